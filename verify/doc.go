@@ -1,0 +1,31 @@
+// Package verify tells a crawler from those who borrow its name, and lets the
+// crawler's operator publish and check its identity.
+//
+// Anyone can send a crawler's User-Agent, so the proof is the address that a
+// request comes from. Forward-confirmed reverse DNS checks it in two steps:
+//
+//  1. The address has a reverse DNS name under the bot's suffix.
+//  2. That name resolves to the same address.
+//
+// Whoever holds an address can pass the first step. Only the owner of the
+// suffix can pass the second.
+//
+// A [Bot] says what to check against. [LohiSoftBot] is one; for another
+// crawler, a token and a suffix are enough.
+//
+// # For site owners
+//
+// [Verifier.Verify] finds an address [Genuine], an [Impostor], or [Unknown]
+// when DNS fails. An outage proves nothing, so Unknown is never cached and
+// never refused. [Verifier.Middleware] does the same for each HTTP request that
+// claims to be the bot, and can turn impostors away.
+//
+// Where DNS is no option, as in a firewall, [FetchList] and [ParseList] read
+// the addresses that the operator publishes as ips.json. A Verifier does not
+// consult that list, so a crawler that has moved still verifies.
+//
+// # For operators
+//
+// [ListHandler] serves a Bot's ips.json. [Verifier.SelfCheck] confirms, before
+// a crawl, that DNS and the published list say what the Bot says.
+package verify

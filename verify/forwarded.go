@@ -1,0 +1,46 @@
+package verify
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// clientAddr returns the address that r came from. Each proxy appends the
+// address that it saw, so X-Forwarded-For is true from the right up to the
+// first stranger, and whatever stands left of that is the stranger's own word.
+func clientAddr(r *http.Request, proxies []netip.Prefix) (netip.Addr, error) {
+	addr, ok := parseHop(r.RemoteAddr)
+	if !ok {
+		return netip.Addr{}, fmt.Errorf("the connection's peer %+.64q is not an IP address", r.RemoteAddr)
+	}
+	if !within(proxies, addr) {
+		return addr, nil
+	}
+
+	header := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
+	hops := strings.FieldsFunc(header, func(c rune) bool { return c == ',' || c == ' ' || c == '\t' })
+	if len(hops) == 0 {
+		return netip.Addr{}, fmt.Errorf("the trusted proxy %s sent no X-Forwarded-For", addr)
+	}
+	for _, hop := range slices.Backward(hops) {
+		if addr, ok = parseHop(hop); !ok {
+			return netip.Addr{}, fmt.Errorf("%+.64q in X-Forwarded-For is not an IP address", hop)
+		}
+		if !within(proxies, addr) {
+			break
+		}
+	}
+	return addr, nil
+}
+
+// parseHop reads an address with or without a port, brackets or a zone.
+func parseHop(s string) (netip.Addr, bool) {
+	if addrPort, err := netip.ParseAddrPort(s); err == nil {
+		return plain(addrPort.Addr()), true
+	}
+	addr, err := netip.ParseAddr(strings.Trim(s, "[]"))
+	return plain(addr), err == nil
+}

@@ -1,0 +1,133 @@
+package verify
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxListSize = 1 << 20
+
+// A List is the content of an ips.json: the networks that a bot connects from.
+type List struct {
+	// Created is when the list was made, or zero if it does not say.
+	// A time without a zone is taken as UTC.
+	Created time.Time
+
+	Prefixes []netip.Prefix
+}
+
+// Contains reports whether addr is in the list. An IPv4-mapped address counts
+// as its IPv4 address, and a zone is ignored.
+func (l List) Contains(addr netip.Addr) bool { return within(l.Prefixes, addr) }
+
+// listFile is an ips.json as it is written.
+type listFile struct {
+	CreationTime string      `json:"creationTime"`
+	Prefixes     []listEntry `json:"prefixes"`
+}
+
+type listEntry struct {
+	IPv4 string `json:"ipv4Prefix,omitempty"`
+	IPv6 string `json:"ipv6Prefix,omitempty"`
+}
+
+// ParseList reads an ips.json of at most 1 MiB, in the shape that Google and
+// Bing publish:
+//
+//	{
+//	  "creationTime": "2026-01-31T12:00:00Z",
+//	  "prefixes": [{"ipv4Prefix": "192.0.2.1/32"}, {"ipv6Prefix": "2001:db8::/64"}]
+//	}
+//
+// Unknown fields are ignored. Any other shape is an error, and so is a list
+// without prefixes: taken at its word, it would lock the bot out.
+func ParseList(data []byte) (List, error) {
+	list, err := parseList(data)
+	if err != nil {
+		return List{}, fmt.Errorf("verify: ips.json: %w", err)
+	}
+	return list, nil
+}
+
+func parseList(data []byte) (List, error) {
+	file, err := decodeListFile(data)
+	if err != nil {
+		return List{}, err
+	}
+	if len(file.Prefixes) == 0 {
+		return List{}, errors.New(`"prefixes" is missing or empty`)
+	}
+	var list List
+	if list.Created, err = parseCreationTime(file.CreationTime); err != nil {
+		return List{}, err
+	}
+	for i, entry := range file.Prefixes {
+		prefixes, err := entry.parse()
+		if err != nil {
+			return List{}, fmt.Errorf("prefixes[%d]: %w", i, err)
+		}
+		list.Prefixes = append(list.Prefixes, prefixes...)
+	}
+	return list, nil
+}
+
+func decodeListFile(data []byte) (file listFile, err error) {
+	if len(data) > maxListSize {
+		return file, errors.New("larger than the limit of 1 MiB")
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return file, err
+	}
+	err = json.Unmarshal(data, &file)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return file, fmt.Errorf("not JSON at byte %d: %w", syntax.Offset, err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return file, fmt.Errorf(`unexpected %s at byte %d, want {"creationTime":"…","prefixes":[{"ipv4Prefix":"…"}]}`, wrong.Value, wrong.Offset)
+	}
+	return file, err
+}
+
+func parseCreationTime(s string) (time.Time, error) {
+	if s = strings.TrimSpace(s); s == "" {
+		return time.Time{}, nil
+	}
+	// Parse takes fractions of a second with any layout.
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
+		if t, err := time.Parse(layout, s); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf(`creationTime %+.64q is not a time such as "2026-01-31T12:00:00Z"`, s)
+}
+
+func (e listEntry) parse() ([]netip.Prefix, error) {
+	var prefixes []netip.Prefix
+	for _, field := range []struct {
+		name, text, example string
+		bits                int
+	}{
+		{"ipv4Prefix", e.IPv4, "192.0.2.1/32", 32},
+		{"ipv6Prefix", e.IPv6, "2001:db8::/64", 128},
+	} {
+		if field.text == "" {
+			continue
+		}
+		p, err := netip.ParsePrefix(strings.TrimSpace(field.text))
+		if err != nil || p.Addr().BitLen() != field.bits {
+			return nil, fmt.Errorf("%s %+.64q is not a prefix such as %q", field.name, field.text, field.example)
+		}
+		prefixes = append(prefixes, plainPrefix(p))
+	}
+	if len(prefixes) == 0 {
+		return nil, errors.New(`neither "ipv4Prefix" nor "ipv6Prefix" is there`)
+	}
+	return prefixes, nil
+}

@@ -1,0 +1,52 @@
+package verify
+
+import (
+	"context"
+	"net/http"
+	"slices"
+)
+
+type verdictKey struct{}
+
+// Middleware verifies each request whose User-Agent claims to be the bot, and
+// hands next the verdict, for [FromContext]. Other requests pass untouched and
+// cost no lookup.
+//
+// With [Config.RejectImpostors], an [Impostor] gets 403 instead. A request
+// whose verdict is [Unknown] always reaches next.
+//
+// The address checked is the connection's. If that is one of
+// [Config.TrustedProxies], it is the last one in X-Forwarded-For that is not.
+// A trusted proxy that names no client makes the verdict Unknown.
+func (v *Verifier) Middleware(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !slices.ContainsFunc(r.Header.Values("User-Agent"), v.bot.ClaimedBy) {
+			next.ServeHTTP(w, r)
+			return
+		}
+		verdict := v.verifyClient(r)
+		if verdict.Status == Impostor && v.rejectImpostors {
+			// A shared cache must not replay this to the real bot.
+			w.Header().Set("Cache-Control", "no-store")
+			http.Error(w, "This request claims to be "+v.bot.Token+", but its address is not that bot's.", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), verdictKey{}, verdict)))
+	})
+}
+
+// FromContext returns the verdict that [Verifier.Middleware] reached. It
+// returns false if the request did not claim to be the bot. If the request
+// claims the bots of several nested middlewares, the verdict is the innermost's.
+func FromContext(ctx context.Context) (Verdict, bool) {
+	verdict, ok := ctx.Value(verdictKey{}).(Verdict)
+	return verdict, ok
+}
+
+func (v *Verifier) verifyClient(r *http.Request) Verdict {
+	addr, err := clientAddr(r, v.proxies)
+	if err != nil {
+		return v.named(unknown(addr, err.Error()))
+	}
+	return v.Verify(r.Context(), addr)
+}

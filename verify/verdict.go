@@ -1,0 +1,65 @@
+package verify
+
+import (
+	"fmt"
+	"net/netip"
+)
+
+// A Status is the outcome of a check.
+type Status int
+
+const (
+	// Unknown means that the check could not be finished, most often because
+	// DNS failed. It is no evidence either way.
+	Unknown Status = iota
+
+	// Genuine means that the address belongs to the bot.
+	Genuine
+
+	// Impostor means that DNS answered, and the address is not the bot's.
+	Impostor
+)
+
+// String returns "unknown", "genuine" or "impostor".
+func (s Status) String() string {
+	switch s {
+	case Unknown:
+		return "unknown"
+	case Genuine:
+		return "genuine"
+	case Impostor:
+		return "impostor"
+	}
+	return fmt.Sprintf("Status(%d)", int(s))
+}
+
+// A Verdict is what a [Verifier] found out about one address.
+// The wording of Reason and Trace is for people and may change.
+type Verdict struct {
+	Status Status
+
+	// Token names the bot that the address was checked against.
+	Token string
+
+	// Addr is the address, without a zone and not IPv4-mapped. It is the zero
+	// Addr if a request's client could not be told.
+	Addr netip.Addr
+
+	// Host is the reverse DNS name that the verdict rests on, if there is one,
+	// in lower case and without the final dot. Unless Status is Genuine, it is
+	// only what the holder of the address says.
+	Host string
+
+	// Reason explains Status in one line.
+	Reason string
+
+	// Trace shows the DNS questions and their answers, one a line.
+	Trace string
+}
+
+// String returns the status and the reason.
+func (v Verdict) String() string { return v.Status.String() + ": " + v.Reason }
+
+func unknown(addr netip.Addr, reason string) Verdict {
+	return Verdict{Status: Unknown, Addr: addr, Reason: reason}
+}
