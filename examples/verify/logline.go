@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"net/netip"
+	"strconv"
+	"strings"
+)
+
+var (
+	errNotCombined = errors.New("not in the combined format")
+	errNoUserAgent = errors.New("no user agent; the combined format has one")
+	errNoAddress   = errors.New("the client is not an IP address")
+	errBareCR      = errors.New("holds a carriage return; lines must end in LF or CRLF")
+)
+
+// parseLine reads a line in the combined format, ignoring any further fields:
+//
+//	[vhost:port] client ident user [time] "request" status bytes "referer" "user agent"
+func parseLine(line string) (client netip.Addr, userAgent string, err error) {
+	if strings.Contains(line, "\r") { // or the lines after it would pass for further fields
+		return netip.Addr{}, "", errBareCR
+	}
+	// The visitor chooses the user name, spaces and brackets included, but its
+	// quotes are escaped. So this is the end of the time.
+	timeEnd := strings.Index(line, `] "`)
+	if timeEnd < 0 {
+		return netip.Addr{}, "", errNotCombined
+	}
+	if client, err = parseClient(line[:timeEnd]); err != nil {
+		return netip.Addr{}, "", err
+	}
+
+	rest := line[timeEnd:]
+	var quoted []string // request, referer, user agent
+	for len(quoted) < 3 {
+		start := strings.IndexByte(rest, '"')
+		if start < 0 {
+			return netip.Addr{}, "", errNoUserAgent
+		}
+		// Go's escapes include nginx's (\x22) and Apache's (\", \\, \n).
+		field, err := strconv.QuotedPrefix(rest[start:])
+		if err != nil {
+			return netip.Addr{}, "", errNotCombined
+		}
+		quoted, rest = append(quoted, field), rest[start+len(field):]
+		if rest != "" && rest[0] != ' ' && rest[0] != '\t' { // a stray quote has shifted the fields
+			return netip.Addr{}, "", errNotCombined
+		}
+	}
+	userAgent, err = strconv.Unquote(quoted[2])
+	return client, userAgent, err
+}
+
+func parseClient(fields string) (netip.Addr, error) {
+	first, rest, _ := strings.Cut(fields, " ")
+	addr, err := netip.ParseAddr(first)
+	if err != nil && strings.Contains(first, ":") { // Apache's vhost_combined
+		second, _, _ := strings.Cut(rest, " ")
+		addr, err = netip.ParseAddr(second)
+	}
+	if err != nil {
+		return netip.Addr{}, errNoAddress
+	}
+	return addr.Unmap().WithZone(""), nil
+}
