@@ -1,0 +1,151 @@
+package main
+
+import (
+	"html"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"strings"
+	"testing"
+
+	"github.com/lohisoft/lohibot/internal/browsertest"
+	"github.com/lohisoft/lohibot/verify"
+)
+
+func site(t *testing.T, bot verify.Bot) http.Handler {
+	t.Helper()
+	h, err := newSite(bot)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return h
+}
+
+func ask(h http.Handler, method, target string, acceptLanguage ...string) *httptest.ResponseRecorder {
+	r := httptest.NewRequest(method, target, nil)
+	r.Header["Accept-Language"] = acceptLanguage
+	w := httptest.NewRecorder()
+	h.ServeHTTP(w, r)
+	return w
+}
+
+func TestEveryLanguageIsMadeFromTheBot(t *testing.T) {
+	h := site(t, verify.Bot{
+		Token:      "OtherBot",
+		UserAgents: []string{"OtherBot/2 (+new)", "OtherBot/1 (+old)"},
+		Suffix:     ".crawl.example.org",
+		Sources: []verify.Source{
+			{Addr: netip.MustParseAddr("2001:db8::1"), Host: "one.crawl.example.org"},
+			{Addr: netip.MustParseAddr("192.0.2.2"), Host: "two.crawl.example.org"},
+		},
+		Budget:   777,
+		Operator: `Other "&" <script>`,
+		Contact:  "stop@example.org",
+		InfoURL:  "https://example.org/bot",
+		ListURL:  "https://example.org/bot/ips.json",
+	})
+	for _, lang := range languages {
+		page := ask(h, http.MethodGet, "/bot?lang="+lang.Code).Body.String()
+		for _, fact := range []string{
+			`<html lang="` + lang.Code + `">`, `Other "&" <script>`, " 777 ",
+			"User-agent: OtherBot\nDisallow: /<", `"mailto:stop@example.org"`,
+			"OtherBot/2 (+new)", "OtherBot/1 (+old)", "192.0.2.2", "two.crawl.example.org",
+			">.crawl.example.org<", "dig +short -x 2001:db8::1\n", "dig +short one.crawl.example.org AAAA\n",
+			`"https://example.org/bot/ips.json"`, `id="purpose"`, `id="stored"`, `id="etiquette"`,
+		} {
+			if !strings.Contains(html.UnescapeString(page), fact) {
+				t.Errorf("%s lacks %q", lang.Code, fact)
+			}
+		}
+		if strings.Contains(page, "<script") || strings.Contains(strings.ToLower(page), "lohisoft") {
+			t.Errorf("%s holds markup from the Bot, or a fact that is not from it:\n%s", lang.Code, page)
+		}
+	}
+}
+
+func TestLanguageChoice(t *testing.T) {
+	h := site(t, verify.LohiSoftBot())
+	for _, test := range []struct{ query, accept, want string }{
+		{"", "", "en"},
+		{"", "DE-at", "de"},
+		{"", "fr-CH, fr;q=0.9, en;q=0.8, *;q=0.5", "fr"},
+		{"", "en;q=0.2, de; Q=0.8", "de"},
+		{"", "de;q=0.5, fr-CA;q=0.6", "fr"},
+		{"", "fr, de", "fr"},
+		{"", "de;q=0", "en"},
+		{"", "sk, cs;q=0.9, de;q=0.1", "de"},
+		{"", "ja", "en"},
+		{"", "*", "en"},
+		{"", "xx-nonsense!, en;q=high, , fr;q=0.5", "fr"},
+		{"", "en;q=0.1\nde", "de"}, // two headers
+		{"?lang=fr", "de", "fr"},
+		{"?lang=DE", "fr", "de"},
+		{"?lang=%3Cb%3E", "de", "de"},
+	} {
+		w := ask(h, http.MethodGet, "/bot"+test.query, strings.Split(test.accept, "\n")...)
+		if got := w.Header().Get("Content-Language"); got != test.want || !strings.Contains(w.Body.String(), `<html lang="`+test.want) {
+			t.Errorf("%+v: got %s", test, got)
+		}
+		if w.Header().Get("Vary") != "Accept-Language" {
+			t.Errorf("%+v: Vary is %q", test, w.Header().Get("Vary"))
+		}
+	}
+}
+
+func TestRoutes(t *testing.T) {
+	h := site(t, verify.LohiSoftBot())
+	for request, want := range map[string]int{
+		"HEAD /bot": 200, "HEAD /bot/ips.json": 200, "GET /bot/": 200,
+		"GET /": 302, "GET /bot/other": 404, "POST /bot": 405,
+	} {
+		method, path, _ := strings.Cut(request, " ")
+		if w := ask(h, method, path); w.Code != want || method == http.MethodHead && w.Body.Len() > 0 {
+			t.Errorf("%s: got %d and %d bytes, want %d", request, w.Code, w.Body.Len(), want)
+		}
+	}
+}
+
+func TestP10ListIsAtThePublishedURL(t *testing.T) {
+	bot := verify.LohiSoftBot()
+	w := ask(site(t, bot), http.MethodGet, bot.ListURL)
+	list, err := verify.ParseList(w.Body.Bytes())
+	if err != nil || w.Code != http.StatusOK || w.Header().Get("Content-Type") != "application/json" {
+		t.Fatalf("got %d, %v, %v", w.Code, w.Header(), err)
+	}
+	if len(list.Prefixes) != 2 || !list.Contains(bot.Sources[0].Addr) || !list.Contains(bot.Sources[1].Addr) {
+		t.Errorf("the list holds %v", list.Prefixes)
+	}
+}
+
+func TestInABrowser(t *testing.T) {
+	server := httptest.NewServer(site(t, verify.LohiSoftBot()))
+	defer server.Close()
+	b := browsertest.Start(t, map[string]string{"accept-lang": "de-AT,en"})
+	wantHeading := func(want string) {
+		t.Helper()
+		if got := browsertest.Eval[string](b, `document.querySelector("#block").textContent`); got != want {
+			t.Errorf("the heading is %q, want %q", got, want)
+		}
+	}
+
+	b.Open(server.URL + "/bot")
+	wantHeading("So sperren Sie ihn aus")
+	b.Type(strings.Repeat(browsertest.Tab, 3))
+	b.Follow(browsertest.Enter)
+	wantHeading("Comment le bloquer")
+
+	b.Open(server.URL + "/bot?lang=en")
+	if got := b.Width(); got > 1280 {
+		t.Errorf("on a desktop the page is %d pixels wide", got)
+	}
+	b.Screenshot("desktop-en")
+
+	b.Phone()
+	for _, lang := range languages {
+		b.Open(server.URL + "/bot?lang=" + lang.Code)
+		if got := b.Width(); got != 360 {
+			t.Errorf("on a phone the %s page is %d pixels wide", lang.Name, got)
+		}
+		b.Screenshot("phone-" + lang.Code)
+	}
+}
