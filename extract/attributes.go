@@ -1,0 +1,62 @@
+package extract
+
+import (
+	"bytes"
+
+	"golang.org/x/net/html"
+)
+
+// attributes are those of a tag that matter here. One that is absent is nil.
+type attributes struct {
+	href, rel, alt                              []byte
+	name, content, httpEquiv, charset, itemprop []byte
+	typ, id, class, src                         []byte
+}
+
+func readAttributes(z *html.Tokenizer) (a attributes) {
+	for more := true; more; {
+		var key, value []byte
+		key, value, more = z.TagAttr()
+		if field := a.field(key); field != nil {
+			if *field = value; value == nil {
+				*field = []byte{}
+			}
+		}
+	}
+	return a
+}
+
+func (a *attributes) field(key []byte) *[]byte {
+	switch string(key) {
+	case "href":
+		return &a.href
+	case "rel":
+		return &a.rel
+	case "alt":
+		return &a.alt
+	case "name":
+		return &a.name
+	case "content":
+		return &a.content
+	case "http-equiv":
+		return &a.httpEquiv
+	case "charset":
+		return &a.charset
+	case "itemprop":
+		return &a.itemprop
+	case "type":
+		return &a.typ
+	case "id":
+		return &a.id
+	case "class":
+		return &a.class
+	case "src":
+		return &a.src
+	}
+	return nil
+}
+
+// is compares an attribute's value with a keyword.
+func is(value []byte, keyword string) bool {
+	return bytes.EqualFold(bytes.TrimSpace(value), []byte(keyword))
+}

@@ -1,0 +1,272 @@
+package extract
+
+import (
+	"bytes"
+	"regexp"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+	"golang.org/x/text/encoding"
+
+	"github.com/lohisoft/lohibot/internal/wall"
+)
+
+// nearEmpty is the number of visible bytes below which a page has nothing to read.
+const nearEmpty = 500
+
+// A reader makes one pass over a page's tokens. It builds no tree, so depth
+// costs it nothing.
+type reader struct {
+	z     *html.Tokenizer
+	rest  []byte // the markup after the current token
+	token string
+	page  Page
+
+	hidden     hidden
+	rawTextOf  atom.Atom // the element whose content the next token is, if any
+	titleState titleState
+	jsonLD     bool // the open script is JSON-LD
+
+	heading      capture
+	headingLevel int
+	link         openLink
+
+	base        []byte
+	refresh     string
+	visible     int
+	hasPassword bool
+	evidence    wall.Evidence
+}
+
+type titleState int
+
+const (
+	titleAhead titleState = iota
+	titleOpen
+	titleRead
+)
+
+func read(markup []byte, enc encoding.Encoding, opts Options) *Page {
+	r := &reader{z: html.NewTokenizer(bytes.NewReader(markup)), rest: markup, token: opts.Token}
+	r.evidence = wall.Evidence{Status: opts.Status, Header: opts.Header}
+	r.refresh = refreshTarget(opts.Header.Get("Refresh"))
+	for _, value := range opts.Header.Values("X-Robots-Tag") {
+		r.page.addDirectives(value, opts.Token)
+	}
+	for r.next() {
+	}
+	r.endHeading(false)
+	r.endLink(false)
+	r.resolveLinks(opts.URL, enc)
+
+	r.evidence.NearEmpty = r.visible < nearEmpty
+	page := r.page // a copy, so that the result does not keep the markup alive
+	page.Challenge = r.evidence.Challenge()
+	page.SignIn = r.hasPassword && r.evidence.NearEmpty
+	return &page
+}
+
+func (r *reader) next() bool {
+	kind := r.z.Next()
+	r.rest = r.rest[len(r.z.Raw()):]
+	rawTextOf, inTitle := r.rawTextOf, r.titleState == titleOpen
+	if r.rawTextOf = 0; inTitle {
+		r.titleState = titleRead
+	}
+	switch kind {
+	case html.ErrorToken:
+		return false
+	case html.TextToken:
+		r.text(rawTextOf, inTitle)
+	case html.StartTagToken, html.SelfClosingTagToken:
+		name, _ := r.z.TagName()
+		r.startTag(atom.Lookup(name), kind == html.SelfClosingTagToken)
+	case html.EndTagToken:
+		name, _ := r.z.TagName()
+		r.endTag(atom.Lookup(name))
+	}
+	return true
+}
+
+var notFree = regexp.MustCompile(`isAccessibleForFree"\s*:\s*"?(?i:(https?:[\\/]+schema\.org[\\/]+)?false)`)
+
+func (r *reader) text(rawTextOf atom.Atom, inTitle bool) {
+	switch {
+	case r.hidden.inside():
+	case inTitle:
+		r.page.Title = tidy(r.z.Text(), maxTitle)
+	case rawTextOf == atom.Script:
+		if r.jsonLD && notFree.Match(r.z.Raw()) {
+			r.page.Paywalled = true
+		}
+		if r.visible < nearEmpty {
+			r.evidence.Note(r.z.Raw(), false)
+		}
+	case rawTextOf == 0 && (r.heading.open || r.link.open || r.visible < nearEmpty):
+		s := r.z.Text()
+		if r.visible < nearEmpty {
+			r.visible += countVisible(s)
+		}
+		if r.heading.open {
+			r.heading.add(s)
+		}
+		if r.link.open {
+			r.link.add(s)
+		}
+	}
+}
+
+func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
+	r.hidden.enter(tag, selfClosing)
+	if isRawText(tag) {
+		r.rawTextOf = tag
+		// XHTML and SVG close an element with />, and titles are often left open.
+		if selfClosing || tag == atom.Title && !titleIsClosed(r.rest) {
+			r.z.NextIsNotRawText()
+			r.rawTextOf = 0
+		}
+	}
+	if r.hidden.inside() {
+		return
+	}
+	var a attributes
+	if r.visible < nearEmpty || hasUsefulAttributes(tag) {
+		a = readAttributes(r.z)
+		r.noteSigns(tag, &a)
+	}
+	if level := headingLevel(tag); level > 0 {
+		r.endHeading(false)
+		r.blockEdge(+1)
+		r.heading.start(maxTitle)
+		r.headingLevel = level
+		return
+	}
+	switch tag {
+	case atom.A:
+		r.startLink(&a)
+	case atom.Area:
+		if a.href != nil {
+			link := newLink(&a)
+			link.Text = tidy(a.alt, maxLinkText)
+			r.addLink(link)
+		}
+	case atom.Img:
+		r.link.image(a.alt)
+	case atom.Base:
+		if r.base == nil {
+			r.base = a.href
+		}
+	case atom.Meta:
+		r.meta(&a)
+	case atom.Title:
+		if r.titleState == titleAhead && !selfClosing {
+			r.titleState = titleOpen
+		}
+	case atom.Script:
+		r.jsonLD = is(a.typ, "application/ld+json")
+	case atom.Br:
+		r.heading.lineBreak()
+		r.link.lineBreak()
+	case atom.Hr:
+		r.blockEdge(0)
+	default:
+		if isBlock(tag) {
+			r.blockEdge(+1)
+		}
+	}
+}
+
+func hasUsefulAttributes(tag atom.Atom) bool {
+	switch tag {
+	case atom.A, atom.Area, atom.Img, atom.Base, atom.Meta, atom.Script:
+		return true
+	}
+	return false
+}
+
+func (r *reader) endTag(tag atom.Atom) {
+	if r.hidden.inside() {
+		if r.hidden.leave(tag); r.hidden.inside() {
+			return
+		}
+	}
+	if level := headingLevel(tag); level > 0 {
+		r.endHeading(level == r.headingLevel)
+	}
+	if tag == atom.A {
+		r.endLink(true)
+	} else if isBlock(tag) {
+		r.blockEdge(-1)
+	}
+}
+
+func (r *reader) blockEdge(step int) {
+	if r.heading.open && r.heading.blockEdge(step) {
+		r.endHeading(false)
+	}
+	if r.link.open && r.link.blockEdge(step) {
+		r.endLink(false)
+	}
+}
+
+func (r *reader) endHeading(closed bool) {
+	if !r.heading.open {
+		return
+	}
+	r.heading.open = false
+	text := r.heading.upTo(r.heading.firstLine)
+	if closed {
+		text = string(r.heading.buf)
+	}
+	r.link.heading(text)
+	if text != "" && r.headingLevel <= 3 && len(r.page.Headings) < maxHeadings {
+		r.page.Headings = append(r.page.Headings, Heading{r.headingLevel, text})
+	}
+}
+
+func (r *reader) meta(a *attributes) {
+	switch {
+	case is(a.name, "description") && r.page.Description == "":
+		r.page.Description = tidy(a.content, maxDescription)
+	case is(a.name, "robots"), r.token != "" && is(a.name, r.token), is(a.httpEquiv, "x-robots-tag"):
+		r.page.addDirectives(string(a.content), r.token)
+	case is(a.httpEquiv, "refresh") && r.refresh == "":
+		r.refresh = refreshTarget(string(a.content))
+	case is(a.itemprop, "isAccessibleForFree") && is(a.content, "false"):
+		r.page.Paywalled = true
+	}
+}
+
+func (r *reader) noteSigns(tag atom.Atom, a *attributes) {
+	if tag == atom.Script {
+		r.evidence.Note(a.id, true)
+	}
+	if r.visible < nearEmpty {
+		r.hasPassword = r.hasPassword || tag == atom.Input && is(a.typ, "password")
+		for _, value := range [...][]byte{a.id, a.class, a.src} {
+			r.evidence.Note(value, false)
+		}
+	}
+}
+
+// titleIsClosed reports whether a title that rest begins with has its end tag.
+// If it has none, the tokenizer would take the page's text for the title.
+func titleIsClosed(rest []byte) bool {
+	for {
+		_, after, found := bytes.Cut(rest, []byte("<"))
+		switch rest = after; {
+		case !found, startsWithName(rest, "title"), startsWithName(rest, "/head"):
+			return false
+		case startsWithName(rest, "/title"):
+			return true
+		}
+	}
+}
+
+func startsWithName(s []byte, name string) bool {
+	return len(s) > len(name) && endsName(s[len(name)]) && bytes.EqualFold(s[:len(name)], []byte(name))
+}
+
+func endsName(c byte) bool { return c == '>' || c == '/' || isSpace(c) }
+
+func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f' }

@@ -1,0 +1,69 @@
+// Package listfile reads lists of sites as people and spreadsheets save them.
+package listfile
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"iter"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxLine = 64 << 10
+
+// An Entry is a field that is meant to name a site. Whether it does is for
+// the caller to say.
+type Entry struct {
+	Line int
+	Text string
+}
+
+// Read yields the entries of r, and ends after an error. A line without
+// anything like a site is yielded whole, so that none is passed over in silence.
+func Read(r io.Reader) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		lines := lineReader{in: bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))}
+		var list table
+		for n := 1; ; n++ {
+			line, err := lines.next()
+			if err != nil && err != io.EOF {
+				yield(Entry{Line: n}, fmt.Errorf("line %d: %w", n, err))
+				return
+			}
+			for _, text := range list.sites(line) {
+				if !yield(Entry{n, text}, nil) {
+					return
+				}
+			}
+			if err == io.EOF {
+				return
+			}
+		}
+	}
+}
+
+// A lineReader ends lines at LF, CRLF or CR. It keeps only the start of an
+// overlong one, which is then still too long to pass for a URL.
+type lineReader struct {
+	in      *bufio.Reader
+	line    []byte
+	afterCR bool
+}
+
+func (r *lineReader) next() (string, error) {
+	r.line = r.line[:0]
+	for {
+		c, err := r.in.ReadByte()
+		isCRLF := r.afterCR && c == '\n'
+		r.afterCR = c == '\r'
+		switch {
+		case isCRLF:
+		case err != nil, c == '\r', c == '\n':
+			return string(r.line), err
+		case len(r.line) < maxLine:
+			r.line = append(r.line, c)
+		}
+	}
+}

@@ -1,0 +1,57 @@
+// Package retryafter reads the waits that servers ask for.
+package retryafter
+
+import (
+	"errors"
+	"math"
+	"net/http"
+	"net/mail"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Longest is where absurd waits saturate: a century, which can still be added to a time.
+const Longest = 100 * 365 * 24 * time.Hour
+
+// Parse returns the longest wait that the Retry-After headers ask for, or 0.
+// A date is read against the reply's Date, so that a wrong clock on either
+// side cannot shorten the wait.
+func Parse(h http.Header) time.Duration {
+	var longest time.Duration
+	for _, value := range h["Retry-After"] {
+		if until, err := date(value); err == nil {
+			now, err := date(h.Get("Date"))
+			if err != nil {
+				now = time.Now()
+			}
+			longest = max(longest, min(until.Sub(now), Longest))
+			continue
+		}
+		for number := range strings.SplitSeq(value, ",") { // proxies join repeated headers
+			longest = max(longest, Seconds(number))
+		}
+	}
+	return longest
+}
+
+// Seconds reads a number of seconds, whole or not, and returns 0 for anything else.
+func Seconds(s string) time.Duration {
+	s = strings.TrimRight(strings.ToLower(strings.TrimSpace(s)), " seconds")
+	n, err := strconv.ParseFloat(s, 64)
+	if err != nil && !errors.Is(err, strconv.ErrRange) || !(n > 0) {
+		return 0
+	}
+	return time.Duration(math.Ceil(min(n*float64(time.Second), float64(Longest))))
+}
+
+func date(s string) (time.Time, error) {
+	s = strings.TrimSpace(s)
+	if t, err := http.ParseTime(s); err == nil {
+		return t, nil
+	}
+	if t, err := time.Parse(time.RFC3339, s); err == nil {
+		return t, nil
+	}
+	return mail.ParseDate(s) // any zone, where HTTP has only GMT
+}

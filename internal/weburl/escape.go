@@ -1,0 +1,52 @@
+package weburl
+
+import "strconv"
+
+// A ByteSet answers in one load whether it holds a byte.
+type ByteSet [256]bool
+
+// NewByteSet returns the set of the bytes in members.
+func NewByteSet(members string) *ByteSet {
+	var set ByteSet
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return &set
+}
+
+func (set *ByteSet) holdsAll(s string) bool {
+	for i := range len(s) {
+		if !set[s[i]] {
+			return false
+		}
+	}
+	return true
+}
+
+// Unreserved are the characters of RFC 3986 whose escapes mean the same as they do.
+const Unreserved = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~"
+
+// NormalizeEscapes returns s with the bytes outside kept escaped, the escapes
+// of bytes in decoded undone, and all other escapes in upper case.
+func NormalizeEscapes(s string, kept, decoded *ByteSet) string {
+	if kept.holdsAll(s) {
+		return s
+	}
+	const hex = "0123456789ABCDEF"
+	out := make([]byte, 0, len(s)+8)
+	for i := 0; i < len(s); i++ {
+		c, literal := s[i], kept[s[i]]
+		if c == '%' && i+2 < len(s) {
+			if n, err := strconv.ParseUint(s[i+1:i+3], 16, 8); err == nil {
+				c, literal = byte(n), decoded[n]
+				i += 2
+			}
+		}
+		if literal {
+			out = append(out, c)
+		} else {
+			out = append(out, '%', hex[c>>4], hex[c&15])
+		}
+	}
+	return string(out)
+}

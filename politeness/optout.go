@@ -1,0 +1,143 @@
+package politeness
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lohisoft/lohibot/internal/pause"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// An OptOut lists the domains that must not be crawled. A domain covers all
+// that is under it. It is safe for concurrent use and runs no goroutine. The
+// zero value is an empty list, and so is a nil *OptOut, except to Add.
+type OptOut struct {
+	mu      sync.Mutex
+	added   domainSet
+	file    *listFile // nil if there is none
+	version int       // counts changes, for Watch
+}
+
+type domainSet map[string]struct{}
+
+// OpenOptOut returns a list that follows the file at path, taking up changes
+// within a second.
+//
+// The file has a domain on each line, in any form that [Domain] reads. It may
+// have a byte order mark, any line ends, blank lines, # comments, a header row
+// and further CSV columns. A line that names no domain is an error, here and
+// whenever the file changes.
+func OpenOptOut(path string) (*OptOut, error) {
+	o := &OptOut{file: &listFile{path: path}}
+	if err := o.refresh(); err != nil {
+		return nil, err
+	}
+	return o, nil
+}
+
+// Domain returns the domain that an opt-out means, in lower-case ASCII. It
+// reads any letter case, international names, URLs, and a leading "*." or
+// "www.", which stand for the whole domain.
+func Domain(typed string) (string, error) {
+	text := strings.Replace(strings.TrimSpace(typed), "://*.", "://", 1)
+	u, _, err := weburl.Typed(strings.TrimPrefix(strings.TrimPrefix(text, "*"), "."))
+	if err != nil {
+		return "", fmt.Errorf("%.100q: %w", typed, err)
+	}
+	host := u.Host()
+	if host == weburl.Site(host) { // in www.gov.uk, www is the owner's name
+		return host, nil
+	}
+	return strings.TrimPrefix(host, "www."), nil
+}
+
+// Add puts a domain on the list at once, without writing to any file.
+func (o *OptOut) Add(domain string) error {
+	domain, err := Domain(domain)
+	if err != nil {
+		return fmt.Errorf("opt-out: %w", err)
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.added == nil {
+		o.added = domainSet{}
+	}
+	o.added[domain] = struct{}{}
+	o.version++
+	return nil
+}
+
+// Match returns the widest listed domain that covers host, or "" if none does.
+// An error means that the list cannot be read now: crawl nothing.
+func (o *OptOut) Match(host string) (domain string, err error) {
+	if o == nil {
+		return "", nil
+	}
+	host = weburl.CanonicalHost(host)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if err := o.refresh(); err != nil {
+		return "", err
+	}
+	for more := true; more; _, host, more = strings.Cut(host, ".") {
+		if o.added.has(host) || o.file != nil && o.file.domains.has(host) {
+			domain = host
+		}
+	}
+	return domain, nil
+}
+
+// Watch yields all the listed domains, sorted, and again within a second of
+// each change, until ctx ends. An index uses it to drop a domain without a
+// crawl. When the file becomes unreadable it yields the error, and goes on.
+func (o *OptOut) Watch(ctx context.Context) iter.Seq2[[]string, error] {
+	if o == nil {
+		o = new(OptOut)
+	}
+	return func(yield func([]string, error) bool) {
+		for seen := -1; ; {
+			if domains, changed, err := o.since(&seen); changed && !yield(domains, err) {
+				return
+			}
+			if pause.For(ctx, statEvery) != nil {
+				return
+			}
+		}
+	}
+}
+
+func (o *OptOut) since(version *int) (domains []string, changed bool, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	err = o.refresh()
+	changed, *version = *version != o.version, o.version
+	if !changed || err != nil {
+		return nil, changed, err
+	}
+	domains = slices.Collect(maps.Keys(o.added))
+	if o.file != nil {
+		domains = slices.AppendSeq(domains, maps.Keys(o.file.domains))
+	}
+	slices.Sort(domains)
+	return slices.Compact(domains), true, nil
+}
+
+func (o *OptOut) refresh() error {
+	if o.file == nil {
+		return nil
+	}
+	if o.file.refresh() {
+		o.version++
+	}
+	return o.file.err
+}
+
+func (s domainSet) has(domain string) bool {
+	_, ok := s[domain]
+	return ok
+}

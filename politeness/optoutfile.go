@@ -1,0 +1,83 @@
+package politeness
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"time"
+
+	"github.com/lohisoft/lohibot/internal/listfile"
+)
+
+const (
+	statEvery = 100 * time.Millisecond
+	settling  = 500 * time.Millisecond // a file changed this recently may be half written
+)
+
+// A listFile is reread by whoever asks, so it needs no goroutine and no Close.
+type listFile struct {
+	path    string
+	domains domainSet
+	err     error
+
+	checked time.Time
+	read    os.FileInfo // as it was when last read; nil if it must be read again
+}
+
+// refresh reports whether domains or err changed.
+func (f *listFile) refresh() (changed bool) {
+	if !f.checked.IsZero() && time.Since(f.checked) < statEvery {
+		return false
+	}
+	defer func() { f.checked = time.Now() }()
+	info, err := os.Stat(f.path)
+	if err == nil && f.read != nil && sameVersion(info, f.read) {
+		return false
+	}
+	if err == nil && !info.Mode().IsRegular() && f.path != os.DevNull { // a pipe would be empty when read again
+		err = fmt.Errorf("%s is not a regular file", f.path)
+	}
+	var domains domainSet
+	if err == nil {
+		domains, err = readDomains(f.path)
+	}
+	if f.read = nil; err != nil {
+		err = fmt.Errorf("opt-out list: %w", err)
+		changed, f.err = f.err == nil || f.err.Error() != err.Error(), err
+		return changed
+	}
+	// An editor empties a file before it writes it. No domain may slip through
+	// then, so removals count only once the file has settled.
+	if after, err := os.Stat(f.path); err == nil && sameVersion(info, after) && time.Since(info.ModTime()).Abs() > settling {
+		f.read = info
+	} else {
+		maps.Copy(domains, f.domains)
+	}
+	changed = f.err != nil || !maps.Equal(domains, f.domains)
+	f.domains, f.err = domains, nil
+	return changed
+}
+
+func sameVersion(a, b os.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode()
+}
+
+func readDomains(path string) (domainSet, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	domains := domainSet{}
+	for entry, err := range listfile.Read(file) {
+		if err != nil {
+			return nil, err
+		}
+		domain, err := Domain(entry.Text)
+		if err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", path, entry.Line, err)
+		}
+		domains[domain] = struct{}{}
+	}
+	return domains, nil
+}

@@ -1,0 +1,109 @@
+package politeness
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/netip"
+	"sync/atomic"
+	"time"
+
+	"github.com/lohisoft/lohibot/internal/retryafter"
+)
+
+var errResend = errors.New("politeness: the connection was lost, and the request is not sent again without a pause")
+
+// Transport returns a RoundTripper that paces next, or [http.DefaultTransport]
+// if next is nil. Each hop of a redirect is a request of its own.
+//
+// A turn lasts until the response's body is read to its end or closed. If the
+// site's wait would outlast the request's deadline, RoundTrip returns a
+// [*TooSoonError] at once. Where [http.Transport] would send a request again by
+// itself, RoundTrip fails instead. As next resolves the names, the ceilings per
+// address apply only to URLs with an IP address.
+func (l *Limiter) Transport(next http.RoundTripper) http.RoundTripper {
+	if next == nil {
+		next = http.DefaultTransport
+	}
+	return &transport{l, next}
+}
+
+type transport struct {
+	limiter *Limiter
+	next    http.RoundTripper
+}
+
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	patience := retryafter.Longest
+	if deadline, ok := req.Context().Deadline(); ok {
+		patience = time.Until(deadline)
+	}
+	addr, _ := netip.ParseAddr(req.URL.Hostname()) // zero for a name
+	turn, err := t.limiter.Wait(req.Context(), req.URL.Hostname(), addr, patience)
+	if err != nil {
+		if req.Body != nil {
+			req.Body.Close()
+		}
+		return nil, err
+	}
+
+	ctx, cancel := context.WithCancelCause(req.Context())
+	resp, err := t.next.RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, sendOnce(cancel))))
+	if err != nil {
+		if errors.Is(context.Cause(ctx), errResend) {
+			err = errResend
+		}
+		cancel(nil)
+		turn.Done(0, nil)
+		return nil, err
+	}
+	status, header := resp.StatusCode, resp.Header.Clone()
+	resp.Body = &turnBody{resp.Body, func(err error) {
+		if err == nil || err == io.EOF {
+			turn.Done(status, header)
+		} else {
+			turn.Done(0, header)
+		}
+	}, cancel}
+	// A body that is abandoned with its request must not hold the site for ever.
+	context.AfterFunc(ctx, func() { turn.Done(status, header) })
+	return resp, nil
+}
+
+// sendOnce stops a request that is given a second connection after it was
+// written to a first.
+func sendOnce(cancel context.CancelCauseFunc) *httptrace.ClientTrace {
+	var written atomic.Bool
+	return &httptrace.ClientTrace{
+		WroteHeaders: func() { written.Store(true) },
+		GotConn: func(info httptrace.GotConnInfo) {
+			if written.Load() {
+				cancel(errResend)
+				info.Conn.Close()
+			}
+		},
+	}
+}
+
+type turnBody struct {
+	io.ReadCloser
+	end    func(readErr error)
+	cancel context.CancelCauseFunc
+}
+
+func (b *turnBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if err != nil {
+		b.end(err)
+	}
+	return n, err
+}
+
+func (b *turnBody) Close() error {
+	err := b.ReadCloser.Close()
+	b.end(nil)
+	b.cancel(nil)
+	return err
+}

@@ -1,0 +1,73 @@
+package politeness
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func get(client *http.Client, url string, reading time.Duration) error {
+	resp, err := client.Get(url)
+	if err != nil {
+		return err
+	}
+	time.Sleep(reading)
+	return resp.Body.Close()
+}
+
+func TestTransportPausesFromTheBodysEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		var sent []string
+		client := &http.Client{Timeout: time.Minute, Transport: newLimiter(t, Limits{}).Transport(roundTripFunc(func(r *http.Request) (*http.Response, error) {
+			sent = append(sent, r.URL.Path+"@"+time.Since(start).String())
+			resp := &http.Response{StatusCode: 200, Header: http.Header{}, Body: io.NopCloser(strings.NewReader("x"))}
+			if r.URL.Path == "/old" {
+				resp.StatusCode = 301
+				resp.Header.Set("Location", "/new")
+			}
+			resp.Header.Set("Retry-After", r.URL.RawQuery)
+			return resp, nil
+		}))}
+		if err := errors.Join(get(client, "http://a.test/old", 5*time.Second), get(client, "http://a.test/busy?3600", 0)); err != nil {
+			t.Fatal(err)
+		}
+		if _, ok := errors.AsType[*TooSoonError](get(client, "http://a.test/next", 0)); !ok {
+			t.Error("a wait beyond the deadline was not refused")
+		}
+		if got, want := strings.Join(sent, " "), "/old@0s /new@1s /busy@7s"; got != want {
+			t.Errorf("sent %s, want %s", got, want)
+		}
+	})
+}
+
+func TestTransportDoesNotResend(t *testing.T) {
+	var dropped atomic.Int32
+	site := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/drop" {
+			dropped.Add(1)
+			panic(http.ErrAbortHandler)
+		}
+	}))
+	defer site.Close()
+	client := &http.Client{Transport: newLimiter(t, Limits{Delay: time.Millisecond}).Transport(site.Client().Transport)}
+	if err := get(client, site.URL, 0); err != nil { // only a reused connection is retried
+		t.Fatal(err)
+	}
+	if err := get(client, site.URL+"/drop", 0); !errors.Is(err, errResend) {
+		t.Errorf("got %v", err)
+	}
+	if err := get(client, site.URL, 0); err != nil || dropped.Load() != 1 {
+		t.Errorf("the request arrived %d times, and the next one got %v", dropped.Load(), err)
+	}
+}

@@ -1,0 +1,60 @@
+package robots
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/lohisoft/lohibot/internal/retryafter"
+	"github.com/lohisoft/lohibot/internal/wall"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+const maxRedirects = 5 // section 2.3.1.2
+
+// download follows section 2.3.1. It returns the rules and where it found
+// them, or an error and the wait that the server asked for.
+func (g *Gate) download(ctx context.Context, file weburl.URL) (_ *Rules, source weburl.URL, wait time.Duration, _ error) {
+	var asked []weburl.URL
+	for len(asked) <= maxRedirects && !slices.Contains(asked, file) {
+		asked = append(asked, file)
+		resp, err := g.Fetch(ctx, file.Std())
+		if err != nil {
+			return nil, "", 0, err
+		}
+		rules, next, err := g.read(resp, file)
+		resp.Body.Close()
+		if next == "" {
+			return rules, file, retryafter.Parse(resp.Header), err
+		}
+		file = next
+	}
+	return nil, "", 0, fmt.Errorf("a loop, or more than %d redirects", maxRedirects)
+}
+
+// read returns the rules that resp stands for, or where it redirects to.
+func (g *Gate) read(resp *http.Response, file weburl.URL) (_ *Rules, next weburl.URL, _ error) {
+	if vendor := (wall.Evidence{Status: resp.StatusCode, Header: resp.Header}).Challenge(); vendor != "" {
+		return nil, "", fmt.Errorf("a challenge by %s", vendor)
+	}
+	switch class, location := resp.StatusCode/100, resp.Header.Get("Location"); {
+	case class == 2:
+		text, err := io.ReadAll(io.LimitReader(resp.Body, maxFileSize+1))
+		if err != nil {
+			return nil, "", err
+		}
+		return Parse(text, g.Token), "", nil
+	case class == 3 && location != "":
+		next, err := file.Follow(location)
+		if err != nil {
+			return nil, "", fmt.Errorf("redirect to %.100q: %w", location, err)
+		}
+		return nil, next, nil
+	case class == 4 && resp.StatusCode != http.StatusTooManyRequests:
+		return new(Rules), "", nil
+	}
+	return nil, "", fmt.Errorf("status %d", resp.StatusCode)
+}

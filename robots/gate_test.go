@@ -1,0 +1,164 @@
+package robots
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+const shut = "User-agent: *\nDisallow: /"
+
+type answer struct {
+	status int
+	header http.Header
+	body   string
+}
+
+func redirectTo(location string) answer {
+	return answer{status: 301, header: http.Header{"Location": {location}}}
+}
+
+// A fakeFetch takes a second to answer, and fails for a URL that it lacks.
+type fakeFetch struct {
+	answers map[string]answer
+	mu      sync.Mutex
+	calls   int
+}
+
+func (f *fakeFetch) fetch(ctx context.Context, u *url.URL) (*http.Response, error) {
+	f.mu.Lock()
+	f.calls++
+	f.mu.Unlock()
+	select {
+	case <-time.After(time.Second):
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	a, ok := f.answers[u.String()]
+	if !ok {
+		return nil, errors.New("connection refused")
+	}
+	return &http.Response{StatusCode: a.status, Header: a.header, Body: io.NopCloser(strings.NewReader(a.body))}, nil
+}
+
+func newGate(answers map[string]answer) (*Gate, *fakeFetch) {
+	f := &fakeFetch{answers: answers}
+	return &Gate{Token: "MyBot", Fetch: f.fetch}, f
+}
+
+func check(t *testing.T, g *Gate, page string) string {
+	t.Helper()
+	err := g.Check(t.Context(), mustURL(t, page))
+	if _, later := errors.AsType[*UnavailableError](err); later {
+		return "later"
+	} else if errors.Is(err, ErrForbidden) {
+		return "forbidden"
+	} else if err != nil {
+		return err.Error()
+	}
+	return "allowed"
+}
+
+func TestGateReadsTheStatus(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for _, c := range []struct {
+			answer
+			want string
+		}{
+			{answer{200, nil, shut}, "forbidden"},
+			{answer{404, nil, shut}, "allowed"},
+			{answer{403, nil, shut}, "allowed"},
+			{answer{403, http.Header{"Cf-Mitigated": {"challenge"}}, ""}, "later"},
+			{answer{202, http.Header{"X-Amzn-Waf-Action": {"challenge"}}, ""}, "later"},
+			{answer{429, nil, ""}, "later"},
+			{answer{503, nil, ""}, "later"},
+			{answer{302, nil, ""}, "later"},
+			{redirectTo("/robots.txt"), "later"},
+			{redirectTo("ftp://a.test/robots.txt"), "later"},
+			{redirectTo("https://down.test/robots.txt"), "later"},
+		} {
+			g, _ := newGate(map[string]answer{"https://a.test/robots.txt": c.answer})
+			if got := check(t, g, "https://a.test/page"); got != c.want {
+				t.Errorf("%+v: got %s, want %s", c.answer, got, c.want)
+			}
+		}
+	})
+}
+
+func TestGateFollowsFiveRedirects(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		answers := map[string]answer{"https://h6.test/robots.txt": {200, nil, shut}}
+		for i := range 6 {
+			answers[fmt.Sprintf("https://h%d.test/robots.txt", i)] = redirectTo(fmt.Sprintf("//h%d.test/robots.txt", i+1))
+		}
+		g, f := newGate(answers)
+		got := []string{check(t, g, "https://h0.test/"), check(t, g, "https://h1.test/"), check(t, g, "https://h6.test/")}
+		if fmt.Sprint(got, f.calls) != "[later forbidden forbidden] 12" {
+			t.Errorf("got %v after %d fetches", got, f.calls)
+		}
+	})
+}
+
+func TestGateCache(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, f := newGate(map[string]answer{
+			"https://a.test/robots.txt":    {status: 404},
+			"http://a.test/robots.txt":     {status: 404},
+			"https://busy.test/robots.txt": {status: 503, header: http.Header{"Retry-After": {"3600"}}},
+		})
+		g.MaxOrigins = 2
+		for i, step := range []struct {
+			after time.Duration
+			page  string
+			calls int
+		}{
+			{0, "https://a.test/", 1},
+			{23 * time.Hour, "https://A.TEST.:443/x", 1},
+			{time.Hour, "https://a.test/", 2},
+			{0, "http://a.test/", 3}, // another origin
+			{0, "https://busy.test/", 4},
+			{59 * time.Minute, "https://busy.test/", 4},
+			{time.Minute, "https://busy.test/", 5},
+			{0, "https://a.test/", 6}, // evicted
+		} {
+			time.Sleep(step.after)
+			if check(t, g, step.page); f.calls != step.calls {
+				t.Fatalf("step %d: %d fetches, want %d", i, f.calls, step.calls)
+			}
+		}
+	})
+}
+
+func TestGateFetchesOnceAndOutlivesTheFirstCaller(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, f := newGate(map[string]answer{"https://a.test/robots.txt": {200, nil, shut}})
+		var callers sync.WaitGroup
+		callers.Go(func() {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+			defer cancel()
+			if err := g.Check(ctx, mustURL(t, "https://a.test/")); !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("the impatient caller got %v", err)
+			}
+		})
+		synctest.Wait()
+		for range 50 {
+			callers.Go(func() {
+				if got := check(t, g, "https://a.test/"); got != "forbidden" {
+					t.Errorf("got %s", got)
+				}
+			})
+		}
+		callers.Wait()
+		if f.calls != 2 {
+			t.Errorf("%d fetches, want the cancelled one and one more", f.calls)
+		}
+	})
+}

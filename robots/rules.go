@@ -1,0 +1,72 @@
+package robots
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Rules are what one robots.txt says to one crawler. They are safe for
+// concurrent use. The zero value allows everything, as an empty file does.
+type Rules struct {
+	rules      []rule // the first that matches decides
+	crawlDelay time.Duration
+	sitemaps   []string
+}
+
+type rule struct {
+	pattern pattern
+	allow   bool
+	line    int
+	text    string
+}
+
+func (r rule) rank() int {
+	if r.allow {
+		return 2*len(r.pattern) + 1
+	}
+	return 2 * len(r.pattern)
+}
+
+// A Verdict says whether a URL may be fetched, and why.
+type Verdict struct {
+	Allowed bool
+	Line    int    // the deciding line, from 1; 0 if no rule applies
+	Text    string // that line, without its comment
+}
+
+// Allowed reports whether the crawler may fetch u. Only the path and the query count.
+func (r *Rules) Allowed(u *url.URL) bool { return r.Verdict(u).Allowed }
+
+// Verdict is like [Rules.Allowed], but also tells which line decided.
+func (r *Rules) Verdict(u *url.URL) Verdict {
+	if path := normalPath(u); path != "/robots.txt" { // section 2.2.2: always allowed
+		for _, rule := range r.rules {
+			if rule.pattern.matches(path) {
+				return Verdict{rule.allow, rule.line, rule.text}
+			}
+		}
+	}
+	return Verdict{Allowed: true}
+}
+
+// ForbidsAll reports whether the rules shut the crawler out of every page.
+func (r *Rules) ForbidsAll() bool {
+	for _, rule := range r.rules {
+		if rule.allow {
+			return false
+		}
+		if everything := strings.TrimRight(string(rule.pattern), "*"); everything == "" || everything == "/" {
+			return true
+		}
+	}
+	return false
+}
+
+// CrawlDelay returns the pause that the file asks of the crawler, or 0. Of
+// several, it is the longest.
+func (r *Rules) CrawlDelay() time.Duration { return r.crawlDelay }
+
+// Sitemaps returns the URLs of the Sitemap lines, as they are written.
+func (r *Rules) Sitemaps() []string { return slices.Clone(r.sitemaps) }
