@@ -1,0 +1,141 @@
+package crawler
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/lohisoft/lohibot/politeness"
+	"github.com/lohisoft/lohibot/verify"
+)
+
+// A Config describes a crawler. It needs a Bot or a UserAgent; every other
+// field has a default.
+type Config struct {
+	// Bot is a published identity. The crawler then keeps to its user agents,
+	// its budget and its source addresses.
+	Bot verify.Bot
+
+	// UserAgent names the crawler to site owners, and should tell them where
+	// to learn more: "MyBot/1.0 (+https://example.com/bot)". Its name, MyBot,
+	// is the token for robots.txt. With a Bot, it picks one of the Bot's user
+	// agents, and the default is the first.
+	UserAgent string
+
+	// Budget is the most requests that a visit makes, besides those for
+	// robots.txt. The default is the Bot's, which it cannot exceed, or else 20.
+	Budget int
+
+	// Limits set the pause between requests (1 second by default) and the
+	// ceilings per address and per process.
+	Limits politeness.Limits
+
+	// RequestTimeout bounds one request, from connecting to the body's end.
+	// The default is 30 seconds.
+	RequestTimeout time.Duration
+
+	// SiteTimeout bounds one visit, not counting the time spent waiting for a
+	// turn at a shared address. The default is 10 minutes.
+	SiteTimeout time.Duration
+
+	// Concurrency is how many sites Run visits at once. The default is 100.
+	// Run lowers it to what the limit on open files allows.
+	Concurrency int
+
+	// OptOut lists the domains that must not be asked. It is checked before
+	// each request, and once more before a result is handed over. While it
+	// cannot be read nothing is crawled, and after a second of that the crawl
+	// ends with an error.
+	OptOut *politeness.OptOut
+
+	// Admit, if set, is asked by Run before each visit, including those to the
+	// targets of moved sites. Returning false drops the seed. Use it to leave
+	// out sites that are not due.
+	Admit func(ctx context.Context, site string) bool
+
+	// Guard, if set, has the last word on each request, robots.txt included.
+	// It is called with the visit's context, after the pause and just before
+	// sending. An error ends the visit as Vetoed; ErrSkip skips only that URL.
+	Guard func(ctx context.Context, r Request) error
+
+	// Observe, if set, is told of each request, skipped URL and dropped seed.
+	// Like Admit and Guard, it is called from many goroutines at once, and a
+	// visit waits for it.
+	Observe func(Event)
+
+	// Logger gets visits at the Info level and events at Debug. The default is silence.
+	Logger *slog.Logger
+
+	// Network is how the crawler reaches the web.
+	Network Network
+}
+
+// A Network is how the crawler reaches the web. The zero value is the public
+// IPv4 internet; crawlertest supplies one that leads to a fake web. The crawler
+// never uses IPv6, a proxy from the environment, cookies or credentials.
+type Network struct {
+	// Source is the IPv4 address to connect from. If the Bot lists addresses,
+	// the default is the one that this machine has, and any other must be
+	// private (behind NAT) or loopback. Otherwise the system chooses.
+	Source netip.Addr
+
+	// AllowPrivate lists networks that may be crawled although they are not
+	// public. By default a host that resolves to none but such addresses is
+	// refused, so that no link can lead the crawler into your own network.
+	AllowPrivate []netip.Prefix
+
+	// Resolver looks up A records. The default is Go's own, set up by the
+	// system. A *net.Resolver fits.
+	Resolver interface {
+		LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
+	}
+
+	// RootCAs verify the sites' certificates. The default is the system's.
+	RootCAs *x509.CertPool
+
+	// Dial, if set, opens a TCP connection to an address that has passed the
+	// checks. It must connect from the source address unless that is zero.
+	Dial func(ctx context.Context, from netip.Addr, to netip.AddrPort) (net.Conn, error)
+}
+
+func invalid(field, format string, args ...any) error {
+	return fmt.Errorf("crawler: Config.%s %w", field, fmt.Errorf(format, args...))
+}
+
+// withDefaults checks and fills in the numbers.
+func (c Config) withDefaults() (Config, error) {
+	for _, f := range []struct {
+		name  string
+		value int64
+	}{
+		{"Budget", int64(c.Budget)},
+		{"Bot.Budget", int64(c.Bot.Budget)},
+		{"RequestTimeout", int64(c.RequestTimeout)},
+		{"SiteTimeout", int64(c.SiteTimeout)},
+		{"Concurrency", int64(c.Concurrency)},
+	} {
+		if f.value < 0 {
+			return c, invalid(f.name, "must be zero or more")
+		}
+	}
+	if c.Bot.Budget > 0 && c.Budget > c.Bot.Budget {
+		return c, invalid("Budget", "is %d, but %s promises %d at most", c.Budget, c.Bot.Token, c.Bot.Budget)
+	}
+	for _, p := range c.Network.AllowPrivate {
+		if !p.IsValid() {
+			return c, invalid("Network.AllowPrivate", "holds an invalid prefix")
+		}
+	}
+	c.Budget = cmp.Or(c.Budget, c.Bot.Budget, 20)
+	c.Limits.Delay = cmp.Or(c.Limits.Delay, time.Second)
+	c.RequestTimeout = cmp.Or(c.RequestTimeout, 30*time.Second)
+	c.SiteTimeout = cmp.Or(c.SiteTimeout, 10*time.Minute)
+	c.Concurrency = cmp.Or(c.Concurrency, 100)
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
+	return c, nil
+}

@@ -1,0 +1,77 @@
+package crawler
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lohisoft/lohibot/internal/conn"
+	"github.com/lohisoft/lohibot/internal/pause"
+	"github.com/lohisoft/lohibot/politeness"
+)
+
+// A Crawler visits sites for a caller that has a queue of its own. It is safe
+// for concurrent use. Its visits share the pauses and ceilings, so a process
+// should have only one. Between visits it holds no goroutine or connection.
+type Crawler struct {
+	cfg     Config
+	token   string
+	limiter *politeness.Limiter
+	client  *conn.Client
+}
+
+// New returns a Crawler, or an error that names the field of cfg at fault.
+func New(cfg Config) (*Crawler, error) {
+	cfg, err := cfg.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	agent, token, err := cfg.identity()
+	if err != nil {
+		return nil, err
+	}
+	limiter, err := politeness.NewLimiter(cfg.Limits)
+	if err != nil {
+		return nil, fmt.Errorf("crawler: Config.%s", strings.TrimPrefix(err.Error(), "politeness: "))
+	}
+	client, err := cfg.client(agent)
+	if err != nil {
+		return nil, err
+	}
+	return &Crawler{cfg, token, limiter, client}, nil
+}
+
+// Visit crawls one site. Each call has a budget of its own, so it is for the
+// caller to space the visits of a site, to honour NotBefore across restarts,
+// and to queue MovedTo.
+//
+// An error is never the site's fault. It is a [*SeedError], an opt-out list that
+// cannot be read, a lasting lack of file descriptors, or the error of ctx. With
+// the last two, Visit also returns what it had gathered.
+func (c *Crawler) Visit(ctx context.Context, seed Seed) (*Result, error) {
+	v, bad := c.newVisit(seed, newLedger(c.cfg.Budget))
+	if bad != nil {
+		return nil, bad
+	}
+	stopped := v.run(ctx)
+	result, err := v.finish(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return result, stopped
+}
+
+// optedOut returns the listed domain that covers host, or "". It waits a second
+// for a list that cannot be read, since editors replace a file in steps.
+func (c *Crawler) optedOut(ctx context.Context, host string) (string, error) {
+	for tries := 0; ; tries++ {
+		domain, err := c.cfg.OptOut.Match(host)
+		if err == nil {
+			return domain, nil
+		}
+		if tries == 10 || pause.For(ctx, 100*time.Millisecond) != nil {
+			return "", fmt.Errorf("crawler: %w", err)
+		}
+	}
+}

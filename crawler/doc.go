@@ -1,0 +1,27 @@
+// Package crawler visits sites politely and hands their metadata to a sink.
+//
+//	err := crawler.Run(ctx,
+//		crawler.Config{UserAgent: "MyBot/1.0 (+https://example.com/bot)"},
+//		crawler.Seeds("example.com", "example.org"),
+//		crawler.JSONLines(os.Stdout))
+//
+// Whatever the [Config] says, the crawler obeys robots.txt, sends one request
+// to a site at a time with a pause after each, slows down when the site
+// struggles, verifies certificates, and stops at logins, paywalls and bot
+// challenges. Of a page it keeps a [Record], which has no room for the page's text.
+//
+// # Sites and visits
+//
+// A site is a registrable domain, so www.example.com and shop.example.com are
+// one. A visit starts at the home page, follows links within the site, shallow
+// ones first, and turns to the sitemaps when they run out. Every request spends
+// the visit's budget, including redirects, retries and errors; only robots.txt
+// is free. A visit never follows a link or a redirect to another site.
+//
+// A site that fails is a [Result], not an error. The result says why the visit
+// ended, and what a [Sink] must do to bring its copy of the site up to date.
+//
+// [Run] works through a list of seeds. A service with a queue of its own calls
+// [New] once and [Crawler.Visit] for each site. Package crawlertest is a fake
+// web to test either against, and package fleet shares a crawl between machines.
+package crawler

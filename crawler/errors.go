@@ -1,0 +1,49 @@
+package crawler
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/lohisoft/lohibot/internal/conn"
+)
+
+// Within a visit an error has one of three reaches. A refusal costs one URL,
+// an ending ends the visit, and any other error stops the crawl.
+
+type refusal struct {
+	reason Reason
+	err    error
+}
+
+func (r *refusal) Error() string { return r.err.Error() }
+func (r *refusal) Unwrap() error { return r.err }
+
+type ending struct {
+	outcome Outcome
+	err     error
+}
+
+func (e *ending) Error() string { return fmt.Sprint(e.outcome, ": ", e.err) }
+
+// asHomeFailure returns what the refusal means for a site if it befalls the
+// home page, or nil if it says nothing about the site.
+func (r *refusal) asHomeFailure() *ending {
+	switch r.reason {
+	case ReasonRobots:
+		return &ending{Forbidden, r.err}
+	case ReasonOptOut:
+		return &ending{OptedOut, r.err}
+	case ReasonVeto:
+		return &ending{Vetoed, r.err}
+	case ReasonWall:
+		return &ending{Walled, r.err}
+	case ReasonFailed, ReasonNoRobots:
+		if stage := conn.StageOf(r); stage != 0 && stage < conn.Exchange {
+			return &ending{Unreachable, r.err}
+		}
+		return &ending{Unavailable, r.err}
+	}
+	return nil
+}
+
+func refuse(reason Reason, text string) error { return &refusal{reason, errors.New(text)} }

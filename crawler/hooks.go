@@ -1,0 +1,58 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+)
+
+// A Request is what [Config.Guard] is asked about.
+type Request struct {
+	URL string
+
+	// Site is the site that URL belongs to. It is the one being visited,
+	// unless a robots.txt redirects into another.
+	Site string
+
+	// Spends is false for a robots.txt, and true for all that counts against
+	// the budget of Site.
+	Spends bool
+}
+
+// ErrSkip is what a [Config.Guard] returns to skip one URL and let the visit go on.
+var ErrSkip = errors.New("skip this URL")
+
+// An Event is what [Config.Observe] is told.
+type Event struct {
+	Kind    EventKind
+	Site    string // the site being visited; empty for a bad seed
+	URL     string
+	Status  int           // of a request; 0 if no response came
+	Elapsed time.Duration // of a request
+	Reason  Reason        // of a skip or a dropped seed
+	Err     error         // of a request that failed; a *SeedError for a bad seed
+}
+
+// An EventKind says what happened. Later releases may add more.
+type EventKind string
+
+// The kinds of event.
+const (
+	Requested   EventKind = "requested"
+	Skipped     EventKind = "skipped"
+	SeedDropped EventKind = "seed-dropped"
+)
+
+func (c *Crawler) emit(ctx context.Context, e Event) {
+	level := slog.LevelDebug
+	if e.Reason == ReasonBadSeed {
+		level = slog.LevelWarn
+	}
+	if log := c.cfg.Logger; log.Enabled(ctx, level) {
+		log.Log(ctx, level, string(e.Kind), "site", e.Site, "url", e.URL, "status", e.Status, "reason", e.Reason, "err", e.Err)
+	}
+	if c.cfg.Observe != nil {
+		c.cfg.Observe(e)
+	}
+}

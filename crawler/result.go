@@ -1,0 +1,113 @@
+package crawler
+
+import (
+	"time"
+
+	"github.com/lohisoft/lohibot/extract"
+)
+
+// A Record is all that the crawler keeps of a page.
+type Record struct {
+	URL         string            `json:"url"`
+	Title       string            `json:"title"`
+	Description string            `json:"description"`
+	Headings    []extract.Heading `json:"headings"`
+	Anchors     []string          `json:"anchors"` // distinct texts of links to it from the site's other pages; 50 at most
+}
+
+// A Link leads from a stored page to another site. A sink that ranks by link
+// text joins it to its target, whichever of the two it gets first.
+type Link struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	Text string `json:"text"`
+}
+
+// A Result is what one visit found. [Sink] says how to apply it.
+type Result struct {
+	Site    string    // the registrable domain
+	Seed    Seed      // as it was given
+	Started time.Time // orders the results of one site
+	Spent   int       // the budget that this visit used
+
+	Outcome Outcome // why the visit ended
+	Err     error   // the detail behind an Outcome, if there is any
+
+	// NotBefore, if not zero, is the earliest time to ask the site again.
+	NotBefore time.Time
+
+	// MovedTo is the home page of the other site that the seed redirects to.
+	MovedTo string
+
+	Records []Record
+	Links   []Link // 1,000 at most, each target and text once
+
+	// Replace says that Records and Links are now the whole site. It is set
+	// after a whole visit that met no passing failure, when robots.txt forbids
+	// all, and when the site has moved for good. An outage never sets it.
+	Replace bool
+
+	// Gone lists the URLs to drop in a merge: pages that are missing, moved
+	// for good, behind a wall, marked noindex or now disallowed.
+	Gone []string
+
+	// Purge lists opted-out domains that the visit met. They may be subdomains.
+	Purge []string
+
+	// Skips are the URLs that gave no record, up to 100. Config.Observe sees them all.
+	Skips []Skip
+}
+
+// An Outcome is why a visit ended. Later releases may add more.
+type Outcome string
+
+// The outcomes. A visit with any of them may have records.
+const (
+	Completed   Outcome = "completed"   // the budget or the links ran out
+	Moved       Outcome = "moved"       // the home page redirects to another site
+	Forbidden   Outcome = "forbidden"   // robots.txt shuts the crawler out
+	OptedOut    Outcome = "opted-out"   // the site, or the seed's host, is on the opt-out list
+	Walled      Outcome = "walled"      // the home page, or three pages in a row, are not for us
+	Challenged  Outcome = "challenged"  // bot protection answered
+	Deferred    Outcome = "deferred"    // the site asked for a wait of over a minute
+	Unavailable Outcome = "unavailable" // robots.txt, the home page or four requests in a row failed
+	Unreachable Outcome = "unreachable" // no address, no connection, or a bad certificate
+	TimedOut    Outcome = "timed-out"   // Config.SiteTimeout passed, or would in the next pause
+	Vetoed      Outcome = "vetoed"      // Config.Guard refused a request
+	Canceled    Outcome = "canceled"    // the crawl was stopped
+	Panicked    Outcome = "panicked"    // a fault in the crawler or a hook; Err has the stack
+)
+
+// A Skip is a URL that gave no record.
+type Skip struct {
+	URL    string `json:"url"`
+	Reason Reason `json:"reason"`
+}
+
+// A Reason is why a URL was skipped or a seed dropped. Later releases may add more.
+type Reason string
+
+// The reasons: for a URL that was not requested, for one that was, and for a seed.
+const (
+	ReasonRobots     Reason = "robots"             // disallowed by robots.txt
+	ReasonNoRobots   Reason = "robots-unavailable" // its origin's robots.txt could not be had
+	ReasonOptOut     Reason = "opt-out"
+	ReasonNoFollow   Reason = "nofollow"
+	ReasonFile       Reason = "file"   // media or a download, by its extension
+	ReasonAction     Reason = "action" // such as a cart, logout or sign-in link
+	ReasonLimit      Reason = "limit"  // of origins, redirects, sitemaps or memory
+	ReasonVeto       Reason = "veto"
+	ReasonNotReached Reason = "not-reached" // the budget or the visit ended first
+
+	ReasonFailed      Reason = "failed" // 429, 5xx or a network error
+	ReasonStatus      Reason = "status" // 404, or another status that brings no page
+	ReasonWall        Reason = "wall"
+	ReasonNotHTML     Reason = "not-html"
+	ReasonNoIndex     Reason = "noindex"
+	ReasonDuplicate   Reason = "duplicate" // a body seen before; for a seed, a site seen before
+	ReasonOffSite     Reason = "off-site"  // it leads to another site
+	ReasonBadRedirect Reason = "bad-redirect"
+
+	ReasonBadSeed     Reason = "bad-seed"
+	ReasonNotAdmitted Reason = "not-admitted" // by Config.Admit
+)

@@ -1,0 +1,103 @@
+package crawler
+
+import (
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/lohisoft/lohibot/internal/listfile"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// MaxMoves is how many times in a row a crawl follows a site that has moved.
+const MaxMoves = 3
+
+// A Seed names a site to visit.
+type Seed struct {
+	// URL is a bare domain or an HTTP or HTTPS URL. The visit starts at its
+	// home page, and then takes the URL itself. For a bare domain the crawler
+	// tries HTTPS, then HTTPS on www., then HTTP if port 443 cannot be reached.
+	URL string
+
+	// Spent is the part of the budget that is already used, as by a visit that
+	// was cut short. A visit on what is left never replaces the site.
+	Spent int
+
+	// Moves counts the moved sites that led to this seed. Run drops a seed
+	// with more than MaxMoves.
+	Moves int
+}
+
+// Site returns the registrable domain that the seed belongs to, in lower-case
+// ASCII, or a [*SeedError].
+func (s Seed) Site() (string, error) {
+	u, _, err := s.parse()
+	if err != nil {
+		return "", err
+	}
+	return weburl.Site(u.Host()), nil
+}
+
+func (s Seed) parse() (u weburl.URL, bare bool, _ *SeedError) {
+	u, bare, err := weburl.Typed(s.URL)
+	if err != nil {
+		return "", false, &SeedError{Text: s.URL, Err: err}
+	}
+	return u, bare, nil
+}
+
+// A SeedError is a seed that names no site. [Run] reports it and goes on.
+type SeedError struct {
+	Line int // from 1; 0 if the seed is not from a file
+	Text string
+	Err  error
+}
+
+func (e *SeedError) Error() string {
+	if e.Line > 0 {
+		return fmt.Sprintf("line %d: bad seed %.100q: %v", e.Line, e.Text, e.Err)
+	}
+	return fmt.Sprintf("bad seed %.100q: %v", e.Text, e.Err)
+}
+
+func (e *SeedError) Unwrap() error { return e.Err }
+
+// Seeds yields a seed for each domain or URL, or a [*SeedError].
+func Seeds(sites ...string) iter.Seq2[Seed, error] {
+	return func(yield func(Seed, error) bool) {
+		for _, site := range sites {
+			if !yield(checkedSeed(site, 0)) {
+				return
+			}
+		}
+	}
+}
+
+// ReadSeeds yields the seeds of a list, reading it only as they are needed.
+//
+// The list has a domain or URL on each line. It may have a byte order mark, any
+// line ends, blank lines, # comments, a header row, and further CSV columns as
+// in "rank,domain". A line that names no site yields a [*SeedError]; an error of
+// r ends the sequence.
+func ReadSeeds(r io.Reader) iter.Seq2[Seed, error] {
+	return func(yield func(Seed, error) bool) {
+		for entry, err := range listfile.Read(r) {
+			if err != nil {
+				yield(Seed{}, err)
+				return
+			}
+			if !yield(checkedSeed(entry.Text, entry.Line)) {
+				return
+			}
+		}
+	}
+}
+
+func checkedSeed(text string, line int) (Seed, error) {
+	seed := Seed{URL: text}
+	if _, _, bad := seed.parse(); bad != nil {
+		bad.Line = line
+		return Seed{}, bad
+	}
+	return seed, nil
+}

@@ -1,0 +1,130 @@
+// Package crawlflags is the command line that the crawling examples share.
+package crawlflags
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/politeness"
+	"github.com/lohisoft/lohibot/verify"
+)
+
+// ErrUsage is wrapped by errors in the command line, which exit with status 2.
+var ErrUsage = errors.New("wrong usage")
+
+// Flags say how to crawl.
+type Flags struct {
+	// Network is where Config starts from. Set it to crawl a fake web.
+	Network crawler.Network
+
+	exclude, userAgent string
+	delay, timeout     time.Duration
+	concurrency        int
+	source             netip.Addr
+	allowPrivate       bool
+}
+
+// Register defines the flags on set.
+func Register(set *flag.FlagSet) *Flags {
+	f := new(Flags)
+	set.StringVar(&f.exclude, "exclude", "", "`file` of opted-out domains, reread when it changes")
+	set.StringVar(&f.userAgent, "user-agent", verify.LohiSoftBot().Token, "your bot's `name`, such as \"MyBot/1.0 (+https://example.com/bot)\"")
+	set.DurationVar(&f.delay, "delay", time.Second, "pause after each response from a site")
+	set.DurationVar(&f.timeout, "timeout", 30*time.Second, "limit for one request")
+	set.IntVar(&f.concurrency, "concurrency", 100, "sites to visit at once")
+	set.TextVar(&f.source, "source-ip", netip.Addr{}, "IPv4 `address` to connect from")
+	set.BoolVar(&f.allowPrivate, "allow-private", false, "also crawl hosts at loopback and private addresses")
+	return f
+}
+
+// Parse returns the arguments that are not flags, which may stand anywhere.
+// Its errors have been printed, with the usage.
+func Parse(set *flag.FlagSet, args []string) (rest []string, err error) {
+	for {
+		if err := set.Parse(args); err != nil {
+			return nil, err
+		}
+		if set.NArg() == 0 {
+			return rest, nil
+		}
+		rest, args = append(rest, set.Arg(0)), set.Args()[1:]
+	}
+}
+
+// private leaves out link-local addresses, where clouds keep their credentials.
+var private = []string{"127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10"}
+
+// OptOut opens the list that -exclude names, or returns nil if it names none.
+func (f *Flags) OptOut() (*politeness.OptOut, error) {
+	if f.exclude == "" {
+		return nil, nil
+	}
+	return politeness.OpenOptOut(f.exclude)
+}
+
+// Config returns a configuration that the crawler accepts.
+func (f *Flags) Config() (cfg crawler.Config, err error) {
+	if f.delay <= 0 || f.timeout <= 0 || f.concurrency <= 0 {
+		return cfg, fmt.Errorf("%w: -delay, -timeout and -concurrency must be more than zero", ErrUsage)
+	}
+	cfg = crawler.Config{
+		UserAgent:      f.userAgent,
+		Limits:         politeness.Limits{Delay: f.delay},
+		RequestTimeout: f.timeout,
+		Concurrency:    f.concurrency,
+		Network:        f.Network,
+	}
+	if bot := verify.LohiSoftBot(); f.userAgent == bot.Token {
+		cfg.Bot, cfg.UserAgent = bot, ""
+	} else if slices.Contains(bot.UserAgents, f.userAgent) {
+		cfg.Bot = bot
+	}
+	if f.source.IsValid() {
+		cfg.Network.Source = f.source
+	}
+	if f.allowPrivate {
+		cfg.Network.AllowPrivate = nil
+		for _, block := range private {
+			cfg.Network.AllowPrivate = append(cfg.Network.AllowPrivate, netip.MustParsePrefix(block))
+		}
+	}
+	if _, err := crawler.New(cfg); err != nil {
+		return cfg, inFlagTerms(err)
+	}
+	cfg.OptOut, err = f.OptOut()
+	return cfg, err
+}
+
+var flagNames = strings.NewReplacer(
+	"crawler: ", "",
+	"Config.Network.Source", "-source-ip",
+	"Config.UserAgent or Config.Bot", "-user-agent",
+	"Config.UserAgent", "-user-agent",
+	"a UserAgent of your own and no Bot", `your own name: -user-agent "MyBot/1.0 (+https://example.com/bot)"`,
+	"needs Config.Bot to be verify.LohiSoftBot() as published", "is only for its published user agents",
+)
+
+func inFlagTerms(err error) error {
+	text := flagNames.Replace(err.Error())
+	if strings.HasPrefix(text, "-user-agent") {
+		return fmt.Errorf("%w: %s", ErrUsage, text)
+	}
+	return errors.New(text)
+}
+
+// ExitCode returns 0 for no error, 2 for wrong usage and 1 for any other.
+func ExitCode(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, ErrUsage):
+		return 2
+	}
+	return 1
+}

@@ -1,0 +1,85 @@
+package conn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+)
+
+const maxAddresses = 3 // tried for one host
+
+// A Resolver is the part of [net.Resolver] that is used.
+type Resolver interface {
+	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
+}
+
+// systemResolver holds no thread for a lookup, and leaves no goroutine after a cancelled one.
+func systemResolver() Resolver {
+	return &net.Resolver{PreferGo: true, Dial: func(ctx context.Context, network, server string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, server)
+		if err == nil {
+			context.AfterFunc(ctx, func() { conn.Close() })
+		}
+		return conn, err
+	}}
+}
+
+// Resolve returns the addresses of host that may be dialled, and at least one.
+func (c *Client) Resolve(ctx context.Context, host string, timeout time.Duration) ([]netip.Addr, error) {
+	found, err := c.lookup(ctx, host, timeout)
+	_, onlyIPv6 := errors.AsType[*net.AddrError](err)
+	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound || onlyIPv6 || err == nil && len(found) == 0 {
+		return nil, &Error{NoAddress, fmt.Errorf("%s has no IPv4 address", host)}
+	} else if err != nil {
+		return nil, newError(Lookup, err)
+	}
+	var usable []netip.Addr
+	for _, addr := range found {
+		if addr = addr.Unmap(); addr.Is4() && (IsPublic(addr) || covers(c.opts.Private, addr)) {
+			usable = append(usable, addr)
+		}
+	}
+	if len(usable) == 0 {
+		return nil, &Error{NoAddress, fmt.Errorf("%s is at %s, which is not a public IPv4 address", host, found[0].Unmap())}
+	}
+	return usable[:min(len(usable), maxAddresses)], nil
+}
+
+func (c *Client) lookup(ctx context.Context, host string, timeout time.Duration) ([]netip.Addr, error) {
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return []netip.Addr{addr}, nil
+	}
+	select {
+	case c.lookups <- struct{}{}:
+		defer func() { <-c.lookups }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if strings.Contains(host, ".") {
+		host += "." // so that no search domain is tried
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return c.opts.Resolver.LookupNetIP(ctx, "ip4", host)
+}
+
+// notPublic is IANA's registry of special-purpose IPv4 blocks, with multicast.
+var notPublic = func() (blocks []netip.Prefix) {
+	for block := range strings.FieldsSeq(`0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12
+		192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 224.0.0.0/3`) {
+		blocks = append(blocks, netip.MustParsePrefix(block))
+	}
+	return blocks
+}()
+
+// IsPublic reports whether an IPv4 address belongs to the open internet.
+func IsPublic(addr netip.Addr) bool { return !covers(notPublic, addr) }
+
+func covers(blocks []netip.Prefix, addr netip.Addr) bool {
+	return slices.ContainsFunc(blocks, func(p netip.Prefix) bool { return p.Contains(addr) })
+}

@@ -1,0 +1,56 @@
+package frontier
+
+import (
+	"path"
+	"strings"
+
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+var (
+	fileTypes = wordSet(`jpg jpeg png gif webp avif heic svg ico bmp tif tiff psd eps
+		mp3 m4a aac wav flac ogg oga opus mp4 m4v mov avi wmv mkv webm mpg mpeg flv swf m3u8
+		pdf doc docx xls xlsx ppt pptx odt ods odp rtf csv txt epub mobi ics vcf gpx kml dwg
+		zip gz tgz bz2 xz zst 7z rar tar iso dmg exe msi apk deb rpm pkg jar bin torrent
+		css js mjs json xml rss atom woff woff2 ttf otf eot wasm`)
+
+	actionSegments = wordSet(`cart basket checkout add-to-cart addtocart add_to_cart wishlist
+		logout log-out log_out logoff signout sign-out sign_out unsubscribe wp-admin cdn-cgi
+		kosik pokladna odhlasenie odhlasit warenkorb kasse abmelden panier deconnexion`)
+
+	actionKeys = wordSet(`add-to-cart add_to_cart addtocart add_to_wishlist add-to-wishlist add_to_compare
+		remove_item logout unsubscribe replytocom _wpnonce`)
+
+	actionValues = wordSet(`add addtocart add_to_cart add-to-cart buy buy_now cart checkout delete remove edit
+		login logout logoff signout unsubscribe vote`)
+)
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// IsFile reports whether u's extension is that of media or a download.
+func IsFile(u weburl.URL) bool {
+	return fileTypes[strings.ToLower(strings.TrimPrefix(path.Ext(u.Path()), "."))]
+}
+
+// IsAction reports whether asking for u would do something, such as fill a
+// cart or log someone out.
+func IsAction(u weburl.URL) bool {
+	for segment := range strings.SplitSeq(strings.ToLower(u.Path()), "/") {
+		if name, _, _ := strings.Cut(segment, "."); actionSegments[name] {
+			return true
+		}
+	}
+	for pair := range strings.SplitSeq(strings.ToLower(u.Query()), "&") {
+		key, value, _ := strings.Cut(pair, "=")
+		if actionKeys[key] || actionValues[value] && (key == "action" || key == "do" || key == "act" || key == "task" || key == "controller") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,52 @@
+package sitemap
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var cases = map[string]string{
+	"\ufeff<?xml version='1.0'?>\r\n<urlset><url><loc>\n /a?b&amp;c&d </loc><image:image><image:loc>/i</image:loc></image:image></url></urlset>": "[{/a?b&c&d false}]",
+
+	"<sitemapindex><sitemap><lastmod>1</lastmod><loc><![CDATA[/1.xml]]></loc></sitemap></sitemapindex>": "[{/1.xml true}]",
+	"<?xml version='1.0' encoding='windows-1250'?><s:url><s:loc>/\xe8</s:loc></s:url>":                  "[{/č false}]",
+	"<url><loc>/a</loc></url><url><loc/></url><url><loc>/cut-sh":                                        "[{/a false}]",
+	"<!doctype html><title>Not found</title><loc>/x</loc>":                                              "[]",
+}
+
+func TestRead(t *testing.T) {
+	for file, want := range cases {
+		if got := fmt.Sprint(slices.Collect(Read([]byte(file)))); got != want {
+			t.Errorf("%q: got %s, want %s", file, got, want)
+		}
+	}
+}
+
+// Cutting a file loses entries at its end, and never makes one up.
+func FuzzRead(f *testing.F) {
+	for file := range cases {
+		f.Add([]byte(file), uint(len(file)-12))
+	}
+	f.Fuzz(func(t *testing.T, file []byte, cut uint) {
+		whole, part := slices.Collect(Read(file)), slices.Collect(Read(file[:cut%uint(len(file)+1)]))
+		if len(part) > len(whole) || !slices.Equal(part, whole[:len(part)]) {
+			t.Errorf("the cut file has %v, the whole one %v", part, whole)
+		}
+	})
+}
+
+func BenchmarkRead(b *testing.B) {
+	for _, n := range []int{2000, 20_000} {
+		file := []byte(strings.Repeat("<url><loc>https://example.com/news/a-story</loc><lastmod>2020-01-01</lastmod></url>\n", n))
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if got := len(slices.Collect(Read(file))); got != n {
+					b.Fatal(got)
+				}
+			}
+		})
+	}
+}
