@@ -1,0 +1,74 @@
+// Package index is a search index in one SQLite file, and the reference
+// implementation of [crawler.Sink].
+package index
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync/atomic"
+
+	"github.com/lohisoft/lohibot/crawler"
+	_ "modernc.org/sqlite" // the driver
+)
+
+// An Index is safe for concurrent use, and a search never waits for a write.
+type Index struct {
+	writer   *sql.DB // one connection, so writes take turns
+	readers  *sql.DB
+	excluded atomic.Pointer[[]string] // sorted
+}
+
+var _ crawler.Sink = (*Index)(nil)
+
+// Open opens the index at path, or creates it. A database of another program
+// or of a newer release is refused and left as it is.
+func Open(ctx context.Context, path string) (*Index, error) {
+	file, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	x := new(Index)
+	x.excluded.Store(new([]string))
+	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)"); err != nil {
+		return nil, err
+	}
+	if x.readers, err = connect(file, runtime.GOMAXPROCS(0), "_query_only=on"); err != nil {
+		return nil, errors.Join(err, x.writer.Close())
+	}
+	if err := x.migrate(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), x.Close())
+	}
+	return x, nil
+}
+
+func connect(file string, connections int, options string) (*sql.DB, error) {
+	// As a URI, so that ? and # can be part of the name.
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"), RawQuery: "_busy_timeout=5000&" + options}
+	db, err := sql.Open("sqlite", uri.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db, nil
+}
+
+// Close closes the file.
+func (x *Index) Close() error { return errors.Join(x.readers.Close(), x.writer.Close()) }
+
+// IsNew reports whether no real site has been crawled yet, and no demo finished.
+func (x *Index) IsNew(ctx context.Context) (isNew bool, err error) {
+	err = x.readers.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM visits) AND NOT EXISTS (SELECT 1 FROM demo)`).Scan(&isNew)
+	return isNew, err
+}
+
+// FinishDemo notes that the index holds the whole demo web.
+func (x *Index) FinishDemo(ctx context.Context) error {
+	return x.write(ctx, func(t *txn) { t.exec(`INSERT INTO demo VALUES (true)`) })
+}

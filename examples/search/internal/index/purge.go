@@ -1,0 +1,99 @@
+package index
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lohisoft/lohibot/crawler"
+)
+
+// Exclude drops the pages of the listed domains and the links from and to them.
+// Until its next call, Put stores nothing of them either. The list must be
+// sorted, and the file is searched only for the domains that are new on it.
+func (x *Index) Exclude(ctx context.Context, list []string) error {
+	// A Put that has read the old list holds the writer, so the purge comes after it.
+	old := x.excluded.Swap(&list)
+	added := without(list, *old)
+	if len(added) == 0 {
+		return nil
+	}
+	err := x.write(ctx, func(t *txn) {
+		t.purge(added)
+		t.reindex()
+	})
+	if err != nil {
+		x.excluded.CompareAndSwap(&list, old) // so that they count as new again
+		return err
+	}
+	return x.emptyLog(ctx)
+}
+
+// without returns what is in list and not in old. Both are sorted.
+func without(list, old []string) (rest []string) {
+	for _, domain := range list {
+		for len(old) > 0 && old[0] < domain {
+			old = old[1:]
+		}
+		if len(old) == 0 || old[0] != domain {
+			rest = append(rest, domain)
+		}
+	}
+	return rest
+}
+
+func (t *txn) purge(domains []string) {
+	var prefixes []string
+	for _, domain := range domains {
+		prefixes = append(prefixes, backwards(domain))
+	}
+	// Most of a long list was never crawled, and one query passes over that.
+	// Hosts are ASCII, so DEL sorts after all that can follow a prefix.
+	const under = `host BETWEEN ?1 AND ?1 || char(127)`
+	for _, prefix := range column[string](t, `
+		SELECT value FROM json_each(?)
+		WHERE EXISTS (SELECT 1 FROM pages WHERE host BETWEEN value AND value || char(127))
+		   OR EXISTS (SELECT 1 FROM links WHERE host BETWEEN value AND value || char(127))`, array(t, prefixes)) {
+		t.exec(`UPDATE pages SET anchors = '[]' WHERE site IN (SELECT site FROM pages WHERE `+under+`)`, prefix)
+		t.exec(`DELETE FROM pages WHERE `+under, prefix)
+		t.exec(`DELETE FROM links WHERE `+under, prefix)
+	}
+}
+
+func (t *txn) rememberPurges(r *crawler.Result) {
+	for _, domain := range r.Purge {
+		t.exec(`INSERT INTO purges VALUES (?1, ?2) ON CONFLICT DO UPDATE SET started = max(started, ?2)`, domain, r.Started.UnixMicro())
+	}
+}
+
+// bannedHosts tells for each host in r whether it is excluded, or was purged by
+// a result that started later.
+func (x *Index) bannedHosts(t *txn, r *crawler.Result) map[string]bool {
+	banned := map[string]bool{}
+	for _, page := range r.Records {
+		banned[host(page.URL)] = false
+	}
+	for _, link := range r.Links {
+		banned[host(link.From)], banned[host(link.To)] = false, false
+	}
+	var candidates []string
+	for name := range banned {
+		candidates = slices.AppendSeq(candidates, domains(name))
+	}
+	purged := column[string](t, `SELECT domain FROM purges WHERE domain IN (SELECT value FROM json_each(?)) AND started > ?`,
+		array(t, candidates), r.Started.UnixMicro())
+	excluded := *x.excluded.Load()
+	for name := range banned {
+		for domain := range domains(name) {
+			if _, listed := slices.BinarySearch(excluded, domain); listed || slices.Contains(purged, domain) {
+				banned[name] = true
+			}
+		}
+	}
+	return banned
+}
+
+// emptyLog leaves no copy of purged text in the write-ahead log.
+func (x *Index) emptyLog(ctx context.Context) error {
+	_, err := x.writer.ExecContext(ctx, `PRAGMA wal_checkpoint(truncate)`)
+	return err
+}

@@ -1,0 +1,100 @@
+package index
+
+import (
+	"bytes"
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// database returns the path of a new file that script has made.
+func database(t *testing.T, script string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "made.db")
+	db, err := sql.Open("sqlite", path+"?_synchronous=off")
+	must(t, err)
+	_, err = db.Exec(script)
+	must(t, err)
+	must(t, db.Close())
+	return path
+}
+
+func TestVersion1StillOpens(t *testing.T) {
+	script, err := os.ReadFile("testdata/version1.sql")
+	must(t, err)
+	x := openAt(t, database(t, string(script)))
+
+	x.expect("KÁVA cœur", "https://a.test/")
+	x.expect("pekáreň", "https://www.b.test/")
+	standing, err := Schedule{Index: x.Index, Revisit: 1e6 * time.Hour, Budget: 20}.Standing(t.Context(), "b.test")
+	must(t, err)
+	if standing.Due.UTC().Year() != 2100 || standing.Spent != 3 {
+		t.Errorf("b.test stands at %+v", standing)
+	}
+
+	stale, purged := home("a.test", "late"), home("gone.test", "late")
+	stale.Started, purged.Started = time.Unix(1, 0), time.Unix(1, 0)
+	x.store(stale, purged, home("c.test", "c", "https://b.test/", "brot"))
+	x.expect("late")
+	x.exclude("a.test")
+	x.expect("kava")
+	x.expect("pekaren")
+	x.expect("brot", "https://www.b.test/")
+}
+
+func TestMigrationsRunOnceAndWhole(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("a.test", "kept"))
+	released := migrations
+	defer func() { migrations = released }()
+
+	migrations = append(slices.Clone(migrations), `DELETE FROM terms; not SQL`)
+	if _, err := Open(t.Context(), x.path); err == nil {
+		t.Error("a broken migration went through")
+	}
+	migrations[len(released)] = `CREATE TABLE later (x)`
+	for range 2 {
+		openAt(t, x.path).expect("kept", "https://a.test/")
+	}
+	_, err := x.writer.Exec(`DROP TABLE later`)
+	must(t, err)
+}
+
+func TestOtherFilesAreRefusedAndLeftAlone(t *testing.T) {
+	text := filepath.Join(t.TempDir(), "notes.txt")
+	must(t, os.WriteFile(text, []byte("not to be lost\n"), 0o600))
+	for path, cause := range map[string]string{
+		database(t, fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 99`, applicationID)): "newer release",
+		database(t, `CREATE TABLE pages (x)`):                                                 "another program",
+		database(t, `PRAGMA journal_mode = wal; PRAGMA user_version = 1; CREATE TABLE t (x)`): "another program",
+		database(t, `PRAGMA application_id = 7`):                                              "another program",
+		text:                                                                                  "not a database",
+	} {
+		before, err := os.ReadFile(path)
+		must(t, err)
+		if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), path) {
+			t.Errorf("got %v, want the path and %q", err, cause)
+		}
+		after, err := os.ReadFile(path)
+		must(t, err)
+		if beside, _ := filepath.Glob(path + "-*"); !bytes.Equal(before, after) || beside != nil {
+			t.Errorf("%s: the file has changed, or has %q beside it", cause, beside)
+		}
+	}
+}
+
+func TestAnyFileName(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"a b?mode=ro#c%41.db", ":memory:", "file:káva"} {
+		x := openAt(t, name)
+		x.store(home("a.test", "stored"))
+		if !x.filesHold("stored") {
+			t.Errorf("%q does not hold the index", name)
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"iter"
+)
+
+// A txn is a write transaction that does nothing after its first error, so
+// that its steps read as a list.
+type txn struct {
+	ctx      context.Context
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt // closed with tx
+	err      error
+}
+
+// write commits all of change, or none of it.
+func (x *Index) write(ctx context.Context, change func(*txn)) error {
+	tx, err := x.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it only fails when the transaction is over already
+	t := &txn{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
+	if change(t); t.err != nil {
+		return t.err
+	}
+	return tx.Commit()
+}
+
+// check notes err, and reports whether all is still well.
+func (t *txn) check(err error) bool {
+	if t.err == nil {
+		t.err = err
+	}
+	return t.err == nil
+}
+
+func (t *txn) prepare(query string) (_ *sql.Stmt, ok bool) {
+	if t.err == nil && t.prepared[query] == nil {
+		t.prepared[query], t.err = t.tx.PrepareContext(t.ctx, query)
+	}
+	return t.prepared[query], t.err == nil
+}
+
+func (t *txn) exec(query string, args ...any) {
+	if stmt, ok := t.prepare(query); ok {
+		_, t.err = stmt.ExecContext(t.ctx, args...)
+	}
+}
+
+func (t *txn) rows(query string, args ...any) iter.Seq[*sql.Rows] {
+	return func(yield func(*sql.Rows) bool) {
+		stmt, ok := t.prepare(query)
+		if !ok {
+			return
+		}
+		rows, err := stmt.QueryContext(t.ctx, args...)
+		if !t.check(err) {
+			return
+		}
+		defer rows.Close()
+		for t.err == nil && rows.Next() {
+			if !yield(rows) {
+				return
+			}
+		}
+		t.check(rows.Err())
+	}
+}
+
+// column returns the values of a query with one column.
+func column[T any](t *txn, query string, args ...any) (values []T) {
+	for row := range t.rows(query, args...) {
+		var value T
+		t.check(row.Scan(&value))
+		values = append(values, value)
+	}
+	return values
+}
+
+// array returns values as JSON, which is how SQLite takes a list.
+func array[T any](t *txn, values []T) string {
+	if values == nil {
+		return "[]"
+	}
+	text, err := json.Marshal(values)
+	t.check(err)
+	return string(text)
+}

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"bytes"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/examples/internal/demoweb"
+)
+
+const (
+	asCommand = "SEARCH_TEST_AS_COMMAND"
+	cafe      = "https://kaviaren-luna.test/"
+	crawled   = "crawl finished"
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+func TestDemo(t *testing.T) {
+	t.Parallel()
+	db := filepath.Join(t.TempDir(), "my index?#.db")
+	p := start(t, emptyWeb(t).Network(), "-db", db)
+	p.await(t, crawled)
+
+	t.Run("results link back to the page", func(t *testing.T) {
+		s := site{t, p.url}
+		s.expect("kava", cafe, "https://tatry-turistika.test/chaty", cafe+"ponuka")
+		if body := s.get("/?q=kava").body; !strings.Contains(body, `<a href="`+cafe+`">Kaviareň Luna – výberová káva`) {
+			t.Errorf("no link to the café in\n%s", body)
+		}
+	})
+	t.Run("a word only in another site's link", func(t *testing.T) {
+		site{t, p.url}.expect("kapucino", cafe)
+	})
+	t.Run("sites that were busy, have moved or block the bot", func(t *testing.T) {
+		s := site{t, p.url}
+		s.expect("retazami", "https://tatry-turistika.test/trasy/rysy")
+		s.expect("besancon", "https://atelier-du-velo.test/")
+		s.expect("Familienarchiv")
+	})
+	t.Run("prose is nowhere in the files", func(t *testing.T) {
+		site{t, p.url}.expect(demoweb.Marker)
+		var stored []byte
+		for _, path := range []string{db, db + "-wal"} {
+			content, err := os.ReadFile(path)
+			must(t, err)
+			stored = append(stored, content...)
+		}
+		if !bytes.Contains(stored, []byte("Kaviareň Luna")) || bytes.Contains(stored, []byte(demoweb.Marker)) {
+			t.Error("the files should hold the titles, and not the marker")
+		}
+	})
+	t.Run("a second start only serves", func(t *testing.T) {
+		p.stop()
+		again := start(t, crawler.Network{}, "-db", db) // with no source address, a crawl could not start
+		again.expect("kapucino", cafe)
+		if again.stop(); strings.Contains(again.String(), "demo") {
+			t.Errorf("it printed\n%s", again)
+		}
+	})
+}
+
+func TestDemoIsCompletedAfterAKill(t *testing.T) {
+	t.Parallel()
+	db := filepath.Join(t.TempDir(), "search.db")
+	command := func(delay string) (*exec.Cmd, *output) {
+		cmd, out := exec.CommandContext(t.Context(), os.Args[0], "-db", db, "-listen", "127.0.0.1:0", "-delay", delay), new(output)
+		cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), asCommand+"=1"), out, out
+		must(t, cmd.Start())
+		return cmd, out
+	}
+	for _, signal := range []os.Signal{os.Kill, os.Interrupt} {
+		cmd, out := command("30s")
+		out.await(t, "outcome=forbidden") // the only site that is done after one request
+		out.site(t).expect("kava")
+		must(t, cmd.Process.Signal(signal))
+		if err := cmd.Wait(); (err == nil) != (signal == os.Interrupt) {
+			t.Errorf("after %v: %v\n%s", signal, err, out)
+		}
+	}
+	p := start(t, emptyWeb(t).Network(), "-db", db)
+	p.await(t, crawled)
+	p.expect("kapucino", cafe)
+}
+
+func TestServesWhileItCrawls(t *testing.T) {
+	t.Parallel()
+	web, dir := emptyWeb(t), t.TempDir()
+	web.Handle("quick.test/", crawlertest.Page())
+	web.Handle("slow.test/", http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	writeFile(t, dir+"/seeds", "not a site\nquick.test\n")
+	p := start(t, web.Network(), "slow.test", "-db", dir+"/db", "-seeds", dir+"/seeds")
+	eventually(t, "the quick site", func() bool { return p.find("quick") != nil })
+	if said := p.String(); strings.Contains(said, crawled) || !strings.Contains(said, "line 1: bad seed") {
+		t.Errorf("it printed\n%s", said)
+	}
+}
+
+func TestOptOut(t *testing.T) {
+	t.Parallel()
+	web, dir := emptyWeb(t), t.TempDir()
+	web.Handle("a.test/", crawlertest.Reply(http.StatusOK, `<title>page</title><a href="https://c.test/">from a</a>`))
+	web.Handle("b.test/", crawlertest.Reply(http.StatusOK, `<title>page</title><a href="https://c.test/">from b</a>`))
+	web.Handle("c.test/", crawlertest.Reply(http.StatusOK, `<title>page</title>`))
+	first := start(t, web.Network(), "-db", dir+"/db", "a.test", "b.test", "c.test")
+	first.await(t, crawled)
+	first.expect("from a b", "https://c.test/")
+	first.stop()
+	requests := len(web.Requests())
+
+	list := dir + "/list"
+	writeFile(t, list, "WWW.A.test\n")
+	p := start(t, web.Network(), "-db", dir+"/db", "-exclude", list)
+	p.expect("from a")
+	p.expect("from b", "https://c.test/")
+
+	must(t, os.Remove(list))
+	p.await(t, "cannot be read")
+	p.expect("from b", "https://c.test/")
+
+	writeFile(t, list, "a.test\nb.test\n")
+	p.await(t, "domains=2")
+	p.expect("from")
+	p.expect("page", "https://c.test/")
+	if len(web.Requests()) != requests {
+		t.Error("it crawled")
+	}
+}
+
+func TestExitCodes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "notes", "no database\n")
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer taken.Close()
+	for _, c := range []struct {
+		args string
+		code int
+		says string
+	}{
+		{"-h", 0, `(default "127.0.0.1:8080")`},
+		{"-nonsense", 2, "usage:"},
+		{"-revisit 0s", 2, "-revisit"},
+		{"-db=", 2, "-db"},
+		{"-delay 0s a.test", 2, "-delay"},
+		{"-db notes", 1, "not a database"},
+		{"-db missing/db", 1, "missing/db"},
+		{"-exclude missing", 1, "opt-out list"},
+		{"-seeds missing", 1, "-seeds"},
+		{"-seeds .", 1, "is a directory"},
+		{"-listen " + taken.Addr().String(), 1, "in use"},
+	} {
+		var out output
+		code := run(t.Context(), strings.Fields("-listen 127.0.0.1:0 "+c.args), emptyWeb(t).Network(), &out, &out)
+		if code != c.code || !strings.Contains(out.String(), c.says) {
+			t.Errorf("%s: exit status %d, want %d and %q in\n%s", c.args, code, c.code, c.says, &out)
+		}
+	}
+}

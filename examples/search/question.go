@@ -1,0 +1,47 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/lohisoft/lohibot/examples/search/internal/index"
+)
+
+const (
+	perPage = 10
+	maxPage = 1000
+)
+
+// A question is what a request asks for.
+type question struct {
+	Text string
+	Page int // from 1
+}
+
+func parseQuestion(rawQuery string) (question, error) {
+	values, err := url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B"))
+	if err != nil {
+		return question{}, fmt.Errorf("the address is malformed: %w", err)
+	}
+	// Text goes back into the page and its links. Keep only enough for the
+	// index to see that it was too long.
+	text := strings.TrimSpace(strings.ToValidUTF8(values.Get("q"), " "))
+	q := question{Text: strings.ToValidUTF8(text[:min(len(text), index.MaxQueryBytes+utf8.UTFMax)], "")}
+	page, err := strconv.Atoi(cmp.Or(values.Get("page"), "1"))
+	if err != nil || page < 1 || page > maxPage {
+		return q, fmt.Errorf("page must be a whole number from 1 to %d", maxPage)
+	}
+	q.Page = page
+	return q, nil
+}
+
+func (q question) offset() int { return (q.Page - 1) * perPage }
+
+// link returns the query string for another page of the same search.
+func (q question) link(page int) string {
+	return fmt.Sprintf("?q=%s&page=%d", url.QueryEscape(q.Text), page)
+}
