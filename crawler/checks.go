@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/lohisoft/lohibot/internal/pause"
 	"github.com/lohisoft/lohibot/internal/weburl"
 	"github.com/lohisoft/lohibot/politeness"
 )
@@ -18,12 +19,35 @@ func (v *visit) checkOptOut(ctx context.Context, u weburl.URL) error {
 	if domain == "" {
 		return err
 	}
+	return v.obeyOptOut(u, domain)
+}
+
+// optedOut returns the opted-out domain that covers host, or "". It waits a
+// second for a list that cannot be read, since editors replace a file in steps.
+func (v *visit) optedOut(ctx context.Context, host string) (string, error) {
+	for _, domain := range v.result.Purge { // some are known only from the guard
+		if weburl.IsUnder(host, domain) {
+			return domain, nil
+		}
+	}
+	for tries := 0; ; tries++ {
+		domain, err := v.cfg.OptOut.Match(host)
+		if err == nil {
+			return domain, nil
+		}
+		if tries == 10 || pause.For(ctx, 100*time.Millisecond) != nil {
+			return "", fmt.Errorf("crawler: %w", err)
+		}
+	}
+}
+
+func (v *visit) obeyOptOut(u weburl.URL, domain string) error {
 	if weburl.Site(u.Host()) == v.site {
 		if v.purge(domain); len(domain) <= len(v.site) {
 			return &ending{outcome: OptedOut}
 		}
 	}
-	return &refusal{ReasonOptOut, fmt.Errorf("%s has opted out", domain)}
+	return &refusal{ReasonOptOut, &OptOutError{domain}}
 }
 
 func (v *visit) waitTurn(ctx context.Context, site string, addr netip.Addr) (*politeness.Turn, error) {
@@ -80,11 +104,14 @@ func (v *visit) spend(r Request) (refund func(), err error) {
 	}, nil
 }
 
-func (v *visit) askGuard(ctx context.Context, r Request) error {
+func (v *visit) askGuard(ctx context.Context, u weburl.URL, r Request) error {
 	if v.cfg.Guard == nil {
 		return ctx.Err()
 	}
-	switch err := v.cfg.Guard(ctx, r); {
+	err := v.cfg.Guard(ctx, r)
+	switch optOut, _ := errors.AsType[*OptOutError](err); {
+	case optOut != nil && weburl.IsUnder(u.Host(), optOut.Domain):
+		return v.obeyOptOut(u, optOut.Domain)
 	case errors.Is(err, ErrSkip):
 		return &refusal{ReasonVeto, err}
 	case err != nil:

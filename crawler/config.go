@@ -60,13 +60,14 @@ type Config struct {
 
 	// Guard, if set, has the last word on each request, robots.txt included.
 	// It is called with the visit's context, after the pause and just before
-	// sending. An error ends the visit as Vetoed; ErrSkip skips only that URL.
+	// sending. An error ends the visit as Vetoed, except that ErrSkip skips
+	// only that URL and an *OptOutError counts as an entry of OptOut.
 	Guard func(ctx context.Context, r Request) error
 
 	// Observe, if set, is told of each request, skipped URL and dropped seed.
 	// Like Admit and Guard, it is called from many goroutines at once, and a
 	// visit waits for it.
-	Observe func(Event)
+	Observe func(ctx context.Context, e Event)
 
 	// Logger gets visits at the Info level and events at Debug. The default is silence.
 	Logger *slog.Logger

@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/lohisoft/lohibot/internal/conn"
-	"github.com/lohisoft/lohibot/internal/pause"
 	"github.com/lohisoft/lohibot/politeness"
 )
 
@@ -42,6 +40,10 @@ func New(cfg Config) (*Crawler, error) {
 	return &Crawler{cfg, token, limiter, client}, nil
 }
 
+// Config returns the crawler's configuration, with the default budget, delay,
+// timeouts, concurrency and logger filled in.
+func (c *Crawler) Config() Config { return c.cfg }
+
 // Visit crawls one site. Each call has a budget of its own, so it is for the
 // caller to space the visits of a site, to honour NotBefore across restarts,
 // and to queue MovedTo.
@@ -60,18 +62,4 @@ func (c *Crawler) Visit(ctx context.Context, seed Seed) (*Result, error) {
 		return nil, err
 	}
 	return result, stopped
-}
-
-// optedOut returns the listed domain that covers host, or "". It waits a second
-// for a list that cannot be read, since editors replace a file in steps.
-func (c *Crawler) optedOut(ctx context.Context, host string) (string, error) {
-	for tries := 0; ; tries++ {
-		domain, err := c.cfg.OptOut.Match(host)
-		if err == nil {
-			return domain, nil
-		}
-		if tries == 10 || pause.For(ctx, 100*time.Millisecond) != nil {
-			return "", fmt.Errorf("crawler: %w", err)
-		}
-	}
 }

@@ -85,7 +85,7 @@ func (v *visit) send(ctx context.Context, u weburl.URL, r Request, why purpose, 
 	if err != nil {
 		return nil, err
 	}
-	if err := v.askGuard(ctx, r); err != nil {
+	if err := v.askGuard(ctx, u, r); err != nil {
 		refund()
 		return nil, err
 	}
@@ -118,6 +118,7 @@ func (v *visit) send(ctx context.Context, u weburl.URL, r Request, why purpose, 
 		turn.Done(event.Status, header)
 	}
 	v.noteRetryAfter(r.Site, header)
+	event.NotBefore = v.limiter.NotBefore(r.Site)
 	v.emit(ctx, event)
 
 	if vendor := (wall.Evidence{Status: event.Status, Header: header}).Challenge(); vendor != "" {

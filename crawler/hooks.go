@@ -23,15 +23,24 @@ type Request struct {
 // ErrSkip is what a [Config.Guard] returns to skip one URL and let the visit go on.
 var ErrSkip = errors.New("skip this URL")
 
+// An OptOutError is what a [Config.Guard] returns if it keeps an opt-out list of
+// its own. The visit then treats the domain as opted out.
+type OptOutError struct {
+	Domain string // in lower-case ASCII; the request's host is it or is under it
+}
+
+func (e *OptOutError) Error() string { return e.Domain + " has opted out" }
+
 // An Event is what [Config.Observe] is told.
 type Event struct {
-	Kind    EventKind
-	Site    string // the site being visited; empty for a bad seed
-	URL     string
-	Status  int           // of a request; 0 if no response came
-	Elapsed time.Duration // of a request
-	Reason  Reason        // of a skip or a dropped seed
-	Err     error         // of a request that failed; a *SeedError for a bad seed
+	Kind      EventKind
+	Site      string // the site being visited; empty for a bad seed
+	URL       string
+	Status    int           // of a request; 0 if no response came
+	Elapsed   time.Duration // of a request
+	NotBefore time.Time     // after a request, when the site that got it may be asked again
+	Reason    Reason        // of a skip or a dropped seed
+	Err       error         // of a request that failed; a *SeedError for a bad seed
 }
 
 // An EventKind says what happened. Later releases may add more.
@@ -53,6 +62,6 @@ func (c *Crawler) emit(ctx context.Context, e Event) {
 		log.Log(ctx, level, string(e.Kind), "site", e.Site, "url", e.URL, "status", e.Status, "reason", e.Reason, "err", e.Err)
 	}
 	if c.cfg.Observe != nil {
-		c.cfg.Observe(e)
+		c.cfg.Observe(ctx, e)
 	}
 }

@@ -45,7 +45,7 @@ func (v *visit) rules(ctx context.Context, u weburl.URL) (*robots.Rules, error) 
 		o = new(origin)
 		v.origins[u.Origin()] = o
 		if o.rules, o.err = v.gate.Rules(ctx, u.Std()); o.err != nil {
-			o.err = v.withoutRules(o.err)
+			o.err = v.withoutRules(u.Host(), o.err)
 		} else {
 			v.crawlDelay = max(v.crawlDelay, o.rules.CrawlDelay())
 			v.limiter.SetCrawlDelay(v.site, v.crawlDelay)
@@ -64,12 +64,15 @@ type origin struct {
 }
 
 // withoutRules gives the Gate's error the reach of its cause.
-func (v *visit) withoutRules(err error) error {
+func (v *visit) withoutRules(host string, err error) error {
 	if stop, ok := errors.AsType[*interruption](err); ok {
 		return stop.error
 	}
 	if _, ok := errors.AsType[*robots.UnavailableError](err); !ok {
 		return err
+	}
+	if optOut, ok := errors.AsType[*OptOutError](err); ok && weburl.IsUnder(host, optOut.Domain) {
+		return &refusal{ReasonOptOut, optOut}
 	}
 	// A link to a host that no longer exists is no outage.
 	stage := conn.StageOf(err)

@@ -60,7 +60,7 @@ func newRecord(u weburl.URL, page *extract.Page) Record {
 // owns reports whether u is on the visited site, given a URL that is.
 func (v *visit) owns(u, known weburl.URL) bool {
 	host := u.Host()
-	return host == known.Host() || strings.HasSuffix(host, v.site) && weburl.Site(host) == v.site
+	return host == known.Host() || weburl.IsUnder(host, v.site) && weburl.Site(host) == v.site
 }
 
 // discover queues a URL of the site, and reports whether it may give a record.

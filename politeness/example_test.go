@@ -32,20 +32,20 @@ func ExampleLimiter() {
 }
 
 func ExampleLimiter_Transport() {
-	site := httptest.NewServer(http.NotFoundHandler())
-	defer site.Close()
-
 	limiter, err := politeness.NewLimiter(politeness.Limits{Delay: 50 * time.Millisecond})
 	if err != nil {
 		log.Fatal(err)
 	}
 	client := &http.Client{Transport: limiter.Transport(nil)}
 
+	site := httptest.NewServer(http.NotFoundHandler())
+	defer site.Close()
 	start := time.Now()
 	for range 3 {
 		resp, err := client.Get(site.URL)
 		if err != nil {
-			log.Fatal(err)
+			log.Print(err)
+			return
 		}
 		resp.Body.Close() // the pause starts here
 	}

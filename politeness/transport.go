@@ -61,7 +61,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	status, header := resp.StatusCode, resp.Header.Clone()
 	resp.Body = &turnBody{resp.Body, func(err error) {
-		if err == nil || err == io.EOF {
+		if err == nil || errors.Is(err, io.EOF) {
 			turn.Done(status, header)
 		} else {
 			turn.Done(0, header)

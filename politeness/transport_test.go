@@ -31,7 +31,7 @@ func TestTransportPausesFromTheBodysEnd(t *testing.T) {
 		var sent []string
 		client := &http.Client{Timeout: time.Minute, Transport: newLimiter(t, Limits{}).Transport(roundTripFunc(func(r *http.Request) (*http.Response, error) {
 			sent = append(sent, r.URL.Path+"@"+time.Since(start).String())
-			resp := &http.Response{StatusCode: 200, Header: http.Header{}, Body: io.NopCloser(strings.NewReader("x"))}
+			resp := &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader("x"))}
 			if r.URL.Path == "/old" {
 				resp.StatusCode = 301
 				resp.Header.Set("Location", "/new")

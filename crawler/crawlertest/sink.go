@@ -55,7 +55,7 @@ type page struct {
 func (c sinkCase) run(ctx context.Context, sink crawler.Sink, stored func() ([]crawler.Record, error), suffix string) error {
 	for _, r := range c.results {
 		if err := sink.Put(ctx, r.expand(suffix)); err != nil {
-			return fmt.Errorf("Put: %w", err)
+			return fmt.Errorf("storing a result: %w", err)
 		}
 	}
 	records, err := stored()

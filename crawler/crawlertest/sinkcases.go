@@ -62,10 +62,10 @@ var sinkCases = []sinkCase{
 	{
 		"a result delivered twice is stored once",
 		[]result{
-			part("a", 1, pg("a/", "a", "x")).linking("a/", "b/", "to b"), part("a", 1, pg("a/", "a", "x")).linking("a/", "b/", "to b"),
+			part("c", 1, pg("c/", "c", "x")).linking("c/", "b/", "to b"), part("c", 1, pg("c/", "c", "x")).linking("c/", "b/", "to b"),
 			whole("b", 2, pg("b/", "b")), whole("b", 2, pg("b/", "b")),
 		},
-		[]page{pg("a/", "a", "x"), pg("b/", "b", "to b")},
+		[]page{pg("c/", "c", "x"), pg("b/", "b", "to b")},
 	},
 	{
 		"a stale result is ignored",

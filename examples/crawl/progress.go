@@ -46,7 +46,7 @@ func isTerminal(w io.Writer) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }
 
-func (p *progress) observe(e crawler.Event) {
+func (p *progress) observe(_ context.Context, e crawler.Event) {
 	if e.Reason == crawler.ReasonBadSeed {
 		p.say(fmt.Sprintf("crawl: skipped %v", e.Err))
 	}

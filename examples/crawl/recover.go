@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -69,7 +70,7 @@ func visitURLs(records io.Reader) (urls []string, ok bool) {
 	for lines := bufio.NewReader(records); ; {
 		text, err := lines.ReadBytes('\n')
 		if err != nil {
-			return urls, err == io.EOF && isTorn(text, `{"url":`)
+			return urls, errors.Is(err, io.EOF) && isTorn(text, `{"url":`)
 		}
 		var record struct{ URL string }
 		if json.Unmarshal(text, &record) != nil {

@@ -3,6 +3,7 @@ package listfile
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -28,7 +29,8 @@ func Read(r io.Reader) iter.Seq2[Entry, error] {
 		var list table
 		for n := 1; ; n++ {
 			line, err := lines.next()
-			if err != nil && err != io.EOF {
+			atEnd := errors.Is(err, io.EOF)
+			if err != nil && !atEnd {
 				yield(Entry{Line: n}, fmt.Errorf("line %d: %w", n, err))
 				return
 			}
@@ -37,7 +39,7 @@ func Read(r io.Reader) iter.Seq2[Entry, error] {
 					return
 				}
 			}
-			if err == io.EOF {
+			if atEnd {
 				return
 			}
 		}

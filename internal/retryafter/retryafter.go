@@ -37,8 +37,11 @@ func Parse(h http.Header) time.Duration {
 
 // Seconds reads a number of seconds, whole or not, and returns 0 for anything else.
 func Seconds(s string) time.Duration {
-	s = strings.TrimRight(strings.ToLower(strings.TrimSpace(s)), " seconds")
-	n, err := strconv.ParseFloat(s, 64)
+	s = strings.ToLower(strings.TrimSpace(s))
+	for _, unit := range []string{"seconds", "second", "sec", "s"} {
+		s = strings.TrimSuffix(s, unit)
+	}
+	n, err := strconv.ParseFloat(strings.TrimSpace(s), 64)
 	if err != nil && !errors.Is(err, strconv.ErrRange) || !(n > 0) {
 		return 0
 	}

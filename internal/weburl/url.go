@@ -75,6 +75,20 @@ func Site(host string) string {
 	return host
 }
 
+// IsUnder reports whether host is domain or a subdomain of it.
+func IsUnder(host, domain string) bool {
+	rest, found := strings.CutSuffix(host, domain)
+	return found && (rest == "" || strings.HasSuffix(rest, "."))
+}
+
+// Domains returns host and every domain above it, the widest last.
+func Domains(host string) (domains []string) {
+	for more := true; more; _, host, more = strings.Cut(host, ".") {
+		domains = append(domains, host)
+	}
+	return domains
+}
+
 // IsAddr reports whether host is an IP address.
 func IsAddr(host string) bool {
 	if host == "" || host[len(host)-1] > '9' && !strings.Contains(host, ":") {

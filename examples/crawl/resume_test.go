@@ -1,0 +1,70 @@
+package main
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/lohisoft/lohibot/crawler/crawlertest"
+)
+
+const resume = "-out o -report r -resume "
+
+func hostsAsked(web *crawlertest.Web, after int) map[string]int {
+	asked := map[string]int{}
+	for _, r := range web.Requests()[after:] {
+		if asked[r.Host] += 0; r.Path != "/robots.txt" {
+			asked[r.Host]++
+		}
+	}
+	return asked
+}
+
+// The files are as the first release writes them, and must resume in every later one.
+func TestResumeOfStoredFiles(t *testing.T) {
+	const (
+		done = `{"url":"https://done.test/","title":"d","description":"","headings":[],"anchors":[]}` + "\n"
+		due  = `{"url":"https://due.test/","title":"old","description":"","headings":[],"anchors":[]}` + "\n"
+		open = `{"url":"https://open.test/","title":"o","description":"","headings":[],"anchors":[]}` + "\n" + `{"url":"https://op`
+	)
+	web := newWeb(t)
+	web.Handle("*/*", crawlertest.Page("/a", "/b"))
+	web.Handle("alias.test/", http.RedirectHandler("https://done.test/", http.StatusFound))
+	write(t, "o", done+due+open)
+	write(t, "r", `{"site":"done.test","seed":"done.test","outcome":"completed","started":"2020-01-01T00:00:00Z","spent":1,"pages":1,"skips":[],"out_size":85}
+{"site":"due.test","seed":"due.test","outcome":"deferred","started":"2020-01-01T00:00:00Z","spent":18,"pages":1,"not_before":"2020-01-02T00:00:00Z","skips":[{"url":"https://due.test/a","reason":"failed"}],"out_size":171}
+{"site":"later.test","seed":"later.test","outcome":"deferred","error":"x","started":"2020-01-01T00:00:00Z","spent":1,"pages":0,"not_before":"2999-01-01T00:00:00Z","skips":[],"out_size":171}
+{"site":"old.test","seed":"old.test","outcome":"moved","started":"2020-01-01T00:00:00Z","spent":1,"pages":0,"moved_to":"https://new.test/","skips":[],"out_size":171}
+{"site":"far.test","seed":"https://far.test/","moves":3,"outcome":"moved","started":"2020-01-01T00:00:00Z","spent":1,"pages":0,"moved_to":"https://too-far.test/","skips":[],"out_size":171}
+{"site":"open.te`)
+
+	_, summary := crawlWith(t, web, 0, resume+"www.done.test due.test later.test old.test open.test alias.test")
+	wantText(t, summary, "not yet due: 1")
+	asked := hostsAsked(web, 0)
+	if len(asked) != 4 || asked["due.test"] != 2 || asked["new.test"] != 3 || asked["open.test"] != 3 || asked["alias.test"] != 1 {
+		t.Errorf("asked %v", asked)
+	}
+	got := strings.ReplaceAll(field(t, read(t, "o"), "url"), "https://", "")
+	if want := "done.test/ due.test/ due.test/a new.test/ new.test/a new.test/b open.test/ open.test/a open.test/b"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+
+	before, out, report := len(web.Requests()), read(t, "o"), read(t, "r")
+	crawlWith(t, web, 0, resume+"due.test open.test")
+	if len(web.Requests()) != before || read(t, "o") != out || read(t, "r") != report {
+		t.Error("resuming a finished crawl did something")
+	}
+}
+
+func TestResumeRefusesAnEditedOutput(t *testing.T) {
+	web := newWeb(t)
+	web.Handle("*/*", crawlertest.Page())
+	crawlWith(t, web, 0, resume+"a.test bb.test")
+	first, second, _ := strings.Cut(read(t, "o"), "\n")
+	for _, edited := range []string{second, second + first + "\n", first + "\n" + second + first + "\n" + second} {
+		write(t, "o", edited)
+		if _, stderr := crawlWith(t, web, 1, resume+"c.test"); read(t, "o") != edited {
+			t.Errorf("the output was changed: %s", stderr)
+		}
+	}
+}
