@@ -153,23 +153,13 @@ func (r *run) deliver(ctx context.Context, v *visit) error {
 	return r.sinkErr
 }
 
-// put gives the sink a context that outlives ctx by putGrace.
 func put(ctx context.Context, sink Sink, result *Result) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
-	live, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	live, cancel := pause.Outlive(ctx, putGrace)
 	defer cancel()
-	if ctx.Err() != nil {
-		live, cancel = context.WithTimeout(live, putGrace)
-		defer cancel()
-	} else {
-		defer context.AfterFunc(ctx, func() {
-			_ = pause.For(live, putGrace) // ends early when Put has returned
-			cancel()
-		})()
-	}
 	return sink.Put(live, result)
 }

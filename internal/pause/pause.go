@@ -1,4 +1,4 @@
-// Package pause sleeps under a context.
+// Package pause times things by a context.
 package pause
 
 import (
@@ -17,4 +17,21 @@ func For(ctx context.Context, d time.Duration) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// Outlive returns a context that ends grace after ctx does. If ctx has already
+// ended, it has that as its deadline.
+func Outlive(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	if ctx.Err() != nil {
+		return context.WithTimeout(context.WithoutCancel(ctx), grace)
+	}
+	live, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		_ = For(live, grace) // ends early if the caller is done
+		cancel()
+	})
+	return live, func() {
+		stop()
+		cancel()
+	}
 }

@@ -1,0 +1,185 @@
+//go:build linux
+
+package main
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/internal/pgtest"
+)
+
+var long = flag.Bool("long", false, "run the chaos test on 500 sites")
+
+const (
+	chaosLease = 2 * time.Second
+	chaosDelay = 30 * time.Millisecond
+)
+
+var sources = []string{"127.0.0.98", "127.0.0.121"}
+
+// A chaos is a fleet of worker processes that things happen to.
+type chaos struct {
+	*deployment
+	server   *pgtest.Server
+	sites    int
+	rnd      *rand.Rand
+	workers  [4]process
+	thaws    map[netip.Addr][]time.Time
+	optedOut map[string]time.Time // when the command returned
+}
+
+func pages(n int) http.Handler {
+	var links []string
+	for i := range n {
+		links = append(links, fmt.Sprint("/", i))
+	}
+	return crawlertest.Page(links...)
+}
+
+func (c *chaos) start(i int) {
+	c.workers[i] = c.startWorker(fmt.Sprintf("-source-ip %s -name w%d -delay %v -lease %v -concurrency 5", sources[i%2], i, chaosDelay, chaosLease))
+}
+
+func (c *chaos) kill() {
+	i := c.rnd.IntN(len(c.workers))
+	c.workers[i].kill()
+	c.start(i)
+}
+
+func (c *chaos) freeze() {
+	i := c.rnd.IntN(len(c.workers))
+	_ = c.workers[i].Process.Signal(syscall.SIGSTOP)
+	time.Sleep(chaosLease * 3 / 2)
+	from := netip.MustParseAddr(sources[i%2])
+	c.thaws[from] = append(c.thaws[from], time.Now())
+	_ = c.workers[i].Process.Signal(syscall.SIGCONT)
+}
+
+func (c *chaos) restartDatabase() {
+	c.server.Crash(c)
+	time.Sleep(time.Duration(c.rnd.Int64N(int64(chaosLease * 3 / 2))))
+	c.server.Up(c)
+}
+
+// optOut picks a site that is being asked just now.
+func (c *chaos) optOut() {
+	if requests := c.web.Requests(); len(requests) > 0 {
+		site := requests[len(requests)-1].Host
+		c.do(0, "opt-out "+site)
+		if c.optedOut[site].IsZero() {
+			c.optedOut[site] = time.Now()
+		}
+	}
+}
+
+func (c *chaos) isDone() bool {
+	return c.count("lohibot.sites WHERE due_at < now() + interval '6 days'")+c.count("lohibot.outbox") == 0
+}
+
+func TestPromisesUnderChaos(t *testing.T) {
+	c := &chaos{server: pgtest.Start(t, "-c fsync=off"), sites: 60, rnd: rand.New(rand.NewPCG(5, 5)), thaws: map[netip.Addr][]time.Time{}, optedOut: map[string]time.Time{}}
+	if *long {
+		c.sites = 500
+	}
+	c.deployment = deploy(t, c.server.URL)
+	site := pages(30)
+	c.web.Handle("*/*", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(chaosDelay) // long enough for an overlap to show
+		site.ServeHTTP(w, r)
+	}))
+	for i := 1; i < c.sites; i += 10 {
+		c.web.Handle(fmt.Sprintf("s%d.test/robots.txt", i), http.RedirectHandler(fmt.Sprintf("https://s%d.test/rules", i+1), http.StatusFound))
+	}
+	c.do(0, "migrate")
+	c.addSites(c.sites)
+	pgtest.Exec(t, c.url, `INSERT INTO pages.records (url, site, title, description, headings, anchors)
+		SELECT 'https://' || site || '/older', site, 'older', '', '[]', '{}' FROM lohibot.sites`)
+	for i := range c.workers {
+		c.start(i)
+	}
+
+	mishaps := []func(){c.kill, c.optOut, c.freeze, c.kill, c.restartDatabase, c.optOut}
+	done := 0
+	for ; done < len(mishaps) || *long && c.count("lohibot.sites WHERE epoch = 0") > 0; done++ {
+		time.Sleep(time.Duration(200+c.rnd.IntN(600)) * time.Millisecond)
+		mishaps[done%len(mishaps)]()
+	}
+	// A site whose robots.txt lies on a site without budget is put off ever longer, so skip ahead.
+	c.until("all sites to be done", func() bool {
+		pgtest.Exec(t, c.url, `UPDATE lohibot.sites SET due_at = now() + interval '7 days', wake_at = now() + interval '7 days'
+			WHERE outcome IN ('vetoed', 'unavailable') AND site LIKE '%1.test' AND put_off >= 2 AND lease_until < now()`)
+		return c.isDone()
+	})
+	t.Logf("%d mishaps, %d requests; %s", done, len(c.web.Requests()), c.do(0, "status"))
+	c.judgeRequests()
+	c.judgeStore()
+}
+
+// afterThaw reports whether a request may be the one that a frozen process had been allowed.
+func (c *chaos) afterThaw(r crawlertest.Request) bool {
+	return slices.ContainsFunc(c.thaws[r.From], func(t time.Time) bool { return r.Start.After(t) && r.Start.Sub(t) < time.Second })
+}
+
+func (c *chaos) judgeRequests() {
+	spent, late, last, from := map[string]int{}, map[string]int{}, map[string]crawlertest.Request{}, map[string]int{}
+	excused := 0
+	for _, r := range c.web.Requests() {
+		if from[r.From.String()]++; r.Path != "/robots.txt" {
+			spent[r.Host]++
+		}
+		if since, ok := c.optedOut[r.Host]; ok && r.Start.After(since) {
+			late[r.Host]++
+		}
+		if before, ok := last[r.Host]; ok && r.Start.Sub(before.End) < chaosDelay {
+			if c.afterThaw(r) || c.afterThaw(before) {
+				excused++
+			} else {
+				c.Errorf("P3: %s from %s came %v after the end of %s from %s", r.URL, r.From, r.Start.Sub(before.End), before.URL, before.From)
+			}
+		}
+		last[r.Host] = r
+	}
+	for site, n := range spent {
+		if n > 20 || late[site] > 1 {
+			c.Errorf("P1, P7: %s got %d requests, %d of them after its opt-out", site, n, late[site])
+		}
+	}
+	if len(from) != 2 || from[sources[0]] == 0 || from[sources[1]] == 0 {
+		c.Errorf("P9: requests came from %v", from)
+	}
+	c.Logf("requests by source: %v; too close just after a thaw: %d; under way at an opt-out: %d of %d", from, excused, len(late), len(c.optedOut))
+}
+
+func (c *chaos) judgeStore() {
+	var whole, merged, kept int
+	for i := range c.sites {
+		site := fmt.Sprintf("s%d.test", i)
+		titles := pgtest.Query[[]string](c, c.url, "SELECT ARRAY(SELECT title FROM pages.records WHERE site = '"+site+"')")
+		_, isOptedOut := c.optedOut[site]
+		switch hasOlder := slices.Contains(titles, "older"); {
+		case isOptedOut && len(titles) == 0:
+		case !isOptedOut && !hasOlder && len(titles) >= 19 && slices.ContainsFunc(titles, func(s string) bool { return strings.HasSuffix(s, "/") }):
+			whole++
+		case !isOptedOut && hasOlder && len(titles) > 1:
+			merged++
+		case !isOptedOut && hasOlder:
+			kept++
+		default:
+			c.Errorf("%s, opted out %t, has the records %q", site, isOptedOut, titles)
+		}
+	}
+	c.Logf("replaced: %d; merged: %d; due in the next interval with only their older records: %d", whole, merged, kept)
+	if unfinished := c.count("lohibot.visits WHERE outcome = '' AND via = ''"); unfinished == 0 || whole+merged < c.sites*2/3 {
+		c.Errorf("%d visits were cut short and %d sites stored: the run proves little", unfinished, whole+merged)
+	}
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"text/tabwriter"
+	"time"
+
+	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
+	"github.com/lohisoft/lohibot/politeness"
+)
+
+func (a *app) migrate(ctx context.Context, _ []string) error {
+	if err := a.fleet.Migrate(ctx); err != nil {
+		return err
+	}
+	if err := storeSchema.Migrate(ctx, a.store.pool, nil); err != nil {
+		return err
+	}
+	fmt.Fprintln(a.stdout, "The database is up to date.")
+	return nil
+}
+
+func (a *app) add(set *flag.FlagSet) action {
+	file := crawlflags.SeedsFlag(set)
+	return func(ctx context.Context, sites []string) error {
+		if len(sites) == 0 && *file == "" {
+			return fmt.Errorf("%w: add needs sites or -seeds", crawlflags.ErrUsage)
+		}
+		seeds, err := crawlflags.Seeds(ctx, sites, *file)
+		if err != nil {
+			return err
+		}
+		added, err := a.fleet.Add(ctx, seeds)
+		for _, bad := range added.FirstBad {
+			fmt.Fprintln(a.stderr, "skipped", bad)
+		}
+		if err == nil || added.New > 0 {
+			fmt.Fprintf(a.stdout, "%d added, %d already listed, %d bad\n", added.New, added.Known, added.Bad)
+		}
+		return err
+	}
+}
+
+func (a *app) optOut(ctx context.Context, domains []string) error {
+	return a.each(ctx, domains, a.fleet.OptOut, "is excluded on every machine; a worker will purge its records")
+}
+
+func (a *app) optIn(ctx context.Context, domains []string) error {
+	return a.each(ctx, domains, a.fleet.OptIn, "may be crawled again")
+}
+
+// each goes on after an error, so that one typo delays no other owner's wish.
+func (a *app) each(ctx context.Context, domains []string, change func(context.Context, string) error, done string) (all error) {
+	for _, typed := range domains {
+		domain, err := politeness.Domain(typed)
+		if err == nil {
+			err = change(ctx, typed)
+		}
+		if all = errors.Join(all, err); err == nil {
+			fmt.Fprintln(a.stdout, domain, done)
+		}
+	}
+	return all
+}
+
+func (a *app) table() *tabwriter.Writer { return tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0) }
+
+func (a *app) status(ctx context.Context, _ []string) error {
+	s, err := a.fleet.Status(ctx)
+	if err != nil {
+		return err
+	}
+	out := a.table()
+	fmt.Fprintf(out, "sites\t%d\n  being visited\t%d\n  due\t%d\n  waiting\t%d\n", s.Sites, s.Visiting, s.Due, s.Waiting)
+	for _, outcome := range slices.Sorted(maps.Keys(s.Outcomes)) {
+		fmt.Fprintf(out, "last visit %s\t%d\n", outcome, s.Outcomes[outcome])
+	}
+	fmt.Fprintf(out, "opted-out domains\t%d\nundelivered results\t%d\n", s.OptOuts, s.Undelivered)
+	return out.Flush()
+}
+
+func (a *app) site(ctx context.Context, args []string) error {
+	h, err := a.fleet.History(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	when := func(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+	out := a.table()
+	fmt.Fprintf(out, "site\t%s\nseed\t%s\nrequests in this interval\t%d\n", h.Site, cmp.Or(h.Seed, "not on the list"), h.Spent)
+	excluded := false
+	for _, o := range h.OptOuts {
+		fmt.Fprintf(out, "opted out\t%s, since %s\n", o.Domain, when(o.Since))
+		excluded = excluded || len(o.Domain) <= len(h.Site)
+	}
+	if h.Seed != "" && !excluded {
+		fmt.Fprintf(out, "next visit\tnot before %s\n", when(h.NextVisit))
+	}
+	if len(h.Visits) == 0 {
+		fmt.Fprintln(out, "visits\tnone")
+	} else {
+		fmt.Fprintln(out, "\nSTARTED\tWORKER\tREQUESTS\tPAGES\tOUTCOME")
+	}
+	for _, v := range h.Visits {
+		outcome := cmp.Or(string(v.Outcome), "unfinished")
+		if v.Via != "" {
+			outcome = "asked for the robots.txt of " + v.Via
+		} else if v.Detail != "" {
+			outcome += " " + strconv.Quote(v.Detail) // the text may be the server's
+		}
+		fmt.Fprintf(out, "%s\t%s\t%d\t%d\t%s\n", when(v.Started), v.Worker, v.Requests, v.Pages, outcome)
+	}
+	return out.Flush()
+}

@@ -1,0 +1,121 @@
+// Command fleet shares one crawl between machines, through the PostgreSQL
+// database that $DATABASE_URL names, and stores the records there.
+//
+//	fleet migrate                        create or upgrade the tables
+//	fleet add [-seeds FILE] [site ...]   put sites on the list
+//	fleet work [flags]                   crawl until interrupted
+//	fleet opt-out DOMAIN ...             exclude domains on every machine, and purge them
+//	fleet opt-in DOMAIN ...              take an opt-out back
+//	fleet status                         count the sites
+//	fleet site DOMAIN                    show one site's history
+//
+// It exits with 0, 1 after an error, or 2 for wrong usage. The manual is
+// docs/fleet.md in the repository.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/fleet"
+	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
+)
+
+const usage = `usage: fleet COMMAND, with DATABASE_URL set to a PostgreSQL database
+
+  migrate                        create or upgrade the tables
+  add [-seeds FILE] [site ...]   put sites on the list
+  work [flags]                   crawl until interrupted; work -h lists the flags
+  opt-out DOMAIN ...             exclude domains on every machine, and purge them
+  opt-in DOMAIN ...              take an opt-out back
+  status                         count the sites
+  site DOMAIN                    show one site's history
+`
+
+func main() {
+	os.Exit((&app{url: os.Getenv("DATABASE_URL"), stdout: os.Stdout, stderr: os.Stderr}).main(os.Args[1:]))
+}
+
+type app struct {
+	url            string
+	network        crawler.Network
+	stdout, stderr io.Writer
+
+	fleet *fleet.Fleet
+	store store
+}
+
+// A command takes from least to most arguments, where -1 is any number. Its
+// flags function defines its flags and returns what to do.
+type command struct {
+	least, most int
+	flags       func(*flag.FlagSet) action
+}
+
+type action func(ctx context.Context, args []string) error
+
+func (a *app) commands() map[string]command {
+	noFlags := func(do action) func(*flag.FlagSet) action { return func(*flag.FlagSet) action { return do } }
+	return map[string]command{
+		"migrate": {0, 0, noFlags(a.migrate)},
+		"add":     {0, -1, a.add},
+		"work":    {0, 0, a.work},
+		"opt-out": {1, -1, noFlags(a.optOut)},
+		"opt-in":  {1, -1, noFlags(a.optIn)},
+		"status":  {0, 0, noFlags(a.status)},
+		"site":    {1, 1, noFlags(a.site)},
+	}
+}
+
+func (a *app) main(args []string) int {
+	name := append(args, "")[0]
+	cmd, known := a.commands()[name]
+	if !known {
+		fmt.Fprint(a.stderr, usage)
+		if name == "help" || name == "-h" || name == "-help" || name == "--help" {
+			return 0
+		}
+		return 2
+	}
+	set := flag.NewFlagSet("fleet "+name, flag.ContinueOnError)
+	set.SetOutput(a.stderr)
+	do := cmd.flags(set)
+	args, err := crawlflags.Parse(set, args[1:])
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		return 0
+	case err != nil:
+		return 2
+	case len(args) < cmd.least || cmd.most >= 0 && len(args) > cmd.most:
+		fmt.Fprint(a.stderr, usage)
+		return 2
+	}
+	if err = a.run(do, args); err != nil {
+		fmt.Fprintln(a.stderr, "error:", err)
+	}
+	return crawlflags.ExitCode(err)
+}
+
+func (a *app) run(do action, args []string) (err error) {
+	if a.url == "" {
+		return fmt.Errorf("%w: set DATABASE_URL, as in postgres://user:password@localhost/crawl", crawlflags.ErrUsage)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	if a.fleet, err = fleet.Open(ctx, a.url); err != nil {
+		return err
+	}
+	defer a.fleet.Close()
+	if a.store.pool, err = pgxpool.New(ctx, a.url); err != nil {
+		return err
+	}
+	defer a.store.pool.Close()
+	return do(ctx, args)
+}
