@@ -49,7 +49,7 @@ func (c *crawl) keepFresh(ctx context.Context, sites []string, seedsFile string,
 	schedule := index.Schedule{Index: c.index, Revisit: revisit, Budget: verify.LohiSoftBot().Budget, Delay: c.cfg.Limits.Delay}
 	for {
 		r := &round{schedule: schedule, fail: fail, next: time.Now().Add(revisit)}
-		if err := c.run(ctx, r.config(ctx, c.cfg), r.seeds(ctx, seeds.all), r); err != nil {
+		if err := c.run(ctx, r.config(c.cfg), r.seeds(ctx, seeds.all), r); err != nil {
 			return err
 		}
 		c.log.Info("crawl finished", "next", r.next)

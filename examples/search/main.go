@@ -117,6 +117,7 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 	jobs, ctx := errgroup.WithContext(ctx)
 	jobs.Go(func() error { return serve(ctx, listener, newHandler(x, log)) })
 	jobs.Go(func() error { return followOptOut(ctx, c.cfg.OptOut, x, log) })
+	jobs.Go(func() error { return x.KeepScrubbed(ctx) })
 	jobs.Go(func() error { return fill(ctx) })
 	return jobs.Wait()
 }

@@ -28,6 +28,16 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// filesHold looks for text in the bytes of a database and of its log.
+func filesHold(t *testing.T, db, text string) bool {
+	t.Helper()
+	log, err := os.ReadFile(db + "-wal")
+	must(t, err)
+	file, err := os.ReadFile(db)
+	must(t, err)
+	return bytes.Contains(append(log, file...), []byte(text))
+}
+
 func TestDemo(t *testing.T) {
 	t.Parallel()
 	db := filepath.Join(t.TempDir(), "my index?#.db")
@@ -52,13 +62,7 @@ func TestDemo(t *testing.T) {
 	})
 	t.Run("prose is nowhere in the files", func(t *testing.T) {
 		site{t, p.url}.expect(demoweb.Marker)
-		var stored []byte
-		for _, path := range []string{db, db + "-wal"} {
-			content, err := os.ReadFile(path)
-			must(t, err)
-			stored = append(stored, content...)
-		}
-		if !bytes.Contains(stored, []byte("Kaviareň Luna")) || bytes.Contains(stored, []byte(demoweb.Marker)) {
+		if !filesHold(t, db, "Kaviareň Luna") || filesHold(t, db, demoweb.Marker) {
 			t.Error("the files should hold the titles, and not the marker")
 		}
 	})
@@ -111,29 +115,30 @@ func TestServesWhileItCrawls(t *testing.T) {
 func TestOptOut(t *testing.T) {
 	t.Parallel()
 	web, dir := emptyWeb(t), t.TempDir()
-	web.Handle("a.test/", crawlertest.Reply(http.StatusOK, `<title>page</title><a href="https://c.test/">from a</a>`))
-	web.Handle("b.test/", crawlertest.Reply(http.StatusOK, `<title>page</title><a href="https://c.test/">from b</a>`))
+	web.Handle("a.test/", crawlertest.Reply(http.StatusOK, `<title>page</title><a href="https://c.test/">zvonka a</a>`))
+	web.Handle("b.test/", crawlertest.Reply(http.StatusOK, `<title>page</title><a href="https://c.test/">zvonka b</a>`))
 	web.Handle("c.test/", crawlertest.Reply(http.StatusOK, `<title>page</title>`))
 	first := start(t, web.Network(), "-db", dir+"/db", "a.test", "b.test", "c.test")
 	first.await(t, crawled)
-	first.expect("from a b", "https://c.test/")
+	first.expect("zvonka a b", "https://c.test/")
 	first.stop()
 	requests := len(web.Requests())
 
 	list := dir + "/list"
 	writeFile(t, list, "WWW.A.test\n")
 	p := start(t, web.Network(), "-db", dir+"/db", "-exclude", list)
-	p.expect("from a")
-	p.expect("from b", "https://c.test/")
+	p.expect("zvonka a")
+	p.expect("zvonka b", "https://c.test/")
 
 	must(t, os.Remove(list))
 	p.await(t, "cannot be read")
-	p.expect("from b", "https://c.test/")
+	p.expect("zvonka b", "https://c.test/")
 
 	writeFile(t, list, "a.test\nb.test\n")
 	p.await(t, "domains=2")
-	p.expect("from")
+	p.expect("zvonka")
 	p.expect("page", "https://c.test/")
+	eventually(t, "the purged text to leave the files", func() bool { return !filesHold(t, dir+"/db", "zvonka") })
 	if len(web.Requests()) != requests {
 		t.Error("it crawled")
 	}

@@ -21,7 +21,7 @@ type round struct {
 	next time.Time // the earliest at which a site falls due
 }
 
-func (r *round) config(ctx context.Context, cfg crawler.Config) crawler.Config {
+func (r *round) config(cfg crawler.Config) crawler.Config {
 	cfg.Budget = r.schedule.Budget
 	cfg.Admit = func(ctx context.Context, site string) bool {
 		_, isDue := r.lookUp(ctx, site)
@@ -34,7 +34,7 @@ func (r *round) config(ctx context.Context, cfg crawler.Config) crawler.Config {
 		}
 		return err
 	}
-	cfg.Observe = func(e crawler.Event) { r.check(ctx, r.schedule.Observe(ctx, e)) }
+	cfg.Observe = func(ctx context.Context, e crawler.Event) { r.check(ctx, r.schedule.Observe(ctx, e)) }
 	return cfg
 }
 

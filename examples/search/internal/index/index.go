@@ -22,6 +22,7 @@ type Index struct {
 	writer   *sql.DB // one connection, so writes take turns
 	readers  *sql.DB
 	excluded atomic.Pointer[[]string] // sorted
+	scrubDue chan struct{}
 }
 
 var _ crawler.Sink = (*Index)(nil)
@@ -33,7 +34,7 @@ func Open(ctx context.Context, path string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := new(Index)
+	x := &Index{scrubDue: make(chan struct{}, 1)}
 	x.excluded.Store(new([]string))
 	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)"); err != nil {
 		return nil, err

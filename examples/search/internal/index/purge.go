@@ -25,7 +25,8 @@ func (x *Index) Exclude(ctx context.Context, list []string) error {
 		x.excluded.CompareAndSwap(&list, old) // so that they count as new again
 		return err
 	}
-	return x.emptyLog(ctx)
+	x.askForScrub() // even if nothing was dropped now: words of earlier visits may be left
+	return nil
 }
 
 // without returns what is in list and not in old. Both are sorted.
@@ -41,22 +42,25 @@ func without(list, old []string) (rest []string) {
 	return rest
 }
 
-func (t *txn) purge(domains []string) {
+// purge reports whether there was anything to drop.
+func (t *txn) purge(domains []string) bool {
 	var prefixes []string
 	for _, domain := range domains {
 		prefixes = append(prefixes, backwards(domain))
 	}
 	// Most of a long list was never crawled, and one query passes over that.
 	// Hosts are ASCII, so DEL sorts after all that can follow a prefix.
-	const under = `host BETWEEN ?1 AND ?1 || char(127)`
-	for _, prefix := range column[string](t, `
+	prefixes = column[string](t, `
 		SELECT value FROM json_each(?)
 		WHERE EXISTS (SELECT 1 FROM pages WHERE host BETWEEN value AND value || char(127))
-		   OR EXISTS (SELECT 1 FROM links WHERE host BETWEEN value AND value || char(127))`, array(t, prefixes)) {
+		   OR EXISTS (SELECT 1 FROM links WHERE host BETWEEN value AND value || char(127))`, array(t, prefixes))
+	const under = `host BETWEEN ?1 AND ?1 || char(127)`
+	for _, prefix := range prefixes {
 		t.exec(`UPDATE pages SET anchors = '[]' WHERE site IN (SELECT site FROM pages WHERE `+under+`)`, prefix)
 		t.exec(`DELETE FROM pages WHERE `+under, prefix)
 		t.exec(`DELETE FROM links WHERE `+under, prefix)
 	}
+	return len(prefixes) > 0
 }
 
 func (t *txn) rememberPurges(r *crawler.Result) {
@@ -90,10 +94,4 @@ func (x *Index) bannedHosts(t *txn, r *crawler.Result) map[string]bool {
 		}
 	}
 	return banned
-}
-
-// emptyLog leaves no copy of purged text in the write-ahead log.
-func (x *Index) emptyLog(ctx context.Context) error {
-	_, err := x.writer.ExecContext(ctx, `PRAGMA wal_checkpoint(truncate)`)
-	return err
 }

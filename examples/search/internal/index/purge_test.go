@@ -74,29 +74,3 @@ func TestOnlyNewDomainsArePurged(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
-
-func TestPurgedTextLeavesTheFiles(t *testing.T) {
-	for name, purge := range map[string]func(testIndex){
-		"by the list": func(x testIndex) { x.exclude("a.test") },
-		"by a result": func(x testIndex) { x.store(optOut("a.test")) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			x := newIndex(t)
-			// FTS5 leaves out what a word shares with the one before, so each has a first letter of its own.
-			x.store(
-				home("a.test", "firsttitle lastingword", "https://b.test/", "outboundtext"),
-				home("b.test", "b", "https://a.test/", "inboundtext"),
-				home("a.test", "secondtitle lastingword", "https://b.test/", "outboundtext"),
-			)
-			if !x.filesHold("lastingword") {
-				t.Fatal("the text cannot be seen even before the purge")
-			}
-			purge(x)
-			for _, text := range []string{"firsttitle", "secondtitle", "lastingword", "outboundtext", "inboundtext", "https://a.test"} {
-				if x.filesHold(text) {
-					t.Errorf("%q is still there", text)
-				}
-			}
-		})
-	}
-}

@@ -15,8 +15,9 @@ func (x *Index) Put(ctx context.Context, r *crawler.Result) error {
 
 // put lets also take part in the transaction.
 func (x *Index) put(ctx context.Context, r *crawler.Result, also func(*txn)) error {
+	var purged bool
 	err := x.write(ctx, func(t *txn) {
-		t.purge(r.Purge)
+		purged = t.purge(r.Purge)
 		t.rememberPurges(r)
 		if !onlyPurges(r) && t.claimNewest(r) {
 			t.store(r, x.bannedHosts(t, r))
@@ -24,10 +25,10 @@ func (x *Index) put(ctx context.Context, r *crawler.Result, also func(*txn)) err
 		t.reindex()
 		also(t)
 	})
-	if err != nil || len(r.Purge) == 0 {
-		return err
+	if purged {
+		x.askForScrub()
 	}
-	return x.emptyLog(ctx)
+	return err
 }
 
 func onlyPurges(r *crawler.Result) bool { return r.Outcome == crawler.OptedOut && len(r.Records) == 0 }

@@ -4,17 +4,14 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
 )
 
-const (
-	maxTries   = 10          // visits in an interval; those that fail at robots.txt spend no budget
-	longestNap = time.Minute // of a Retry-After that a visit sits out
-)
+// maxTries bounds the visits in an interval, as those that fail at robots.txt spend no budget.
+const maxTries = 10
 
 // putOff are the outcomes after which a site keeps what is left of its budget.
 var putOff = []crawler.Outcome{crawler.Deferred, crawler.Unavailable, crawler.Unreachable, crawler.Canceled, crawler.Vetoed}
@@ -45,6 +42,8 @@ type visits struct {
 	movedTo      string
 }
 
+func (v *visits) rest(until time.Time) { v.restUntil = max(v.restUntil, until.UnixMicro()) }
+
 // Standing looks a site up.
 func (s Schedule) Standing(ctx context.Context, site string) (Standing, error) {
 	v, err := s.scan(s.Index.readers.QueryRowContext(ctx, selectVisits, site))
@@ -61,7 +60,8 @@ func (s Schedule) Spend(ctx context.Context, r crawler.Request) (allowed bool, e
 		if now.UnixMicro() < v.notBefore || r.Spends && s.isUsedUp(*v) {
 			return
 		}
-		allowed, v.restUntil = true, max(v.restUntil, now.Add(s.Delay).UnixMicro())
+		allowed = true
+		v.rest(now.Add(s.Delay))
 		if r.Spends {
 			v.latest = now.UnixMicro()
 			v.spent++
@@ -70,15 +70,16 @@ func (s Schedule) Spend(ctx context.Context, r crawler.Request) (allowed bool, e
 	return allowed && err == nil, err
 }
 
-// Observe notes a response that may have asked for a wait. A visit sits a short
-// one out and tells nobody, so after a kill the longest has to be assumed.
+// Observe notes the wait after a request, in case a kill comes before the result.
 func (s Schedule) Observe(ctx context.Context, e crawler.Event) error {
-	if e.Status != http.StatusTooManyRequests && e.Status < http.StatusInternalServerError {
+	if e.NotBefore.IsZero() {
 		return nil
 	}
-	return s.Index.write(ctx, s.updating(e.Site, func(v *visits, now time.Time) {
-		v.restUntil = now.Add(max(longestNap, s.Delay)).UnixMicro()
-	}))
+	site, err := crawler.Seed{URL: e.URL}.Site() // not e.Site, if a robots.txt led elsewhere
+	if err != nil {
+		site = e.Site
+	}
+	return s.Index.write(ctx, s.updating(site, func(v *visits, _ time.Time) { v.rest(e.NotBefore) }))
 }
 
 // Put is [Index.Put], and notes the visit in the same transaction.
@@ -88,7 +89,8 @@ func (s Schedule) Put(ctx context.Context, r *crawler.Result) error {
 		if onlyPurges(r) { // it may be about one host of a site whose visit is yet to come
 			return
 		}
-		v.latest, v.restUntil = now.UnixMicro(), now.Add(s.Delay).UnixMicro()
+		v.latest = now.UnixMicro()
+		v.rest(now.Add(s.Delay))
 		v.finished, v.movedTo = !slices.Contains(putOff, r.Outcome), r.MovedTo
 		if r.Outcome != crawler.Canceled {
 			v.tries++

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"net/http"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -34,7 +33,7 @@ func TestScheduleOutlivesAKill(t *testing.T) {
 		spend(false, true)
 		spend(true, true)
 		expect(time.Second, 1)
-		must(t, killed.Observe(t.Context(), crawler.Event{Site: "a.test", Status: http.StatusTooManyRequests}))
+		must(t, killed.Observe(t.Context(), crawler.Event{Site: "b.test", URL: "https://www.a.test/robots.txt", NotBefore: time.Now().Add(time.Minute)}))
 		expect(time.Minute, 1)
 
 		time.Sleep(59 * time.Minute)

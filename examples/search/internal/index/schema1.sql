@@ -32,7 +32,7 @@ CREATE INDEX links_by_host ON links (host);
 -- What each page is found by, under the page's id. The text is folded and cut
 -- into words before it gets here, so the tokenizer only has to see the spaces.
 CREATE VIRTUAL TABLE terms USING fts5 (title, links, headings, description, tokenize = ascii);
-INSERT INTO terms (terms, rank) VALUES ('secure-delete', 1);
+INSERT INTO terms (terms, rank) VALUES ('usermerge', 2); -- or a scrub could stop early
 
 -- The pages whose terms may be out of date. Empty between transactions.
 CREATE TABLE stale (page INTEGER NOT NULL) STRICT;

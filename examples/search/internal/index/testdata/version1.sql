@@ -27,7 +27,7 @@ CREATE TABLE links (
 CREATE INDEX links_by_address ON links (address, hash);
 CREATE INDEX links_by_host ON links (host);
 CREATE VIRTUAL TABLE terms USING fts5 (title, links, headings, description, tokenize = ascii);
-INSERT INTO terms (terms, rank) VALUES ('secure-delete', 1);
+INSERT INTO terms (terms, rank) VALUES ('usermerge', 2);
 CREATE TABLE stale (page INTEGER NOT NULL) STRICT;
 CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN INSERT INTO stale VALUES (new.id); END;
 CREATE TRIGGER page_changed AFTER UPDATE ON pages BEGIN INSERT INTO stale VALUES (new.id); END;
