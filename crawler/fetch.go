@@ -166,7 +166,7 @@ func (v *visit) blame(ctx context.Context, err error) error {
 	return &refusal{ReasonFailed, err}
 }
 
-func (why purpose) bodyLimit(r *conn.Reply) int64 {
+func (why purpose) bodyLimit(r *conn.Reply) int {
 	switch {
 	case r.Status >= http.StatusMultipleChoices:
 		return maxErrorBody

@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"hash/maphash"
 	"slices"
 
 	"github.com/lohisoft/lohibot/internal/weburl"
@@ -8,8 +9,11 @@ import (
 
 const (
 	maxAnchors = 50
-	maxLinks   = 1000
+	maxLinks   = 500
 )
+
+// hashSeed is random, so that no site can arrange a collision.
+var hashSeed = maphash.MakeSeed()
 
 // A harvest is what a visit has gathered. It remembers where each link text
 // came from until the end, when redirects and opt-outs are known.
@@ -21,7 +25,7 @@ type harvest struct {
 	anchors map[weburl.URL][]anchor
 	room    int // for the anchors of pages that may never be asked for
 	links   []Link
-	linked  map[[2]string]bool // target and text
+	linked  map[uint64]struct{} // hashes of target and text
 }
 
 type anchor struct {
@@ -33,7 +37,7 @@ type anchor struct {
 func newHarvest(room int) harvest {
 	return harvest{
 		bodies: map[uint64]weburl.URL{}, aliases: map[weburl.URL]weburl.URL{},
-		anchors: map[weburl.URL][]anchor{}, linked: map[[2]string]bool{}, room: room,
+		anchors: map[weburl.URL][]anchor{}, linked: map[uint64]struct{}{}, room: room,
 	}
 }
 
@@ -71,8 +75,10 @@ func (h *harvest) addAnchor(from, to weburl.URL, text string, taken bool) {
 }
 
 func (h *harvest) addLink(from, to weburl.URL, text string) {
-	if key := [2]string{string(to), text}; len(h.links) < maxLinks && !h.linked[key] {
-		h.linked[key] = true
+	if len(h.links) == maxLinks {
+		return
+	}
+	if h.linked[maphash.Comparable(hashSeed, [2]string{string(to), text})] = struct{}{}; len(h.linked) > len(h.links) {
 		h.links = append(h.links, Link{string(from), string(to), text})
 	}
 }

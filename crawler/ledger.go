@@ -13,7 +13,6 @@ import (
 // is left out, is 1 in 3,700.
 type ledger struct {
 	budget int
-	seed   maphash.Seed
 
 	mu       sync.Mutex
 	accounts map[uint64]account
@@ -25,11 +24,11 @@ type account struct {
 }
 
 func newLedger(budget int) *ledger {
-	return &ledger{budget: budget, seed: maphash.MakeSeed(), accounts: map[uint64]account{}}
+	return &ledger{budget: budget, accounts: map[uint64]account{}}
 }
 
 func (l *ledger) update(site string, change func(*account)) {
-	key := maphash.String(l.seed, site)
+	key := maphash.String(hashSeed, site)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	a := l.accounts[key]

@@ -87,7 +87,7 @@ func (v *visit) read(t task, reply *conn.Reply) (c content) {
 	c.err = reply.Decode(func(body []byte) {
 		start := time.Now()
 		if isHTML(reply.Header, body) {
-			c.page, c.hash = v.parse(t.url, reply, body), maphash.Bytes(v.ledger.seed, body)
+			c.page, c.hash = v.parse(t.url, reply, body), maphash.Bytes(hashSeed, body)
 		}
 		if t.purpose == forSitemap {
 			c.entries = slices.Collect(sitemap.Read(body))

@@ -40,7 +40,7 @@ type Result struct {
 	MovedTo string
 
 	Records []Record
-	Links   []Link // 1,000 at most, each target and text once
+	Links   []Link // 500 at most, each target and text once
 
 	// Replace says that Records and Links are now the whole site. It is set
 	// after a whole visit that met no passing failure, when robots.txt forbids

@@ -135,7 +135,7 @@ func TestResultIsBounded(t *testing.T) {
 			}
 		}
 		r := w.run("a.test")[0]
-		w.want("anchors, links, skips, skips observed", fmt.Sprint(len(r.Records[1].Anchors), len(r.Links), len(r.Skips), skips), "50 1000 100 2382")
+		w.want("anchors, links, skips, skips observed", fmt.Sprint(len(r.Records[1].Anchors), len(r.Links), len(r.Skips), skips), "50 500 100 2382")
 	})
 }
 

@@ -7,33 +7,41 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 )
 
 // decode returns the page as UTF-8, and the encoding it had if that was another.
 // Invalid UTF-8 is left for the few strings that are kept to repair.
-func decode(page []byte, contentType string) ([]byte, encoding.Encoding) {
-	enc, name, certain := charset.DetermineEncoding(page[:min(len(page), len("\ufeff"))], contentType)
+func decode(page []byte, contentType string, scratch *[]byte) ([]byte, encoding.Encoding) {
+	var mark []byte // shown more, package charset would start a search of its own
+	if len(page) > 0 && page[0] >= 0xef {
+		mark = page[:min(len(page), len("\ufeff"))]
+	}
+	enc, name, certain := charset.DetermineEncoding(mark, contentType)
 	if !certain { // by neither a byte order mark nor the header
 		enc, name = charset.Lookup(ownCharset(page))
 	}
 	if name == "utf-8" {
 		return page, nil
 	}
-	decoded, _ := enc.NewDecoder().Bytes(page) // what is invalid becomes U+FFFD, not an error
-	return decoded, enc
+	*scratch, _, _ = transform.Append(enc.NewDecoder(), (*scratch)[:0], page) // what is invalid becomes U+FFFD, not an error
+	return *scratch, enc
 }
 
 var charsetParameter = regexp.MustCompile(`(?i)charset\s*=\s*["']?([^\s"';]+)`)
 
 // ownCharset looks at the whole page, where package charset stops after 1,024 bytes.
 func ownCharset(page []byte) string {
-	for z := html.NewTokenizer(bytes.NewReader(page)); z.Next() != html.ErrorToken; {
-		if name, _ := z.TagName(); string(name) != "meta" {
+	z := skimmer{rest: page}
+	for kind := z.Next(); kind != html.ErrorToken; kind = z.Next() {
+		if kind != html.StartTagToken && kind != html.SelfClosingTagToken || z.tag() != atom.Meta {
 			continue
 		}
-		meta := readAttributes(z)
+		var meta attributes
+		z.attributes(&meta)
 		label := meta.charset
 		if m := charsetParameter.FindSubmatch(meta.content); label == nil && m != nil && is(meta.httpEquiv, "content-type") {
 			label = m[1]

@@ -1,7 +1,7 @@
 package extract
 
 import (
-	"net/mail"
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -32,11 +32,10 @@ func (p *Page) addDirectives(list, token string) {
 				p.limitSnippet(n)
 			}
 		case word == "unavailable_after":
-			date := datePattern.FindString(list)
-			if t, ok := parseDate(date); ok && forUs && (p.UnavailableAfter.IsZero() || t.Before(p.UnavailableAfter)) {
+			var t time.Time
+			if t, list = cutDate(list); forUs && !t.IsZero() && (p.UnavailableAfter.IsZero() || t.Before(p.UnavailableAfter)) {
 				p.UnavailableAfter = t
 			}
-			list = list[len(date):]
 		case strings.HasPrefix(word, "max-"): // the "none" of max-image-preview is not ours
 			list = list[len(firstWord(list)):]
 		default:
@@ -70,26 +69,35 @@ func firstWord(s string) string {
 	return s
 }
 
-// datePattern finds the end of a date, which may itself hold commas and colons.
-var datePattern = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\d|(?:[A-Za-z]{3,9},? )?\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4})` +
-	`(?:[Tt ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?:[+-]\d\d:?\d\d|[A-Z]{1,4}\b|(?i:gmt|utc|z)\b))?)?`)
+// datePattern splits a date, which may itself hold commas and colons, into day, time and zone.
+var datePattern = regexp.MustCompile(`^(?:[A-Za-z]{3,9},? )?(\d{4}-\d\d-\d\d|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4})` +
+	`(?:[Tt ](\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)(?: ?([+-]\d\d:?\d\d|(?i:[ecmp][sd]t|gmt|utc?|z)\b))?)?`)
 
-func parseDate(s string) (time.Time, bool) {
-	if t, err := mail.ParseDate(s); err == nil {
-		return t, true
+// cutDate reads the date that s starts with, in the forms of ISO 8601, RFC 822
+// and RFC 850. The time is zero if there is none. An unknown zone counts as UTC.
+func cutDate(s string) (_ time.Time, rest string) {
+	m := datePattern.FindStringSubmatch(s)
+	if m == nil {
+		return time.Time{}, s
 	}
-	s = strings.ToUpper(s)
-	if weekday, rest, found := strings.Cut(s, " "); found && weekday != "" && weekday[0] > '9' {
-		s = rest
+	clock := cmp.Or(m[2], "0:00")
+	if strings.Count(clock, ":") == 1 {
+		clock += ":00"
 	}
-	for _, day := range []string{"2006-01-02", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06"} {
-		for _, clock := range []string{"", "T15:04:05", "T15:04", " 15:04:05", " 15:04"} {
-			for _, zone := range []string{"", "Z07:00", "Z0700", " MST", " Z0700", " Z07:00"} {
-				if t, err := time.Parse(day+clock+zone, s); err == nil {
-					return t, true
-				}
-			}
+	zone := strings.ToUpper(strings.ReplaceAll(m[3], ":", ""))
+	if !strings.ContainsAny(zone, "+-") {
+		zone = cmp.Or(americanZones[zone], "+0000")
+	}
+	date := strings.ReplaceAll(m[1], " ", "-") + " " + clock + " " + zone
+	for _, day := range []string{"2006-01-02", "2-Jan-2006", "2-January-2006", "2-Jan-06"} {
+		if t, err := time.Parse(day+" 15:04:05 -0700", date); err == nil {
+			return t, s[len(m[0]):]
 		}
 	}
-	return time.Time{}, false
+	return time.Time{}, s[len(m[0]):]
+}
+
+// americanZones are those that RFC 822 names.
+var americanZones = map[string]string{
+	"EDT": "-0400", "EST": "-0500", "CDT": "-0500", "CST": "-0600", "MDT": "-0600", "MST": "-0700", "PDT": "-0700", "PST": "-0800",
 }

@@ -43,6 +43,8 @@ var directiveCases = map[string]string{
 	"unavailable_after: Monday, 21-Sep-20 10:00:00 GMT":            "2020-09-21 10:00:00",
 	"unavailable_after: 21 Sep 2020, unavailable_after:2030-01-01": "2020-09-21 00:00:00",
 	"unavailable_after: 2020-13-45T10:00, noindex":                 "noindex",
+	"unavailable_after: 25 Jun 2010 15:00 PST":                     "2010-06-25 23:00:00",
+	"unavailable_after: 2020-09-21 10:00 NONE":                     "noindex nofollow 2020-09-21 10:00:00",
 	"unavailable_after: soon, noindex":                             "noindex",
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"sync"
 	"time"
 )
 
@@ -73,6 +74,8 @@ type Link struct {
 	NoFollow bool   // its rel is nofollow, ugc or sponsored
 }
 
+var decoded = sync.Pool{New: func() any { return new([]byte) }}
+
 // Parse reads an HTML page. Any bytes are a page, so the only errors are r's.
 // If r is a [*bytes.Buffer], its bytes are read in place.
 func Parse(r io.Reader, opts Options) (*Page, error) {
@@ -84,6 +87,8 @@ func Parse(r io.Reader, opts Options) (*Page, error) {
 		}
 	}
 	opts.Status = cmp.Or(opts.Status, http.StatusOK)
-	markup, encoding := decode(buf.Next(maxPageBytes), opts.Header.Get("Content-Type"))
-	return read(markup, encoding, opts), nil
+	scratch := decoded.Get().(*[]byte)
+	defer decoded.Put(scratch) // a Page holds only copies
+	markup, encoding := decode(buf.Next(maxPageBytes), opts.Header.Get("Content-Type"), scratch)
+	return read(&skimmer{rest: markup}, markup, encoding, opts), nil
 }

@@ -17,8 +17,9 @@ const nearEmpty = 500
 // A reader makes one pass over a page's tokens. It builds no tree, so depth
 // costs it nothing.
 type reader struct {
-	z     *html.Tokenizer
-	rest  []byte // the markup after the current token
+	z     tokens
+	attrs attributes // of the current tag, if they were needed
+	rest  []byte     // the markup after the current token
 	token string
 	page  Page
 
@@ -46,13 +47,14 @@ const (
 	titleRead
 )
 
-func read(markup []byte, enc encoding.Encoding, opts Options) *Page {
-	r := &reader{z: html.NewTokenizer(bytes.NewReader(markup)), rest: markup, token: opts.Token}
+func read(z tokens, markup []byte, enc encoding.Encoding, opts Options) *Page {
+	r := &reader{z: z, rest: markup, token: opts.Token}
 	r.evidence = wall.Evidence{Status: opts.Status, Header: opts.Header}
 	r.refresh = refreshTarget(opts.Header.Get("Refresh"))
 	for _, value := range opts.Header.Values("X-Robots-Tag") {
 		r.page.addDirectives(value, opts.Token)
 	}
+	r.page.Links = make([]Link, 0, min(len(markup)/512, 512)) // about what real pages have
 	for r.next() {
 	}
 	r.endHeading(false)
@@ -79,11 +81,9 @@ func (r *reader) next() bool {
 	case html.TextToken:
 		r.text(rawTextOf, inTitle)
 	case html.StartTagToken, html.SelfClosingTagToken:
-		name, _ := r.z.TagName()
-		r.startTag(atom.Lookup(name), kind == html.SelfClosingTagToken)
+		r.startTag(r.z.tag(), kind == html.SelfClosingTagToken)
 	case html.EndTagToken:
-		name, _ := r.z.TagName()
-		r.endTag(atom.Lookup(name))
+		r.endTag(r.z.tag())
 	}
 	return true
 }
@@ -129,10 +129,11 @@ func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 	if r.hidden.inside() {
 		return
 	}
-	var a attributes
-	if r.visible < nearEmpty || hasUsefulAttributes(tag) {
-		a = readAttributes(r.z)
-		r.noteSigns(tag, &a)
+	a := &r.attrs
+	if r.needsAttributes(tag) {
+		*a = attributes{}
+		r.z.attributes(a)
+		r.noteSigns(tag, a)
 	}
 	if level := headingLevel(tag); level > 0 {
 		r.endHeading(false)
@@ -143,10 +144,10 @@ func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 	}
 	switch tag {
 	case atom.A:
-		r.startLink(&a)
+		r.startLink(a)
 	case atom.Area:
 		if a.href != nil {
-			link := newLink(&a)
+			link := newLink(a)
 			link.Text = tidy(a.alt, maxLinkText)
 			r.addLink(link)
 		}
@@ -157,7 +158,7 @@ func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 			r.base = a.href
 		}
 	case atom.Meta:
-		r.meta(&a)
+		r.meta(a)
 	case atom.Title:
 		if r.titleState == titleAhead && !selfClosing {
 			r.titleState = titleOpen
@@ -176,12 +177,14 @@ func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 	}
 }
 
-func hasUsefulAttributes(tag atom.Atom) bool {
+func (r *reader) needsAttributes(tag atom.Atom) bool {
 	switch tag {
-	case atom.A, atom.Area, atom.Img, atom.Base, atom.Meta, atom.Script:
+	case atom.A, atom.Area, atom.Base, atom.Meta, atom.Script:
 		return true
+	case atom.Link: // a head has dozens, and none is a sign of a wall
+		return false
 	}
-	return false
+	return r.visible < nearEmpty || tag == atom.Img && r.link.open
 }
 
 func (r *reader) endTag(tag atom.Atom) {
@@ -262,11 +265,3 @@ func titleIsClosed(rest []byte) bool {
 		}
 	}
 }
-
-func startsWithName(s []byte, name string) bool {
-	return len(s) > len(name) && endsName(s[len(name)]) && bytes.EqualFold(s[:len(name)], []byte(name))
-}
-
-func endsName(c byte) bool { return c == '>' || c == '/' || isSpace(c) }
-
-func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f' }

@@ -43,7 +43,7 @@ func (t *text) add(s []byte) {
 }
 
 func tidy(s []byte, limit int) string {
-	t := text{buf: make([]byte, 0, 256), room: limit}
+	t := text{buf: make([]byte, 0, min(len(s), limit)), room: limit}
 	t.add(s)
 	return string(t.buf)
 }

@@ -124,7 +124,7 @@ func (j *journal) Put(ctx context.Context, r *crawler.Result) error {
 		Pages: len(r.Records), NotBefore: r.NotBefore.UTC(), MovedTo: r.MovedTo, Skips: append([]crawler.Skip{}, r.Skips...), OutSize: j.out.size,
 	}
 	if r.Err != nil {
-		line.Error = r.Err.Error()
+		line.Error = fmt.Sprintf("%.2000s", r.Err) // a server can make it any length
 	}
 	err := json.NewEncoder(j.report).Encode(line)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 )
 
 // command runs the crawl as a process of its own, after a shell command.
-func command(t *testing.T, web *crawlertest.Web, shell, args string) *exec.Cmd {
+func command(t testing.TB, web *crawlertest.Web, shell, args string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {

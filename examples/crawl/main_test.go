@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 }
 
 // newWeb also moves the test to a folder of its own.
-func newWeb(t *testing.T) *crawlertest.Web {
+func newWeb(t testing.TB) *crawlertest.Web {
 	t.Chdir(t.TempDir())
 	web := crawlertest.NewWeb()
 	t.Cleanup(web.Close)
@@ -40,7 +40,7 @@ func crawlWith(t *testing.T, web *crawlertest.Web, wantCode int, args string) (s
 	return out.String(), errs.String()
 }
 
-func write(t *testing.T, name, text string) {
+func write(t testing.TB, name, text string) {
 	t.Helper()
 	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 		t.Fatal(err)

@@ -80,7 +80,8 @@ func NewClient(opts Options) (*Client, error) {
 		TLSClientConfig:        &tls.Config{RootCAs: opts.RootCAs},
 		DisableCompression:     true,
 		MaxResponseHeaderBytes: maxHeaderBytes,
-		WriteBufferSize:        1 << 10,
+		ReadBufferSize:         1 << 10, // TLS has buffers of its own
+		WriteBufferSize:        512,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			conn, err := opts.Dial(ctx, opts.Source, ctx.Value(targetKey{}).(netip.AddrPort))
 			if err != nil {

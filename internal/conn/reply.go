@@ -2,6 +2,7 @@ package conn
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -23,26 +24,42 @@ type Reply struct {
 	Header http.Header
 
 	client *Client
-	wire   *bytes.Buffer
+	chunks []*chunk
+	size   int
 	cut    bool // the body may go on beyond what was read
 }
 
-var wireBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+// A body is held in chunks, because pooled buffers would all grow to the size of the largest.
+type chunk [2 << 10]byte
 
-func (r *Reply) read(body io.Reader, limit int64) error {
-	r.wire = wireBuffers.Get().(*bytes.Buffer)
-	r.wire.Reset()
-	n, err := r.wire.ReadFrom(io.LimitReader(body, limit))
-	r.cut = n == limit
-	return err
+var chunks = sync.Pool{New: func() any { return new(chunk) }}
+
+func (r *Reply) read(body io.Reader, limit int) error {
+	for r.size < limit {
+		used := r.size % len(chunk{})
+		if r.size == len(r.chunks)*len(chunk{}) {
+			r.chunks = append(r.chunks, chunks.Get().(*chunk))
+		}
+		n, err := body.Read(r.chunks[len(r.chunks)-1][used:min(len(chunk{}), used+limit-r.size)])
+		if r.size += n; errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	r.cut = true
+	return nil
 }
 
 // Release gives up the body. It does nothing on a nil Reply.
 func (r *Reply) Release() {
-	if r != nil && r.wire != nil {
-		wireBuffers.Put(r.wire)
-		r.wire = nil
+	if r == nil {
+		return
 	}
+	for _, c := range r.chunks {
+		chunks.Put(c)
+	}
+	r.chunks, r.size = nil, 0
 }
 
 // ErrEncoding is wrapped by the error for a Content-Encoding that was not asked for.
@@ -59,11 +76,11 @@ func (r *Reply) Decode(use func(body []byte)) error {
 	}
 	z := <-r.client.unzippers
 	defer func() { r.client.unzippers <- z }()
-	var body []byte
-	if r.wire != nil {
-		body = r.wire.Bytes()
+	z.wire = z.wire[:0]
+	for _, c := range r.chunks {
+		z.wire = append(z.wire, c[:]...)
 	}
-	cut := r.cut
+	body, cut := z.wire[:r.size], r.cut
 	for i := 0; i < len(z.out) && bytes.HasPrefix(body, []byte("\x1f\x8b")); i++ {
 		err := z.unzip(&z.out[i], body)
 		if err != nil && (!cut || !errors.Is(err, io.ErrUnexpectedEOF)) {
@@ -77,6 +94,7 @@ func (r *Reply) Decode(use func(body []byte)) error {
 }
 
 type unzipper struct {
+	wire []byte
 	in   bytes.Reader
 	gzip gzip.Reader
 	out  [2]bytes.Buffer
@@ -87,6 +105,10 @@ func (z *unzipper) unzip(out *bytes.Buffer, zipped []byte) error {
 	z.in.Reset(zipped)
 	if err := z.gzip.Reset(&z.in); err != nil {
 		return err
+	}
+	// A gzip file ends with its unzipped size, which saves growing by doubles.
+	if size := binary.LittleEndian.Uint32(zipped[len(zipped)-4:]); int(min(size, MaxBody))+bytes.MinRead > out.Cap() {
+		*out = *bytes.NewBuffer(make([]byte, 0, min(size, MaxBody)+bytes.MinRead))
 	}
 	_, err := out.ReadFrom(io.LimitReader(&z.gzip, MaxBody))
 	if errors.Is(err, gzip.ErrHeader) { // bytes after the end, which browsers ignore

@@ -39,7 +39,7 @@ func (s *Session) Drop(origin string) {
 // Get sends one request for u to addr, and reads as many bytes of the body as
 // limit says. The response has ended when Get returns. If only the body
 // failed, Get returns both the reply and an error.
-func (s *Session) Get(ctx context.Context, u weburl.URL, addr netip.Addr, limit func(*Reply) int64) (*Reply, error) {
+func (s *Session) Get(ctx context.Context, u weburl.URL, addr netip.Addr, limit func(*Reply) int) (*Reply, error) {
 	conn, err := s.reserve(ctx, u, addr)
 	if err != nil {
 		return nil, newError(Handshake, err)
@@ -74,10 +74,26 @@ func (s *Session) reserve(ctx context.Context, u weburl.URL, addr netip.Addr) (*
 	if err != nil {
 		return nil, err
 	}
-	conn, err := s.client.transport.NewClientConn(context.WithValue(ctx, targetKey{}, target), u.Scheme(), net.JoinHostPort(u.Host(), u.Port()))
+	var conn *http.ClientConn
+	aside(func() {
+		conn, err = s.client.transport.NewClientConn(context.WithValue(ctx, targetKey{}, target), u.Scheme(), net.JoinHostPort(u.Host(), u.Port()))
+	})
 	if err != nil {
 		return nil, err
 	}
 	s.conns[u.Origin()] = conn
 	return conn, conn.Reserve()
+}
+
+// aside calls f on a stack of its own. Dialling needs twice the stack that the
+// rest of a visit does, and thousands of sleeping visits would each keep it.
+func aside(f func()) {
+	panicked := make(chan any)
+	go func() {
+		defer func() { panicked <- recover() }()
+		f()
+	}()
+	if p := <-panicked; p != nil {
+		panic(p)
+	}
 }

@@ -13,7 +13,7 @@ import (
 // ones first, a section at a time, and those with a query last.
 type Frontier struct {
 	states   map[weburl.URL]state
-	sections map[section]int
+	sections map[section]int32
 	queue    queue
 	held     []weburl.URL
 	room     int
@@ -32,7 +32,7 @@ const (
 // A section is the URLs of one depth under one first path segment.
 type section struct {
 	prefix   weburl.URL
-	depth    int
+	depth    int16
 	hasQuery bool
 }
 
@@ -41,7 +41,7 @@ const overhead = 100
 
 // New returns a frontier that takes in URLs until they fill room bytes.
 func New(room int) *Frontier {
-	return &Frontier{states: map[weburl.URL]state{}, sections: map[section]int{}, room: room}
+	return &Frontier{states: map[weburl.URL]state{}, sections: map[section]int32{}, room: room}
 }
 
 // Knows reports whether u has been queued, rejected or handed out.
@@ -61,11 +61,11 @@ func (f *Frontier) Add(u weburl.URL) bool {
 	s := sectionOf(u)
 	// Each URL counts as one level deeper than the last of its section, so
 	// that a long list of articles does not crowd out the rest of the site.
-	score := s.depth + f.sections[s]
+	score := int32(s.depth) + f.sections[s]
 	if f.sections[s]++; s.hasQuery {
 		score += 1 << 24
 	}
-	heap.Push(&f.queue, item{u, score, len(f.states)})
+	heap.Push(&f.queue, item{u, score, int32(len(f.states))})
 	return true
 }
 
@@ -124,12 +124,12 @@ func (f *Frontier) set(u weburl.URL, s state) bool {
 func sectionOf(u weburl.URL) section {
 	path := strings.TrimSuffix(u.Path(), "/")
 	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
-	return section{u[:len(u.Root())+len(first)], strings.Count(path, "/"), u.Query() != ""}
+	return section{u[:len(u.Root())+len(first)], int16(strings.Count(path, "/")), u.Query() != ""}
 }
 
 type item struct {
 	url          weburl.URL
-	score, order int
+	score, order int32
 }
 
 type queue []item

@@ -117,7 +117,7 @@ func start(tb testing.TB, options string) *Server {
 	}
 	s := &Server{bin: binaries(tb)}
 	var err error
-	s.dir, err = os.MkdirTemp("", "lohibot-pg") // tb.TempDir is closed to other users
+	s.dir, err = os.MkdirTemp("", "lohibot-pg") //nolint:usetesting // tb.TempDir is closed to other users, and ends with one test
 	must(err)
 	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
 		nobody, err := user.Lookup("nobody")

@@ -2,6 +2,7 @@
 package wall
 
 import (
+	"bytes"
 	"net/http"
 	"path"
 	"strings"
@@ -40,10 +41,10 @@ type Evidence struct {
 
 // Note looks for signs in the value of an id, class or src, or in a script.
 func (e *Evidence) Note(value []byte, isScriptID bool) {
-	for i := range signs {
+	for i := 0; i < len(signs) && len(value) > 0; i++ {
 		s := &signs[i]
 		if isScriptID && s.scriptID != "" && string(value) == s.scriptID ||
-			s.markup != "" && len(value) >= len(s.markup) && strings.Contains(string(value), s.markup) {
+			s.markup != "" && len(value) >= len(s.markup) && bytes.Contains(value, []byte(s.markup)) {
 			e.seen |= 1 << i
 		}
 	}

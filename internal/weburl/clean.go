@@ -17,7 +17,10 @@ var (
 // the fragment, user info, a host's final dot, session ids, tracking
 // parameters and needless escapes.
 func Clean(href string) (URL, error) {
-	href = href[:indexOrLen(href, "#")]
+	href, fragment, _ := strings.Cut(href, "#")
+	if len(fragment) > 32 { // it would stay in memory with the URL, and no limit counts it
+		href = strings.Clone(href)
+	}
 	raw := URL(href)
 	authority := raw.authority()
 	host, port, hasPort := strings.Cut(authority[strings.LastIndexByte(authority, '@')+1:], ":")

@@ -91,7 +91,7 @@ func Domains(host string) (domains []string) {
 
 // IsAddr reports whether host is an IP address.
 func IsAddr(host string) bool {
-	if host == "" || host[len(host)-1] > '9' && !strings.Contains(host, ":") {
+	if host == "" || host[len(host)-1] > '9' && !strings.Contains(host, ":") { // spares ParseAddr making an error
 		return false
 	}
 	_, err := netip.ParseAddr(host)

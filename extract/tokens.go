@@ -4,7 +4,29 @@ import (
 	"bytes"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 )
+
+// tokens is what the reader needs of [html.Tokenizer], which defines the right answers.
+type tokens interface {
+	Next() html.TokenType
+	NextIsNotRawText()
+	Raw() []byte
+	Text() []byte
+	tag() atom.Atom
+	attributes(into *attributes)
+}
+
+// plainTokens asks package html for everything.
+type plainTokens struct{ *html.Tokenizer }
+
+func (z plainTokens) attributes(into *attributes) {
+	for more := true; more; {
+		var key, value []byte
+		key, value, more = z.TagAttr()
+		into.set(key, value)
+	}
+}
 
 // attributes are those of a tag that matter here. One that is absent is nil.
 type attributes struct {
@@ -13,17 +35,13 @@ type attributes struct {
 	typ, id, class, src                         []byte
 }
 
-func readAttributes(z *html.Tokenizer) (a attributes) {
-	for more := true; more; {
-		var key, value []byte
-		key, value, more = z.TagAttr()
-		if field := a.field(key); field != nil {
-			if *field = value; value == nil {
-				*field = []byte{}
-			}
+// set keeps the first value of an attribute, as HTML does.
+func (a *attributes) set(key, value []byte) {
+	if field := a.field(key); field != nil && *field == nil {
+		if *field = value; value == nil {
+			*field = []byte{}
 		}
 	}
-	return a
 }
 
 func (a *attributes) field(key []byte) *[]byte {
