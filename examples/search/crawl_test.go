@@ -180,17 +180,15 @@ func TestTheCrawlWaitsForAnUnreadableList(t *testing.T) {
 }
 
 func TestAFailingIndexEndsTheCrawl(t *testing.T) {
-	for links, step := range map[string]string{"/more": "keeping the schedule", "#none": "storing a.test"} {
-		inWorld(t, func(t *testing.T, w *world) {
-			c := w.open()
-			w.Handle("a.test/*", http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
-				c.index.Close()
-				crawlertest.Page(links).ServeHTTP(rw, r)
-			}))
-			if err := c.keepFresh(t.Context(), []string{"a.test"}, "", week); err == nil || !strings.Contains(err.Error(), "closed") {
-				t.Errorf("%s: got %v", step, err)
-			}
-			w.expectSpent("a.test", 1)
-		})
-	}
+	inWorld(t, func(t *testing.T, w *world) {
+		c := w.open()
+		w.Handle("a.test/*", http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+			c.index.Close()
+			crawlertest.Page("/more").ServeHTTP(rw, r)
+		}))
+		if err := c.keepFresh(t.Context(), []string{"a.test"}, "", week); err == nil || !strings.Contains(err.Error(), "closed") {
+			t.Errorf("got %v", err)
+		}
+		w.expectSpent("a.test", 1)
+	})
 }

@@ -66,6 +66,7 @@ func (r *round) firstDue(ctx context.Context, seed crawler.Seed) (_ crawler.Seed
 // Put stores a result.
 func (r *round) Put(ctx context.Context, result *crawler.Result) error {
 	if err := r.schedule.Put(ctx, result); err != nil {
+		r.fail(err) // or seeds that wait for input would keep the crawl from ending
 		return err
 	}
 	standing, err := r.schedule.Standing(ctx, result.Site)
