@@ -171,7 +171,8 @@ func TestTheCrawlWaitsForAnUnreadableList(t *testing.T) {
 
 		time.AfterFunc(10*time.Second, func() {
 			w.expectAsked("https://a.test/robots.txt")
-			writeFile(t, list, "b.test")
+			writeFile(t, list+".new", "b.test") // so that the list is never seen empty
+			must(t, os.Rename(list+".new", list))
 		})
 		w.runFor(20*time.Second, "b.test", "a.test")
 		w.expectSpent("a.test", 1)
