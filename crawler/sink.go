@@ -14,9 +14,9 @@ import (
 // transaction, like this:
 //
 //  1. For each domain in Purge, drop its pages, its subdomains' pages, and the
-//     links from and to them. If a site loses only some pages so, clear the
-//     Anchors of the rest, which do not say where they are from. From now on,
-//     ignore what a result that started before this one says of the domain.
+//     links from and to them. From now on, leave the same out of any result
+//     that started before this one. Where a site or a result loses only some
+//     pages so, clear the Anchors of the rest: they do not say where they are from.
 //  2. Stop if the Outcome is OptedOut and there are no Records, or if a result
 //     of this site with a later Started has got past this step.
 //  3. If Replace is set, drop the site's pages. Otherwise drop those in Gone

@@ -71,7 +71,11 @@ func (s *memorySink) Put(_ context.Context, r *crawler.Result) error {
 		}
 		return false
 	}
+	losesPages := slices.ContainsFunc(r.Records, func(page crawler.Record) bool { return purgedSince(page.URL) })
 	for _, page := range r.Records {
+		if losesPages {
+			page.Anchors = nil
+		}
 		if !purgedSince(page.URL) {
 			s.pages[page.URL] = page
 		}

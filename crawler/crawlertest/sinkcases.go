@@ -127,7 +127,7 @@ var sinkCases = []sinkCase{
 	{
 		"a result from before a purge brings back nothing of that domain, and all the rest",
 		[]result{
-			optOut("shop.a", 5), whole("a", 1, pg("a/", "a"), pg("m.shop.a/", "m")).linking("m.shop.a/", "b/", "from the shop"),
+			optOut("shop.a", 5), whole("a", 1, pg("a/", "a", "from the shop"), pg("m.shop.a/", "m")).linking("m.shop.a/", "b/", "from the shop"),
 			whole("b", 2, pg("b/", "b")).linking("b/", "shop.a/", "to the shop"), part("a", 6, pg("shop.a/", "back")),
 		},
 		[]page{pg("a/", "a"), pg("b/", "b"), pg("shop.a/", "back")},

@@ -60,6 +60,7 @@ DECLARE
 	domain text;
 	low text;
 	high text;
+	stored int;
 BEGIN
 	-- A purge waits for the results being stored, so none can slip in beside it.
 	IF cardinality(purge) > 0 THEN
@@ -98,6 +99,10 @@ BEGIN
 	SELECT url, of_site, title, description, coalesce(headings, '[]'), coalesce(anchors, '{}')
 	FROM jsonb_to_recordset(new_records) AS r (url text, title text, description text, headings jsonb, anchors text[])
 	WHERE NOT pages.purged_after(url, visit_started);
+	GET DIAGNOSTICS stored = ROW_COUNT;
+	IF stored < jsonb_array_length(new_records) THEN
+		UPDATE pages.records SET anchors = '{}' WHERE site = of_site AND new_records @> jsonb_build_array(jsonb_build_object('url', url));
+	END IF;
 
 	INSERT INTO pages.links (source, target, text)
 	SELECT l."from", l."to", l.text
