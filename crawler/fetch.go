@@ -32,6 +32,9 @@ func (v *visit) fetch(ctx context.Context, u weburl.URL, why purpose) (*conn.Rep
 		return nil, err
 	}
 	if why != forRobots {
+		if v.ledger.left(v.site) == 0 { // so a robots.txt is not fetched in vain
+			return nil, errNoBudget
+		}
 		if err := v.checkRobots(ctx, u); err != nil {
 			return nil, err
 		}

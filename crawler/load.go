@@ -124,7 +124,9 @@ func isHTML(header http.Header, body []byte) bool {
 }
 
 func isHTMLType(contentType string) bool {
-	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
-	mediaType = strings.TrimSpace(mediaType)
+	mediaType := strings.ToLower(contentType)
+	if end := strings.IndexAny(mediaType, ";, \t"); end >= 0 {
+		mediaType = mediaType[:end]
+	}
 	return mediaType == "text/html" || mediaType == "application/xhtml+xml"
 }

@@ -42,6 +42,7 @@ func TestP1Budget(t *testing.T) {
 			routes: routes{"/robots.txt": found("/rules"), "/rules": rules(""), "/*": page("/a")},
 			asked:  "/R /rules /", result: "completed replace /",
 		},
+		{name: "its end cuts a redirect short", setUp: budget(1), routes: routes{"*/*": found("//www.a.test/")}, asked: "/R /", result: "completed"},
 		{
 			name:   "no link is free for being named robots.txt",
 			routes: routes{"/": page("/1/robots.txt", "/a"), "/a": found("/2/robots.txt")},

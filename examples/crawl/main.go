@@ -10,7 +10,6 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -30,22 +29,15 @@ type options struct {
 }
 
 func run(args []string, network crawler.Network, stdout, stderr io.Writer) int {
-	set := flag.NewFlagSet("crawl", flag.ContinueOnError)
-	set.SetOutput(stderr)
-	set.Usage = func() {
-		fmt.Fprint(stderr, "usage: crawl [flags] [site ...]\n\nPrints a line of JSON for each page. With no site, it crawls a built-in demo web.\n\n")
-		set.PrintDefaults()
-	}
+	set := crawlflags.NewSet("usage: crawl [flags] [site ...]\n\nPrints a line of JSON for each page. With no site, it crawls a built-in demo web.\n", stderr)
 	o := options{Flags: crawlflags.Register(set)}
 	seeds := crawlflags.SeedsFlag(set)
 	set.StringVar(&o.out, "out", "", "`file` for the records (default standard output)")
 	set.StringVar(&o.report, "report", "", "`file` for a line of JSON about each site")
 	set.BoolVar(&o.resume, "resume", false, "continue the crawl that -out and -report hold")
 	sites, err := crawlflags.Parse(set, args)
-	if errors.Is(err, flag.ErrHelp) {
-		return 0
-	} else if err != nil {
-		return 2
+	if err != nil {
+		return crawlflags.ExitCode(err)
 	}
 	o.sites, o.seeds, o.Network = sites, *seeds, network
 

@@ -15,7 +15,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -84,15 +83,12 @@ func (a *app) main(args []string) int {
 		}
 		return 2
 	}
-	set := flag.NewFlagSet("fleet "+name, flag.ContinueOnError)
-	set.SetOutput(a.stderr)
+	set := crawlflags.NewSet(usage, a.stderr)
 	do := cmd.flags(set)
 	args, err := crawlflags.Parse(set, args[1:])
 	switch {
-	case errors.Is(err, flag.ErrHelp):
-		return 0
 	case err != nil:
-		return 2
+		return crawlflags.ExitCode(err)
 	case len(args) < cmd.least || cmd.most >= 0 && len(args) > cmd.most:
 		fmt.Fprint(a.stderr, usage)
 		return 2

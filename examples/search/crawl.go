@@ -10,6 +10,7 @@ import (
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
 	"github.com/lohisoft/lohibot/examples/search/internal/index"
+	"github.com/lohisoft/lohibot/internal/pause"
 	"github.com/lohisoft/lohibot/verify"
 )
 
@@ -53,7 +54,9 @@ func (c *crawl) keepFresh(ctx context.Context, sites []string, seedsFile string,
 			return err
 		}
 		c.log.Info("crawl finished", "next", r.next)
-		sleep(ctx, max(time.Until(r.next), time.Second))
+		if pause.For(ctx, max(time.Until(r.next), time.Second)) != nil {
+			return context.Cause(ctx)
+		}
 	}
 }
 
@@ -74,15 +77,9 @@ func (c *crawl) run(ctx context.Context, cfg crawler.Config, seeds iter.Seq2[cra
 			break
 		}
 		c.log.Warn("crawl paused", "err", err)
-		sleep(ctx, max(cfg.Limits.Delay, time.Second))
-		awaitOptOut(ctx, cfg.OptOut)
+		if pause.For(ctx, max(cfg.Limits.Delay, time.Second)) == nil {
+			awaitOptOut(ctx, cfg.OptOut)
+		}
 	}
 	return context.Cause(ctx)
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }

@@ -12,7 +12,6 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"log/slog"
@@ -44,22 +43,15 @@ type options struct {
 }
 
 func run(ctx context.Context, args []string, network crawler.Network, stdout, stderr io.Writer) int {
-	set := flag.NewFlagSet("search", flag.ContinueOnError)
-	set.SetOutput(stderr)
-	set.Usage = func() {
-		fmt.Fprint(stderr, "usage: search [flags] [site ...]\n\nCrawls sites into an index and serves a search page. With no site, it fills a new\nindex from a built-in demo web, and only serves any other.\n\n")
-		set.PrintDefaults()
-	}
+	set := crawlflags.NewSet("usage: search [flags] [site ...]\n\nCrawls sites into an index and serves a search page. With no site, it fills a new\nindex from a built-in demo web, and only serves any other.\n", stderr)
 	o := options{Flags: crawlflags.Register(set)}
 	seeds := crawlflags.SeedsFlag(set)
 	set.StringVar(&o.db, "db", "search.db", "`file` of the index")
 	set.StringVar(&o.listen, "listen", "127.0.0.1:8080", "`address` to serve on")
 	set.DurationVar(&o.revisit, "revisit", 7*24*time.Hour, "time from one visit of a site to the next")
 	sites, err := crawlflags.Parse(set, args)
-	if errors.Is(err, flag.ErrHelp) {
-		return 0
-	} else if err != nil {
-		return 2
+	if err != nil {
+		return crawlflags.ExitCode(err)
 	}
 	o.sites, o.seeds, o.Network = sites, *seeds, network
 

@@ -25,6 +25,7 @@ func TestRead(t *testing.T) {
 		{"CR", "a.test\rb.test\r", "1:a.test 2:b.test"},
 		{"UTF-16", "\xff\xfea\x00.\x00s\x00k\x00\r\x00\n\x00", "1:a.sk"},
 		{"comments", "# list\na.test # why\nhttps://b.test/#top", "2:a.test 3:https://b.test/#top"},
+		{"error cells", "#N/A,a.test\n1\t#REF!\tb.test\n#c.test,x", "1:a.test 2:b.test"},
 		{"header", "Domain\na.test", "2:a.test"},
 		{"header in Slovak", "Poradie;Doména\n1;a.test\n;\n", "2:a.test"},
 		{"unknown header", "nr,name\n1,a.test", "2:a.test"},

@@ -14,6 +14,7 @@ var (
 	siteColumn = regexp.MustCompile(`(?i)^((root|seed|start|excluded?|opt(ed)?.?out|web).?)?` +
 		`(dom(ain|aine|äne|én[ay]|en[ay])|url|site|seite|str[aá]nk[ay]|host|origin|seed|web|ad+res+[ae]?)s?(.?(name|url))?$`)
 	rankAndSpace = regexp.MustCompile(`^\d+[.)]? +`)
+	errorCell    = regexp.MustCompile(`#(N/A|[A-Z/0]{3,}[!?])("?[,;\t])`) // a spreadsheet's, and no comment
 	comment      = regexp.MustCompile(`(^"?|\s)#.*`)
 )
 
@@ -25,7 +26,7 @@ type table struct {
 
 func (t *table) sites(line string) []string {
 	if strings.Contains(line, "#") {
-		line = comment.ReplaceAllString(line, "")
+		line = comment.ReplaceAllString(errorCell.ReplaceAllString(line, "?$2"), "")
 	}
 	fields := split(line)
 	switch {

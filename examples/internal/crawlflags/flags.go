@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"net/netip"
 	"slices"
 	"strings"
@@ -43,12 +44,23 @@ func Register(set *flag.FlagSet) *Flags {
 	return f
 }
 
+// NewSet returns a flag set whose usage is text, and then the flags.
+func NewSet(text string, stderr io.Writer) *flag.FlagSet {
+	set := flag.NewFlagSet("", flag.ContinueOnError)
+	set.SetOutput(stderr)
+	set.Usage = func() {
+		fmt.Fprintln(stderr, text)
+		set.PrintDefaults()
+	}
+	return set
+}
+
 // Parse returns the arguments that are not flags, which may stand anywhere.
-// Its errors have been printed, with the usage.
+// Its errors have been printed, with the usage, and need only ExitCode.
 func Parse(set *flag.FlagSet, args []string) (rest []string, err error) {
 	for {
 		if err := set.Parse(args); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 		}
 		if set.NArg() == 0 {
 			return rest, nil
@@ -118,10 +130,10 @@ func inFlagTerms(err error) error {
 	return errors.New(text)
 }
 
-// ExitCode returns 0 for no error, 2 for wrong usage and 1 for any other.
+// ExitCode returns 0 for no error or -h, 2 for wrong usage and 1 for any other.
 func ExitCode(err error) int {
 	switch {
-	case err == nil:
+	case err == nil, errors.Is(err, flag.ErrHelp):
 		return 0
 	case errors.Is(err, ErrUsage):
 		return 2
