@@ -26,7 +26,7 @@ type ending struct {
 func (e *ending) Error() string { return fmt.Sprint(e.outcome, ": ", e.err) }
 
 // asHomeFailure returns what the refusal means for a site if it befalls the
-// home page, or nil if it says nothing about the site.
+// home page.
 func (r *refusal) asHomeFailure() *ending {
 	switch r.reason {
 	case ReasonRobots:
@@ -43,7 +43,7 @@ func (r *refusal) asHomeFailure() *ending {
 		}
 		return &ending{Unavailable, r.err}
 	}
-	return nil
+	return &ending{Completed, fmt.Errorf("the home page: %w", r.err)}
 }
 
 func refuse(reason Reason, text string) error { return &refusal{reason, errors.New(text)} }

@@ -10,7 +10,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-var errSignIn = refuse(ReasonWall, "a redirect to a sign-in or consent page")
+var errSignIn = refuse(ReasonWall, "a redirect to a sign-in page or another wall")
 
 // follow asks for t and each of its redirects, hop by hop, and books how that ended.
 func (v *visit) follow(ctx context.Context, t task) error {
@@ -31,6 +31,8 @@ func (v *visit) follow(ctx context.Context, t task) error {
 		if end, ok := errors.AsType[*ending](err); ok && end.outcome == Challenged {
 			v.gone(t.url)
 			v.skip(ctx, t.url, ReasonWall)
+		} else if ok {
+			v.skip(ctx, t.url, ReasonNotReached)
 		}
 		if err != nil {
 			return err
@@ -54,13 +56,18 @@ func (v *visit) redirect(t *task, h hop) error {
 		return refuse(ReasonBadRedirect, "a redirect to no web page, or in a loop")
 	}
 	offSite := weburl.Site(to.Host()) != v.site
-	if v.signIns[to.WithoutQuery()] || wall.IsSignInPath(to.Path()) || wall.IsSignInHost(to.Host()) && to.Host() != t.url.Host() {
-		v.signIns[to.WithoutQuery()] = true
+	if v.signIns[to.WithoutQuery()] || v.walled[to] || wall.IsSignInRedirect(t.url, to) {
+		if !v.walled[to] && to.Path() != "/" {
+			v.signIns[to.WithoutQuery()] = true
+		}
 		return errSignIn
 	}
 	t.temporary = t.temporary || h.status != http.StatusMovedPermanently && h.status != http.StatusPermanentRedirect
 	if !t.temporary && t.purpose == forPage {
 		v.gone(t.url)
+	}
+	if !t.temporary && t.url.Scheme() == "http" && to == withHTTPS(t.url) {
+		v.httpsOnly[t.url.Origin()] = true
 	}
 	if offSite {
 		if t.seed {
@@ -86,6 +93,8 @@ func (v *visit) redirect(t *task, h hop) error {
 	return nil
 }
 
+func withHTTPS(u weburl.URL) weburl.URL { return "https" + u[len(u.Scheme()):] }
+
 // refused books a URL that gave no record.
 func (v *visit) refused(ctx context.Context, t task, r *refusal) error {
 	if t.home {
@@ -103,6 +112,7 @@ func (v *visit) refused(ctx context.Context, t task, r *refusal) error {
 		v.partial = true
 	case ReasonWall:
 		v.walls++
+		v.walled[t.url] = true
 	}
 	v.skip(ctx, t.url, r.reason)
 
@@ -111,7 +121,8 @@ func (v *visit) refused(ctx context.Context, t task, r *refusal) error {
 		v.gone(t.url)
 	}
 	if t.home && errors.Is(r, errForbidsAll) {
-		v.result.Replace = true
+		// A passing detour to some other host says nothing of the site's wishes.
+		v.result.Replace = !t.temporary || t.url.IsMainHost()
 		return v.homeFailure
 	}
 	return nil

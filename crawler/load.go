@@ -33,6 +33,9 @@ func (v *visit) load(ctx context.Context, t task) (*hop, error) {
 	if v.signIns[t.url.WithoutQuery()] {
 		return nil, refuse(ReasonAction, "a sign-in page")
 	}
+	if v.httpsOnly[t.url.Origin()] { // asking would spend a request on the same redirect
+		return &hop{string(withHTTPS(t.url)), http.StatusMovedPermanently}, nil
+	}
 	reply, err := v.fetch(ctx, t.url, t.purpose)
 	if err != nil {
 		return nil, err
@@ -64,12 +67,15 @@ func (v *visit) load(ctx context.Context, t task) (*hop, error) {
 		return &hop{c.page.Refresh, status}, nil
 	}
 	v.walls = 0
+	if c.page != nil && c.page.SignIn {
+		v.walled[t.url] = true
+	}
 
 	switch {
 	case status == http.StatusNotFound, status == http.StatusGone:
 		return nil, &refusal{ReasonStatus, errMissing}
 	case !isOK:
-		v.partial = v.partial || status == http.StatusRequestTimeout
+		v.partial = v.partial || status == http.StatusRequestTimeout || status == http.StatusTooEarly
 		return nil, &refusal{ReasonStatus, fmt.Errorf("status %d", status)}
 	case t.purpose == forSitemap:
 		v.takeSitemap(ctx, t.url, c.entries)
@@ -79,6 +85,7 @@ func (v *visit) load(ctx context.Context, t task) (*hop, error) {
 	}
 	if t.home {
 		v.homeRead, v.homeFailure = true, nil
+		v.frontier.Prefer(t.url.Origin())
 	}
 	return nil, v.takePage(ctx, t.url, c.page, c.hash)
 }
@@ -90,7 +97,7 @@ func (v *visit) read(t task, reply *conn.Reply) (c content) {
 			c.page, c.hash = v.parse(t.url, reply, body), maphash.Bytes(hashSeed, body)
 		}
 		if t.purpose == forSitemap {
-			c.entries = slices.Collect(sitemap.Read(body))
+			c.entries = slices.Collect(sitemap.Read(body, len(body) == conn.MaxBody))
 		}
 		v.busy += time.Since(start)
 	})
@@ -120,7 +127,7 @@ func isHTML(header http.Header, body []byte) bool {
 	if contentType := header.Get("Content-Type"); contentType != "" {
 		return isHTMLType(contentType)
 	}
-	return isHTMLType(http.DetectContentType(body))
+	return isHTMLType(http.DetectContentType(bytes.TrimPrefix(body, []byte("\ufeff"))))
 }
 
 func isHTMLType(contentType string) bool {

@@ -83,12 +83,22 @@ func TestP2Robots(t *testing.T) {
 		{
 			name:   "is per origin, and holds for redirects",
 			routes: routes{"/": page("//b.a.test/no", "/no", "/go"), "/no": page(), "/go": found("//b.a.test/not"), "b.a.test/robots.txt": rules("Disallow: /no")},
-			asked:  "/R / b.a.test/R /no /go", result: "completed replace / /no gone:/go gone:b.a.test/no gone:b.a.test/not",
+			asked:  "/R / /no /go b.a.test/R", result: "completed replace / /no gone:/go gone:b.a.test/no gone:b.a.test/not",
 		},
 		{
 			name:   "forbids all where the home page leads",
 			routes: routes{"/*": found("//www.a.test/"), "www.a.test/robots.txt": rules("Disallow: /")},
 			asked:  "/R / www.a.test/R", result: "forbidden replace gone:/ gone:www.a.test/",
+		},
+		{
+			name:   "forbids all on a detour",
+			routes: routes{"/*": found("//repairs.a.test/"), "repairs.a.test/robots.txt": rules("Disallow: /\nCrawl-delay: 3600")},
+			asked:  "/R / repairs.a.test/R", result: "forbidden gone:/ gone:repairs.a.test/",
+		},
+		{
+			name:   "is the root of a host made for it",
+			routes: routes{"/robots.txt": moved("//robots.b.test/"), "robots.b.test/": rules("Disallow: /")},
+			asked:  "/R robots.b.test/", result: "forbidden replace gone:/",
 		},
 		{name: "403 allows all", routes: routes{"/robots.txt": reply(403, ""), "/": page()}, asked: "/R /", result: "completed replace /"},
 		{name: "503", routes: routes{"/robots.txt": reply(503, ""), "/": page()}, asked: "/R", result: "unavailable until:10m0s"},
@@ -213,6 +223,22 @@ func TestP5Walls(t *testing.T) {
 			name:   "three in a row",
 			routes: routes{"/": page(numbered("/%d", 9)...), "/0": reply(401, "<a href=/x>x</a>"), "/1": page(), "/2": reply(402, ""), "/3": found("/y"), "/y": reply(403, ""), "/4": reply(451, "")},
 			asked:  "/R / /0 /1 /2 /3 /y /4", result: "walled / /1 gone:/0 gone:/2 gone:/3 gone:/4 gone:/y",
+		},
+		{
+			name:   "redirects to one that is known",
+			routes: routes{"/": page(numbered("/%d", 9)...), "/*": found("/denied"), "/denied": reply(403, "")},
+			asked:  "/R / /0 /denied /1 /2", result: "walled / gone:/0 gone:/1 gone:/2 gone:/denied",
+		},
+		{
+			name:   "redirects to a form that was first reached by a link",
+			routes: routes{"/": page("/members", "/0", "/1", "/2", "/3"), "/*": found("/members"), "/members": html("<input type=password>")},
+			asked:  "/R / /members /0 /1 /2", result: "walled / /members gone:/0 gone:/1 gone:/2",
+		},
+		{name: "robots.txt leads to a sign-in path", routes: routes{"/robots.txt": found("/login"), "/": found("/login")}, asked: "/R /", result: "walled gone:/"},
+		{
+			name:   "robots.txt leads to a form",
+			routes: routes{"/robots.txt": found("/gate?r"), "/": found("/gate?h"), "/gate": html(password)},
+			asked:  "/R /gate?r /", result: "walled gone:/",
 		},
 		{name: "no sitemap round it", routes: routes{"/robots.txt": rules("Sitemap: /map"), "/": reply(403, "")}, asked: "/R /", result: "walled gone:/"},
 		{

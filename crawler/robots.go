@@ -8,9 +8,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/conn"
+	"github.com/lohisoft/lohibot/internal/wall"
 	"github.com/lohisoft/lohibot/internal/weburl"
 	"github.com/lohisoft/lohibot/robots"
 )
@@ -39,14 +41,14 @@ func (v *visit) checkRobots(ctx context.Context, u weburl.URL) error {
 func (v *visit) rules(ctx context.Context, u weburl.URL) (*robots.Rules, error) {
 	o := v.origins[u.Origin()]
 	if o == nil {
-		if len(v.origins) == maxOrigins {
+		if len(v.origins)-min(v.deadHosts, maxDeadHosts) == maxOrigins {
 			return nil, refuse(ReasonLimit, "too many origins")
 		}
 		o = new(origin)
 		v.origins[u.Origin()] = o
 		if o.rules, o.err = v.gate.Rules(ctx, u.Std()); o.err != nil {
 			o.err = v.withoutRules(u.Host(), o.err)
-		} else {
+		} else if !o.rules.ForbidsAll() { // an origin that will not be asked again sets no pace
 			v.crawlDelay = max(v.crawlDelay, o.rules.CrawlDelay())
 			v.limiter.SetCrawlDelay(v.site, v.crawlDelay)
 			for _, ref := range o.rules.Sitemaps() {
@@ -76,7 +78,9 @@ func (v *visit) withoutRules(host string, err error) error {
 	}
 	// A link to a host that no longer exists is no outage.
 	stage := conn.StageOf(err)
-	if v.partial = v.partial || stage != conn.NoAddress; stage == 0 || stage > conn.Lookup {
+	if stage == conn.NoAddress {
+		v.deadHosts++
+	} else if v.partial = true; stage != conn.Lookup {
 		v.failures++
 	}
 	return &refusal{ReasonNoRobots, err}
@@ -96,9 +100,10 @@ func (v *visit) fetchRobots(ctx context.Context, file *url.URL) (*http.Response,
 
 func (v *visit) getRobots(ctx context.Context, u weburl.URL) (*http.Response, error) {
 	site := weburl.Site(u.Host())
-	if site != v.site && u == u.Root() {
-		// A site that has moved often sends every URL to the new home page.
-		// That is no robots.txt, and only its own site's rules may admit us to it.
+	// A site that has moved or is private often sends every URL to its new home
+	// page or to a sign-in page. Neither is a robots.txt, or ours to ask for.
+	isNewHome := site != v.site && u.Path() == "/" && u.IsMainHost()
+	if isNewHome || !strings.HasSuffix(u.Path(), "robots.txt") && wall.IsSignInRedirect(v.start.Root(), u) {
 		return &http.Response{StatusCode: http.StatusNotFound, Body: http.NoBody}, nil
 	}
 	reply, err := v.fetch(ctx, u, forRobots)
@@ -111,7 +116,10 @@ func (v *visit) getRobots(ctx context.Context, u weburl.URL) (*http.Response, er
 	err = reply.Decode(func(body []byte) {
 		resp.Body = io.NopCloser(bytes.NewReader(bytes.Clone(body)))
 		if isHTML(reply.Header, body) {
-			vendor = v.parse(u, reply, body).Challenge
+			page := v.parse(u, reply, body)
+			if vendor = page.Challenge; page.SignIn && u.Path() != "/robots.txt" {
+				v.signIns[u.WithoutQuery()] = true
+			}
 		}
 	})
 	if vendor != "" {

@@ -10,7 +10,7 @@ import (
 
 // naturalEnd is the ending of a visit that ran out of budget or of URLs.
 func (v *visit) naturalEnd() *ending {
-	if v.homeFailure != nil && len(v.harvest.records) == 0 {
+	if !v.homeRead && v.homeFailure != nil && len(v.harvest.records) == 0 {
 		return v.homeFailure
 	}
 	hadFullBudget := v.result.Spent+v.ledger.left(v.site) == v.cfg.Budget

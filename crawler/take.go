@@ -82,7 +82,7 @@ func unwanted(u weburl.URL) Reason {
 	switch {
 	case frontier.IsFile(u):
 		return ReasonFile
-	case frontier.IsAction(u), wall.IsSignInPath(u.Path()):
+	case frontier.IsAction(u), wall.IsSignInLink(u):
 		return ReasonAction
 	}
 	return ""

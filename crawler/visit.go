@@ -17,6 +17,7 @@ import (
 
 const (
 	maxOrigins       = 5
+	maxDeadHosts     = 20
 	maxSitemaps      = 5
 	maxRedirects     = 10
 	maxFailuresInRow = 4
@@ -43,6 +44,7 @@ type visit struct {
 	origins    map[string]*origin
 	crawlDelay time.Duration
 	deadline   time.Time
+	deadHosts  int // origins without an address, which do not count as used
 	hasAsked   bool
 	answered   bool          // some request got a response
 	deferred   error         // set once the site has asked for a long wait
@@ -53,12 +55,14 @@ type visit struct {
 	retries      []task
 	sitemaps     []weburl.URL
 	sitemapsRead int
-	signIns      map[weburl.URL]bool // without their queries
+	signIns      map[weburl.URL]bool // without their queries; never asked for
+	walled       map[weburl.URL]bool // a redirect to one of these is a wall too
+	httpsOnly    map[string]bool     // HTTP origins that have moved a page to HTTPS for good
 
 	// How it is going.
 	failures, walls int // in a row
 	homeRead        bool
-	homeFailure     *ending // why the home page was not read, if that is an Outcome
+	homeFailure     *ending // why the home page was not read
 	partial         bool    // a page may be missing for a passing reason
 	harvest         harvest
 }
@@ -98,7 +102,8 @@ func (v *visit) run(ctx context.Context) (stopped error) {
 	v.result.Started = time.Now()
 	v.deadline = v.result.Started.Add(v.cfg.SiteTimeout)
 	v.gate = robots.Gate{Token: v.token, Fetch: v.fetchRobots}
-	v.addresses, v.origins, v.signIns = map[string][]netip.Addr{}, map[string]*origin{}, map[weburl.URL]bool{}
+	v.addresses, v.origins, v.httpsOnly = map[string][]netip.Addr{}, map[string]*origin{}, map[string]bool{}
+	v.signIns, v.walled = map[weburl.URL]bool{}, map[weburl.URL]bool{}
 	v.frontier, v.harvest = frontier.New(room), newHarvest(room)
 	v.ledger.spend(v.site, max(v.result.Seed.Spent, 0))
 	v.session = v.client.NewSession()
@@ -167,7 +172,7 @@ func (v *visit) next(first *[]task) (task, bool) {
 	}
 	// A sitemap is worth a request only if one is left for a page, and it is
 	// no way round a home page that is walled or down.
-	homeShut := v.homeFailure != nil && v.homeFailure.outcome != Forbidden
+	homeShut := v.homeFailure != nil && v.homeFailure.outcome != Forbidden && v.homeFailure.outcome != Completed
 	for !homeShut && len(v.sitemaps) > 0 && v.sitemapsRead < maxSitemaps && v.ledger.left(v.site) > 1 {
 		if u := shift(&v.sitemaps); v.frontier.Take(u) {
 			v.sitemapsRead++

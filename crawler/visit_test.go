@@ -28,6 +28,14 @@ func at(addrs ...string) (h crawlertest.Host) {
 	return h
 }
 
+func toHTTPS(w http.ResponseWriter, r *http.Request) {
+	if r.TLS == nil {
+		moved("https://a.test"+r.URL.Path).ServeHTTP(w, r)
+	} else {
+		page("http://a.test/a", "http://a.test/b").ServeHTTP(w, r)
+	}
+}
+
 func TestFindingTheSite(t *testing.T) {
 	web := routes{"/*": page()}
 	tell(t, []story{
@@ -41,6 +49,16 @@ func TestFindingTheSite(t *testing.T) {
 		},
 		{name: "no other origin round a failing robots.txt", seed: "a.test", routes: routes{"/robots.txt": found("//nowhere.test/robots.txt"), "www.a.test/": page()}, asked: "/R", result: "unreachable until:10m0s"},
 		{name: "no such host", seed: "a.test", result: "unreachable until:10m0s"},
+		{
+			name:   "its own origin before other hosts, of which dead ones use up nothing",
+			routes: routes{"/": page(append(numbered("//dead%d.a.test/", 6), "//shop.a.test/", "/a/b")...), "/a/b": page(), "shop.a.test/": page()},
+			asked:  "/R / /a/b shop.a.test/R shop.a.test/", result: "completed replace / /a/b shop.a.test/",
+		},
+		{
+			name:   "HTTP links once they are known to lead to HTTPS",
+			routes: routes{"/*": http.HandlerFunc(toHTTPS)},
+			asked:  "/R / http://a.test/R http://a.test/a /a /b", result: "completed replace / /a /b gone:http://a.test/a gone:http://a.test/b",
+		},
 		{name: "second address", routes: web, setUp: host(at("127.255.0.1", "127.0.0.5")), asked: "/R /", result: "completed replace /"},
 		{name: "home page, then the seed", seed: "https://a.test/deep/page", routes: routes{"/*": page("/a")}, asked: "/R / /deep/page /a", result: "completed replace / /deep/page /a"},
 	})
@@ -58,7 +76,7 @@ func TestP9OnlyCheckedIPv4AddressesAreDialled(t *testing.T) {
 		w.SetHost("b.test", at("::1", "10.2.0.1", "::ffff:10.1.0.1"))
 		results := w.run("https://a.test", "https://b.test", "http://0x7f.1")
 		w.want("dialled", fmt.Sprint(dialled), "[127.0.0.1>10.1.0.1:443]")
-		w.want("error", results[2].Err.Error(), "robots.txt is unavailable: 127.0.0.1 is at 127.0.0.1, which is not a public IPv4 address")
+		w.want("error", results[2].Err.Error(), "robots.txt is unavailable: refused 127.0.0.1 for 127.0.0.1: not a public IPv4 address, and its network is not allowed")
 	})
 }
 

@@ -9,37 +9,48 @@ import (
 	"unicode"
 )
 
-// directive matches a word, and the colon that makes it a key or a robot's name.
-var directive = regexp.MustCompile(`([A-Za-z*][\w*-]*)(\s*:\s*)?`)
+var (
+	// directive matches a word, and the sign that makes it a key or a robot's name.
+	directive = regexp.MustCompile(`([A-Za-z*][\w*-]*)(?:/[\d.]+)?(\s*[:=]\s*)?`)
+
+	// startsWithDirective tells "otherbot: noindex" from "revisit-after: 7 days".
+	startsWithDirective = regexp.MustCompile(`(?i)^(all|index|follow|no[a-z]{2}|max[_-]|unavailable)`)
+)
 
 // addDirectives adds one robots meta tag or X-Robots-Tag header to p. In
 // "noarchive, otherbot: noindex, nofollow", a name applies to all that follows.
 func (p *Page) addDirectives(list, token string) {
-	for forUs := true; ; {
+	forUs, named := true, false
+	for {
 		m := directive.FindStringSubmatchIndex(list)
 		if m == nil {
 			return
 		}
-		word, hasColon := strings.ToLower(list[m[2]:m[3]]), m[4] >= 0
+		isUs := strings.EqualFold(list[m[2]:m[3]], token)
+		word, isKey := strings.ToLower(strings.ReplaceAll(list[m[2]:m[3]], "_", "-")), m[4] >= 0
 		list = list[m[1]:]
 		switch {
-		case !hasColon:
-			if forUs {
+		case !isKey:
+			if named = named || isUs; forUs { // as in "mybot, otherbot: noindex"
 				p.addFlag(word)
 			}
 		case word == "max-snippet":
 			if n, err := strconv.Atoi(firstWord(list)); err == nil && forUs {
 				p.limitSnippet(n)
 			}
-		case word == "unavailable_after":
+		case word == "unavailable-after":
 			var t time.Time
 			if t, list = cutDate(list); forUs && !t.IsZero() && (p.UnavailableAfter.IsZero() || t.Before(p.UnavailableAfter)) {
 				p.UnavailableAfter = t
 			}
 		case strings.HasPrefix(word, "max-"): // the "none" of max-image-preview is not ours
 			list = list[len(firstWord(list)):]
-		default:
-			forUs = strings.EqualFold(word, token) || word == "robots" || word == "*" || word == "all"
+		case word == "noindex", word == "nofollow", word == "nosnippet": // as in "noindex: true"
+			if forUs && !strings.EqualFold(firstWord(list), "false") {
+				p.addFlag(word)
+			}
+		case isUs, startsWithDirective.MatchString(firstWord(list)):
+			forUs, named = isUs || named || word == "robots" || word == "*" || word == "all", false
 		}
 	}
 }
@@ -70,11 +81,11 @@ func firstWord(s string) string {
 }
 
 // datePattern splits a date, which may itself hold commas and colons, into day, time and zone.
-var datePattern = regexp.MustCompile(`^(?:[A-Za-z]{3,9},? )?(\d{4}-\d\d-\d\d|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4})` +
+var datePattern = regexp.MustCompile(`^(?:[A-Za-z]{3,9},? )?(\d{4}[/-]\d\d[/-]\d\d|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}|[A-Za-z]{3,9} \d\d?,? \d{4})` +
 	`(?:[Tt ](\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)(?: ?([+-]\d\d:?\d\d|(?i:[ecmp][sd]t|gmt|utc?|z)\b))?)?`)
 
-// cutDate reads the date that s starts with, in the forms of ISO 8601, RFC 822
-// and RFC 850. The time is zero if there is none. An unknown zone counts as UTC.
+// cutDate reads the date that s starts with, in the forms of ISO 8601, RFC 822,
+// RFC 850 and a few more. The time is zero if there is none. An unknown zone counts as UTC.
 func cutDate(s string) (_ time.Time, rest string) {
 	m := datePattern.FindStringSubmatch(s)
 	if m == nil {
@@ -88,14 +99,16 @@ func cutDate(s string) (_ time.Time, rest string) {
 	if !strings.ContainsAny(zone, "+-") {
 		zone = cmp.Or(americanZones[zone], "+0000")
 	}
-	date := strings.ReplaceAll(m[1], " ", "-") + " " + clock + " " + zone
-	for _, day := range []string{"2006-01-02", "2-Jan-2006", "2-January-2006", "2-Jan-06"} {
+	date := dashes.Replace(m[1]) + " " + clock + " " + zone
+	for _, day := range []string{"2006-01-02", "2-Jan-2006", "2-January-2006", "2-Jan-06", "Jan-2-2006", "January-2-2006"} {
 		if t, err := time.Parse(day+" 15:04:05 -0700", date); err == nil {
 			return t, s[len(m[0]):]
 		}
 	}
 	return time.Time{}, s[len(m[0]):]
 }
+
+var dashes = strings.NewReplacer(", ", "-", " ", "-", "/", "-")
 
 // americanZones are those that RFC 822 names.
 var americanZones = map[string]string{

@@ -24,18 +24,23 @@ func directives(p *Page) string {
 }
 
 var directiveCases = map[string]string{
-	"NONE":                           "noindex nofollow",
-	"index, follow, all":             "",
-	"noindex nofollow;nosnippet":     "noindex nofollow nosnippet",
-	"mybot : NoIndex":                "noindex",
-	"otherbot: noindex, nofollow":    "",
-	"MyBot-News: none":               "",
-	"nosnippet, x: none, MyBot:none": "noindex nofollow nosnippet",
-	"max-image-preview:none,noindex": "noindex",
-	"max-snippet:0":                  "nosnippet",
-	"max-snippet:-1, nofollow":       "nofollow",
-	"max-snippet: 3, max-snippet: 5": "xxx",
-	"x: max-snippet:3, noindex":      "",
+	"NONE":                                  "noindex nofollow",
+	"index, follow, all":                    "",
+	"noindex nofollow;nosnippet":            "noindex nofollow nosnippet",
+	"mybot : NoIndex":                       "noindex",
+	"otherbot: noindex, nofollow":           "",
+	"MyBot-News: none":                      "",
+	"nosnippet, x: none, MyBot:none":        "noindex nofollow nosnippet",
+	"max-image-preview:none,noindex":        "noindex",
+	"revisit-after: 7 days, noindex":        "noindex",
+	"noarchive: true, nofollow: true":       "nofollow",
+	"max_snippet=2, max-image-preview=none": "xx",
+	"mybot, otherbot: noindex":              "noindex",
+	"otherbot/2.1: noindex":                 "",
+	"max-snippet:0":                         "nosnippet",
+	"max-snippet:-1, nofollow":              "nofollow",
+	"max-snippet: 3, max-snippet: 5":        "xxx",
+	"x: max-snippet:3, noindex":             "",
 
 	"unavailable_after: 2020-09-21, nofollow":                      "nofollow 2020-09-21 00:00:00",
 	"unavailable_after: 2020-09-21T10:00:00+02:00, nofollow":       "nofollow 2020-09-21 08:00:00",
@@ -45,6 +50,8 @@ var directiveCases = map[string]string{
 	"unavailable_after: 2020-13-45T10:00, noindex":                 "noindex",
 	"unavailable_after: 25 Jun 2010 15:00 PST":                     "2010-06-25 23:00:00",
 	"unavailable_after: 2020-09-21 10:00 NONE":                     "noindex nofollow 2020-09-21 10:00:00",
+	"unavailable-after: Dec 25, 2020":                              "2020-12-25 00:00:00",
+	"unavailable_after: 2020/01/02":                                "2020-01-02 00:00:00",
 	"unavailable_after: soon, noindex":                             "noindex",
 }
 
@@ -57,7 +64,7 @@ func TestXRobotsTag(t *testing.T) {
 }
 
 func TestDirectivesAddUp(t *testing.T) {
-	p := parse(t, `<meta name=otherbot content=nosnippet><meta name=ROBOTS content="index, max-snippet:2"><p><meta name=mybot content=nofollow>`,
+	p := parse(t, `<meta name=otherbot content=nosnippet><meta name=ROBOTS content="index, max-snippet:2"><p><meta name="x, mybot" content=nofollow>`,
 		http.Header{"X-Robots-Tag": {"otherbot: nosnippet", "noindex"}})
 	if got, want := directives(p), "noindex nofollow xx"; got != want {
 		t.Errorf("got %q, want %q", got, want)

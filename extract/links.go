@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"strings"
@@ -14,9 +15,10 @@ import (
 type openLink struct {
 	capture
 	Link
-	title    string // the first heading inside it
-	alt      string // of the first image inside it
-	altFirst bool   // no text came before that image
+	hasHeading bool
+	title      string // the first heading inside it
+	alt        string // of the first image inside it
+	altFirst   bool   // no text came before that image
 }
 
 func newLink(a *attributes) Link {
@@ -27,17 +29,17 @@ func newLink(a *attributes) Link {
 	return link
 }
 
-func (r *reader) startLink(a *attributes) {
+func (r *reader) startLink(a *attributes, selfClosing bool) {
 	r.endLink(false)
 	if a.href != nil {
 		r.link = openLink{capture: r.link.capture, Link: newLink(a)}
-		r.link.start(maxLinkText)
+		r.link.start(maxLinkText, selfClosing)
 	}
 }
 
 func (l *openLink) image(alt []byte) {
-	if l.open && l.alt == "" {
-		l.alt, l.altFirst = tidy(alt, maxLinkText), len(l.buf) == 0
+	if l.capture.image(); l.open && l.alt == "" {
+		l.alt, l.altFirst = attributeText(alt, maxLinkText), len(l.buf) == 0
 	}
 }
 
@@ -53,11 +55,14 @@ func (r *reader) endLink(closed bool) {
 		return
 	}
 	l.open = false
+	if l.hasHeading { // a heading inside the link cannot go on beyond it
+		r.heading.firstLine = cmp.Or(r.heading.firstLine, len(r.heading.buf))
+	}
 	switch {
 	case len(l.buf) == 0, !closed && l.altFirst && l.alt != "":
 		l.Text = l.alt
 	case !closed:
-		l.Text = l.upTo(l.firstLine)
+		l.Text = l.unclosed()
 	case l.title != "":
 		l.Text = l.title
 	default:

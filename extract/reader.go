@@ -2,7 +2,6 @@ package extract
 
 import (
 	"bytes"
-	"regexp"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -11,8 +10,12 @@ import (
 	"github.com/lohisoft/lohibot/internal/wall"
 )
 
-// nearEmpty is the number of visible bytes below which a page has nothing to read.
-const nearEmpty = 500
+const (
+	nearEmpty = 500 // visible bytes, below which a page has nothing to read
+
+	// A page with a password field and less than this has no other purpose.
+	signInText, signInLinks = 300, 10
+)
 
 // A reader makes one pass over a page's tokens. It builds no tree, so depth
 // costs it nothing.
@@ -64,7 +67,7 @@ func read(z tokens, markup []byte, enc encoding.Encoding, opts Options) *Page {
 	r.evidence.NearEmpty = r.visible < nearEmpty
 	page := r.page // a copy, so that the result does not keep the markup alive
 	page.Challenge = r.evidence.Challenge()
-	page.SignIn = r.hasPassword && r.evidence.NearEmpty
+	page.SignIn = r.hasPassword && r.visible < signInText && len(page.Links) < signInLinks
 	return &page
 }
 
@@ -88,20 +91,13 @@ func (r *reader) next() bool {
 	return true
 }
 
-var notFree = regexp.MustCompile(`isAccessibleForFree"\s*:\s*"?(?i:(https?:[\\/]+schema\.org[\\/]+)?false)`)
-
 func (r *reader) text(rawTextOf atom.Atom, inTitle bool) {
 	switch {
 	case r.hidden.inside():
 	case inTitle:
 		r.page.Title = tidy(r.z.Text(), maxTitle)
 	case rawTextOf == atom.Script:
-		if r.jsonLD && notFree.Match(r.z.Raw()) {
-			r.page.Paywalled = true
-		}
-		if r.visible < nearEmpty {
-			r.evidence.Note(r.z.Raw(), false)
-		}
+		r.script(r.z.Raw())
 	case rawTextOf == 0 && (r.heading.open || r.link.open || r.visible < nearEmpty):
 		s := r.z.Text()
 		if r.visible < nearEmpty {
@@ -136,23 +132,32 @@ func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 		r.noteSigns(tag, a)
 	}
 	if level := headingLevel(tag); level > 0 {
+		lacksSlash := r.heading.open && level == r.headingLevel
 		r.endHeading(false)
 		r.blockEdge(+1)
-		r.heading.start(maxTitle)
-		r.headingLevel = level
+		r.heading.start(maxTitle, selfClosing || lacksSlash)
+		r.headingLevel, r.link.hasHeading = level, true
 		return
 	}
 	switch tag {
 	case atom.A:
-		r.startLink(a)
+		r.startLink(a, selfClosing)
 	case atom.Area:
 		if a.href != nil {
 			link := newLink(a)
-			link.Text = tidy(a.alt, maxLinkText)
+			link.Text = attributeText(a.alt, maxLinkText)
 			r.addLink(link)
 		}
 	case atom.Img:
+		r.heading.image()
 		r.link.image(a.alt)
+	case atom.Frame:
+		if len(a.src) > 0 {
+			r.addLink(Link{URL: string(a.src)})
+		}
+	case atom.P:
+		r.heading.paragraph()
+		r.blockEdge(+1)
 	case atom.Base:
 		if r.base == nil {
 			r.base = a.href
@@ -164,7 +169,7 @@ func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 			r.titleState = titleOpen
 		}
 	case atom.Script:
-		r.jsonLD = is(a.typ, "application/ld+json")
+		r.jsonLD = bytes.Contains(bytes.ToLower(a.typ), []byte("ld+json"))
 	case atom.Br:
 		r.heading.lineBreak()
 		r.link.lineBreak()
@@ -179,7 +184,7 @@ func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 
 func (r *reader) needsAttributes(tag atom.Atom) bool {
 	switch tag {
-	case atom.A, atom.Area, atom.Base, atom.Meta, atom.Script:
+	case atom.A, atom.Area, atom.Frame, atom.Base, atom.Meta, atom.Script:
 		return true
 	case atom.Link: // a head has dozens, and none is a sign of a wall
 		return false
@@ -217,38 +222,15 @@ func (r *reader) endHeading(closed bool) {
 		return
 	}
 	r.heading.open = false
-	text := r.heading.upTo(r.heading.firstLine)
+	var text string
 	if closed {
-		text = string(r.heading.buf)
+		text = r.heading.upTo(r.heading.firstProse)
+	} else {
+		text = r.heading.unclosed()
 	}
 	r.link.heading(text)
 	if text != "" && r.headingLevel <= 3 && len(r.page.Headings) < maxHeadings {
 		r.page.Headings = append(r.page.Headings, Heading{r.headingLevel, text})
-	}
-}
-
-func (r *reader) meta(a *attributes) {
-	switch {
-	case is(a.name, "description") && r.page.Description == "":
-		r.page.Description = tidy(a.content, maxDescription)
-	case is(a.name, "robots"), r.token != "" && is(a.name, r.token), is(a.httpEquiv, "x-robots-tag"):
-		r.page.addDirectives(string(a.content), r.token)
-	case is(a.httpEquiv, "refresh") && r.refresh == "":
-		r.refresh = refreshTarget(string(a.content))
-	case is(a.itemprop, "isAccessibleForFree") && is(a.content, "false"):
-		r.page.Paywalled = true
-	}
-}
-
-func (r *reader) noteSigns(tag atom.Atom, a *attributes) {
-	if tag == atom.Script {
-		r.evidence.Note(a.id, true)
-	}
-	if r.visible < nearEmpty {
-		r.hasPassword = r.hasPassword || tag == atom.Input && is(a.typ, "password")
-		for _, value := range [...][]byte{a.id, a.class, a.src} {
-			r.evidence.Note(value, false)
-		}
 	}
 }
 
@@ -258,7 +240,7 @@ func titleIsClosed(rest []byte) bool {
 	for {
 		_, after, found := bytes.Cut(rest, []byte("<"))
 		switch rest = after; {
-		case !found, startsWithName(rest, "title"), startsWithName(rest, "/head"):
+		case !found, startsWithName(rest, "title"), startsWithName(rest, "/head"), startsWithName(rest, "body"):
 			return false
 		case startsWithName(rest, "/title"):
 			return true

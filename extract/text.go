@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"unicode"
 	"unicode/utf8"
 )
@@ -48,6 +49,15 @@ func tidy(s []byte, limit int) string {
 	return string(t.buf)
 }
 
+// attributeText cuts a value whose closing quote is missing where its tag was
+// meant to end. The rest is the page, up to some later quote.
+func attributeText(value []byte, limit int) string {
+	if before, after, found := bytes.Cut(value, []byte(">")); found && !bytes.Contains(before, []byte("<")) && bytes.Contains(after, []byte("</")) {
+		value = bytes.TrimSuffix(before, []byte("/"))
+	}
+	return tidy(value, limit)
+}
+
 // A capture gathers the text of an open heading or link. How much of it is
 // kept depends on how the element ends, so it notes where the text breaks.
 type capture struct {
@@ -56,27 +66,45 @@ type capture struct {
 	depth      int // of the block elements opened inside it
 	firstLine  int // the text's length at the first break of any kind; 0 before it
 	firstBlock int // likewise, but a <br> does not count
+	firstProse int // likewise, at a <p>
+
+	// An element that was only meant to hold an image, or to be an end tag,
+	// has no text of its own: the first block after it is the page's.
+	meantEmpty, blockFirst bool
 }
 
-func (c *capture) start(limit int) {
+func (c *capture) start(limit int, meantEmpty bool) {
 	c.reset(limit)
-	*c = capture{text: c.text, open: true}
+	*c = capture{text: c.text, open: true, meantEmpty: meantEmpty}
 }
 
 func (c *capture) lineBreak() {
 	c.wantSpace = true
-	if c.firstLine == 0 {
-		c.firstLine = len(c.buf)
+	c.firstLine = cmp.Or(c.firstLine, len(c.buf))
+}
+
+func (c *capture) image() { c.meantEmpty = c.meantEmpty || len(c.buf) == 0 }
+
+// paragraph notes a <p>, which is prose and no part of a heading that has begun.
+func (c *capture) paragraph() {
+	c.firstProse = cmp.Or(c.firstProse, len(c.buf))
+	c.meantEmpty = c.meantEmpty || len(c.buf) == 0
+}
+
+// unclosed returns what is kept of an element that has no end tag.
+func (c *capture) unclosed() string {
+	if c.meantEmpty && c.blockFirst {
+		return ""
 	}
+	return c.upTo(c.firstLine)
 }
 
 // blockEdge takes +1 at the start of a block, -1 at its end and 0 for a rule.
 // It reports whether a block around the element ended, leaving it unclosed.
 func (c *capture) blockEdge(step int) (orphaned bool) {
 	c.lineBreak()
-	if c.firstBlock == 0 {
-		c.firstBlock = len(c.buf)
-	}
+	c.firstBlock = cmp.Or(c.firstBlock, len(c.buf))
+	c.blockFirst = c.blockFirst || len(c.buf) == 0
 	c.depth += step
 	return c.depth < 0
 }

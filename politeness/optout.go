@@ -94,7 +94,8 @@ func (o *OptOut) Match(host string) (domain string, err error) {
 
 // Watch yields all the listed domains, sorted, and again within a second of
 // each change, until ctx ends. An index uses it to drop a domain without a
-// crawl. When the file becomes unreadable it yields the error, and goes on.
+// crawl. While the file cannot be read or has a bad line, it yields the error
+// along with the domains listed before and those on the good lines.
 func (o *OptOut) Watch(ctx context.Context) iter.Seq2[[]string, error] {
 	if o == nil {
 		o = new(OptOut)
@@ -116,15 +117,15 @@ func (o *OptOut) since(version *int) (domains []string, changed bool, err error)
 	defer o.mu.Unlock()
 	err = o.refresh()
 	changed, *version = *version != o.version, o.version
-	if !changed || err != nil {
-		return nil, changed, err
+	if !changed {
+		return nil, false, nil
 	}
 	domains = slices.Collect(maps.Keys(o.added))
 	if o.file != nil {
 		domains = slices.AppendSeq(domains, maps.Keys(o.file.domains))
 	}
 	slices.Sort(domains)
-	return slices.Compact(domains), true, nil
+	return slices.Compact(domains), true, err
 }
 
 func (o *OptOut) refresh() error {

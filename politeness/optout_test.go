@@ -94,7 +94,7 @@ func TestWatch(t *testing.T) {
 		go func() {
 			defer cancel()
 			time.Sleep(statEvery / 2) // save between two looks at the file
-			for _, text := range []string{"b.test\na.test", "?", "a.test"} {
+			for _, text := range []string{"b.test\na.test", "?\nc.test", "a.test"} {
 				time.Sleep(time.Second)
 				save(t, path, text)
 			}
@@ -104,7 +104,7 @@ func TestWatch(t *testing.T) {
 		for domains, err := range list.Watch(ctx) {
 			got = append(got, fmt.Sprint(domains, err != nil))
 		}
-		want := []string{"[b.test] false", "[a.test b.test] false", "[] true", "[a.test b.test] false", "[a.test] false"}
+		want := []string{"[b.test] false", "[a.test b.test] false", "[a.test b.test c.test] true", "[a.test b.test c.test] false", "[a.test] false"}
 		if !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}

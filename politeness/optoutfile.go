@@ -43,7 +43,12 @@ func (f *listFile) refresh() (changed bool) {
 	}
 	if f.read = nil; err != nil {
 		err = fmt.Errorf("opt-out list: %w", err)
-		changed, f.err = f.err == nil || f.err.Error() != err.Error(), err
+		known := len(f.domains)
+		if domains != nil { // one bad line must not delay the purge of the others
+			maps.Copy(domains, f.domains)
+			f.domains = domains
+		}
+		changed, f.err = f.err == nil || f.err.Error() != err.Error() || len(f.domains) > known, err
 		return changed
 	}
 	// An editor empties a file before it writes it. No domain may slip through
@@ -62,7 +67,8 @@ func sameVersion(a, b os.FileInfo) bool {
 	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode()
 }
 
-func readDomains(path string) (domainSet, error) {
+// readDomains returns the good lines along with the first bad one.
+func readDomains(path string) (_ domainSet, bad error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -73,11 +79,11 @@ func readDomains(path string) (domainSet, error) {
 		if err != nil {
 			return nil, err
 		}
-		domain, err := Domain(entry.Text)
-		if err != nil {
-			return nil, fmt.Errorf("%s, line %d: %w", path, entry.Line, err)
+		if domain, err := Domain(entry.Text); err == nil {
+			domains[domain] = struct{}{}
+		} else if bad == nil {
+			bad = fmt.Errorf("%s, line %d: %w", path, entry.Line, err)
 		}
-		domains[domain] = struct{}{}
 	}
-	return domains, nil
+	return domains, bad
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/lohisoft/lohibot/internal/retryafter"
 )
 
@@ -52,21 +55,24 @@ func readable(file []byte) string {
 		}
 		file = file[1:]
 	}
+	file, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), file) // UTF-16, as Windows saves it
 	return lineEnds.Replace(string(file))
 }
 
 // A group gathers all that the file says to one name.
 type group struct {
-	exists     bool
-	open       bool // the lines being read apply to it
-	rules      []rule
-	crawlDelay time.Duration
+	exists       bool
+	open         bool // the rules being read apply to it
+	openForDelay bool
+	rules        []rule
+	crawlDelay   time.Duration
 }
 
 type parser struct {
 	token         string
 	own, everyone group
 	afterRule     bool // so the next User-agent line starts a new group
+	afterDelay    bool // so the delays after the next User-agent line are for another robot
 	sitemaps      []string
 }
 
@@ -88,9 +94,10 @@ func (p *parser) read(number int, line string) {
 	case "disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw":
 		p.rule(rule{line: number, text: line}, value)
 	case "crawl-delay", "crawldelay", "crawl delay":
+		p.afterDelay = true
 		delay := retryafter.Seconds(strings.Replace(value, ",", ".", 1))
 		for _, g := range []*group{&p.own, &p.everyone} {
-			if g.open {
+			if g.openForDelay {
 				g.crawlDelay = max(g.crawlDelay, delay)
 			}
 		}
@@ -102,6 +109,9 @@ func (p *parser) read(number int, line string) {
 }
 
 func (p *parser) agent(value string) {
+	if p.afterRule || p.afterDelay {
+		p.own.openForDelay, p.everyone.openForDelay, p.afterDelay = false, false, false
+	}
 	if p.afterRule {
 		p.own.open, p.everyone.open, p.afterRule = false, false, false
 	}
@@ -109,9 +119,9 @@ func (p *parser) agent(value string) {
 	name := value[:len(value)-len(strings.TrimLeft(value, tokenCharacters))]
 	switch {
 	case name != "" && strings.EqualFold(name, p.token):
-		p.own.open, p.own.exists = true, true
+		p.own.open, p.own.openForDelay, p.own.exists = true, true, true
 	case value == "*", strings.HasPrefix(value, "* "), strings.HasPrefix(value, "*\t"):
-		p.everyone.open = true
+		p.everyone.open, p.everyone.openForDelay = true, true
 	}
 }
 

@@ -28,6 +28,7 @@ func TestRFC9309(t *testing.T) {
 	for _, c := range []struct{ name, file, allowed, forbidden string }{
 		{"2.1 groups merge", "User-agent: MyBot\nDisallow: /a\nUser-agent: x\nDisallow: /b\nUser-agent: MYBOT/2\nDisallow: /c", "/b", "/a /c"},
 		{"2.2 line ends and BOM", "\ufeffUser-agent: *\rDisallow: /a\r\nDisallow: /b # why", "/c", "/a /b"},
+		{"UTF-16", "\xff\xfe" + strings.Join(strings.Split(all+"Disallow: /a\n", ""), "\x00") + "\x00", "/b", "/a"},
 		{"2.2.1 own group alone", all + "Disallow: /\nUser-agent: MyBot\nDisallow:", "/a", ""},
 		{"2.2.1 whole token", "User-agent: My\nUser-agent: MyBot-News\nDisallow: /", "/a", ""},
 		{"2.2.2 longest", all + "Allow: /*.js\nDisallow: /admin\nAllow: /admin/open", "/a.js /admin/open", "/admin/a.js"},
@@ -52,13 +53,14 @@ func TestRFC9309(t *testing.T) {
 
 func TestCrawlDelay(t *testing.T) {
 	for file, want := range map[string]time.Duration{
-		"User-agent: *\nCrawl-delay: 0,5":                                  500 * time.Millisecond,
-		"User-agent: *\nCrawl-delay: 5s\nCrawl-delay: 2":                   5 * time.Second,
-		"User-agent: *\nCrawl-delay: -1\nCrawl-delay: NaN":                 0,
-		"User-agent: *\nCrawl-delay: 1e99":                                 100 * 365 * 24 * time.Hour,
-		"User-agent: Other\nCrawl-delay: 9\nUser-agent: MyBot\nDisallow:":  0,
-		"User-agent: *\nDisallow:\nCrawl-delay: 9\nUser-agent: MyBot\n":    0,
-		"User-agent: MyBot\nUser-agent: Other\nDisallow: /\nCrawl-delay:3": 3 * time.Second,
+		"User-agent: *\nCrawl-delay: 0,5":                                   500 * time.Millisecond,
+		"User-agent: *\nCrawl-delay: 5s\nCrawl-delay: 2":                    5 * time.Second,
+		"User-agent: *\nCrawl-delay: -1\nCrawl-delay: NaN":                  0,
+		"User-agent: *\nCrawl-delay: 2\nUser-agent: Slurp\nCrawl-delay: 99": 2 * time.Second,
+		"User-agent: *\nCrawl-delay: 1e99":                                  100 * 365 * 24 * time.Hour,
+		"User-agent: Other\nCrawl-delay: 9\nUser-agent: MyBot\nDisallow:":   0,
+		"User-agent: *\nDisallow:\nCrawl-delay: 9\nUser-agent: MyBot\n":     0,
+		"User-agent: MyBot\nUser-agent: Other\nDisallow: /\nCrawl-delay:3":  3 * time.Second,
 	} {
 		if got := Parse([]byte(file), "MyBot").CrawlDelay(); got != want {
 			t.Errorf("%q: got %v, want %v", file, got, want)
@@ -108,7 +110,7 @@ func FuzzParse(f *testing.F) {
 		rules := Parse(file, "MyBot")
 		u := &url.URL{Path: path}
 		v := rules.Verdict(u)
-		if !v.Allowed && (v.Line == 0 || !strings.Contains(string(file), v.Text)) {
+		if !v.Allowed && (v.Line == 0 || !strings.Contains(readable(file), v.Text)) {
 			t.Errorf("%+v names no line of the file", v)
 		}
 		if v.Allowed && rules.ForbidsAll() && normalPath(u) != "/robots.txt" {

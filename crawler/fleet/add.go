@@ -18,15 +18,18 @@ const (
 
 // Added says what became of the seeds given to [Fleet.Add].
 type Added struct {
-	New      int                  // sites put on the list
+	New      int                  // sites put on the list, or given a new seed
 	Known    int                  // seeds whose site was on it
 	Bad      int                  // seeds that name no site
 	FirstBad []*crawler.SeedError // up to 100 of those
 }
 
-// Add puts the site of each seed on the list, due now, unless it is already
-// there. Only the seeds' URLs count. Add commits in batches, so after an error
-// some sites are on the list, and adding them again is harmless.
+// Add puts the site of each seed on the list, due now. A site that is already
+// there keeps its seed, unless that came from a move, or its last visit found
+// it unreachable or opted out. Only the seeds' URLs count.
+//
+// Add commits in batches, so after an error some sites are on the list, and
+// adding them again is harmless.
 func (f *Fleet) Add(ctx context.Context, seeds iter.Seq2[crawler.Seed, error]) (Added, error) {
 	var added Added
 	if err := f.check(ctx); err != nil {
@@ -86,5 +89,8 @@ const addSites = `
 	SELECT DISTINCT ON (site) site, seed, $3::int, now(), now()
 	FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS given (site, seed, n)
 	ORDER BY site, n
-	ON CONFLICT (site) DO UPDATE SET seed = excluded.seed, moves = excluded.moves, due_at = now(), wake_at = now()
-	WHERE s.seed IS NULL`
+	ON CONFLICT (site) DO UPDATE
+	SET seed = excluded.seed, moves = excluded.moves, put_off = 0,
+		due_at = CASE WHEN s.seed IS NULL THEN now() ELSE greatest(now(), s.resets_at) END,
+		wake_at = CASE WHEN s.seed IS NULL THEN now() ELSE greatest(now(), s.resets_at) END
+	WHERE s.seed IS NULL OR excluded.moves = 0 AND (s.moves > 0 OR s.seed <> excluded.seed AND s.outcome IN ('unreachable', 'opted-out'))`

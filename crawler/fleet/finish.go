@@ -38,7 +38,7 @@ func (v *visit) finish(ctx context.Context, r *crawler.Result) error {
 				return err
 			}
 		}
-		// A stale worker changes nothing but not_before.
+		// Of a stale worker's row, only not_before changes.
 		return v.pool.QueryRow(attempt, `
 			WITH site AS (
 				UPDATE lohibot.sites
@@ -63,7 +63,7 @@ func (v *visit) finish(ctx context.Context, r *crawler.Result) error {
 		).Scan(&id)
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("the result is lost: %w", err)
 	}
 	if id == nil {
 		return fmt.Errorf("the result is dropped: %w", errLeaseLost)
@@ -74,9 +74,13 @@ func (v *visit) finish(ctx context.Context, r *crawler.Result) error {
 
 // nextVisit returns how soon the site is due again. One that could not be read
 // is tried sooner, on what is left of its budget, each time four times later.
+// That starts from the home page, so it is pointless if it cannot get further.
 func (v *visit) nextVisit(r *crawler.Result) (after time.Duration, putOff int) {
 	switch r.Outcome {
 	case crawler.Deferred, crawler.Unavailable, crawler.Unreachable, crawler.Vetoed, crawler.Canceled:
+		if left := v.cfg.Crawler.Budget - r.Seed.Spent - r.Spent; left <= len(r.Records) {
+			break
+		}
 		// Jitter parts two sites that keep finding each other busy.
 		backOff := float64(v.cfg.Lease) * math.Pow(4, float64(v.own.putOff)) * (1 + rand.Float64()) / 2
 		return time.Duration(min(backOff, float64(v.cfg.Interval))), v.own.putOff + 1

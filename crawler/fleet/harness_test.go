@@ -37,7 +37,7 @@ type rig struct {
 
 	mu      sync.Mutex
 	results []*crawler.Result
-	refuse  func(*crawler.Result) error
+	refuse  func(context.Context, *crawler.Result) error
 }
 
 func newRig(t *testing.T, seeds ...string) *rig {
@@ -83,14 +83,14 @@ func (r *rig) add(seeds ...string) {
 
 func (r *rig) sql(script string) { r.Helper(); pgtest.Exec(r, r.url, script) }
 
-func (r *rig) Put(_ context.Context, result *crawler.Result) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *rig) Put(ctx context.Context, result *crawler.Result) error {
 	if r.refuse != nil {
-		if err := r.refuse(result); err != nil {
+		if err := r.refuse(ctx, result); err != nil {
 			return err
 		}
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.results = append(r.results, result)
 	return nil
 }

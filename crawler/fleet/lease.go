@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -16,18 +17,16 @@ import (
 
 const visitsKept = 30 // in a site's history
 
-var (
-	errLeaseLost = errors.New("the lease on the site has run out")
-	errNoBudget  = errors.New("the site's budget for this interval is spent")
-)
+var errLeaseLost = errors.New("the lease on the site has run out")
 
 // A lease is the right to ask one site, for as long as its epoch is the row's.
 type lease struct {
-	site    string
-	epoch   int64
-	started time.Time
-	seed    crawler.Seed
-	putOff  int
+	site     string
+	epoch    int64
+	started  time.Time
+	seed     crawler.Seed
+	putOff   int
+	optedOut bool // the whole site
 }
 
 // take returns a lease on a site that nobody has and whose wait is over, or nil.
@@ -49,9 +48,11 @@ func (w *worker) take(ctx context.Context, site, via string) (*lease, error) {
 		), pruned AS (
 			DELETE FROM lohibot.visits WHERE site = $1 AND epoch <= (SELECT epoch FROM taken) - $5
 		)
-		SELECT epoch, now(), coalesce(seed, ''), moves, spent, put_off FROM taken`,
-		site, via, w.cfg.Name, w.rowLease(), visitsKept,
-	).Scan(&l.epoch, &l.started, &l.seed.URL, &l.seed.Moves, &l.seed.Spent, &l.putOff)
+		SELECT epoch, now(), coalesce(seed, ''), moves, spent, put_off,
+			EXISTS (SELECT FROM lohibot.opt_outs WHERE domain = ANY($6))
+		FROM taken`,
+		site, via, w.cfg.Name, w.rowLease(), visitsKept, weburl.Domains(site),
+	).Scan(&l.epoch, &l.started, &l.seed.URL, &l.seed.Moves, &l.seed.Spent, &l.putOff, &l.optedOut)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	}
@@ -90,7 +91,7 @@ func (w *worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusa
 	case optedOut != nil:
 		return &crawler.OptOutError{Domain: *optedOut}, nil
 	case held:
-		return errNoBudget, nil
+		return fmt.Errorf("the budget of %s for this interval is spent", l.site), nil
 	}
 	return errLeaseLost, nil
 }

@@ -62,7 +62,15 @@ func TestAdd(t *testing.T) {
 	r.want("seed", r.history("müller.test").Seed, "http://xn--mller-kva.test/a%00%EF%BF%BD")
 	status, err := r.Status(t.Context())
 	r.must(err)
-	r.want("status", fmt.Sprintf("%+v", status), "{Sites:5003 Visiting:0 Due:5003 Waiting:0 Outcomes:map[] OptOuts:0 Undelivered:0}")
+	r.want("status", fmt.Sprintf("%+v", status), "{Sites:5003 Visiting:0 Due:5003 Waiting:0 Outcomes:map[] OptedOut:0 Undelivered:0}")
+}
+
+func TestAddMendsASeedThatLeadsNowhere(t *testing.T) {
+	r := newRig(t, "shop.moved.test", "wrong.test:81", "shop.fine.test")
+	r.sql(`UPDATE lohibot.sites SET moves = 3 WHERE site = 'moved.test';
+		UPDATE lohibot.sites SET outcome = CASE site WHEN 'wrong.test' THEN 'unreachable' ELSE 'completed' END`)
+	r.add("moved.test", "wrong.test", "fine.test")
+	r.want("seeds", r.history("moved.test").Seed+" "+r.history("wrong.test").Seed+" "+r.history("fine.test").Seed, "moved.test/ wrong.test/ shop.fine.test/")
 }
 
 func TestInvalidConfigNamesTheField(t *testing.T) {

@@ -20,14 +20,18 @@ func (f *Fleet) OptOut(ctx context.Context, domain string) error {
 	if err != nil {
 		return err
 	}
+	return f.exclude(ctx, domain)
+}
+
+func (f *Fleet) exclude(ctx context.Context, domain string) error {
 	site := weburl.Site(domain)
 	purge, err := pack(&crawler.Result{Site: site, Seed: crawler.Seed{URL: domain}, Outcome: crawler.OptedOut, Purge: []string{domain}})
 	if err != nil {
 		return fail(err)
 	}
 	_, err = f.pool.Exec(ctx, `
-		WITH listed AS (INSERT INTO lohibot.opt_outs (domain, site) VALUES ($1, $2) ON CONFLICT DO NOTHING)
-		INSERT INTO lohibot.outbox (result, started, due_at) VALUES ($3, now(), '-infinity')`,
+		WITH listed AS (INSERT INTO lohibot.opt_outs (domain, site) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING since)
+		INSERT INTO lohibot.outbox (result, started, due_at) SELECT $3, since, '-infinity' FROM listed`,
 		domain, site, purge)
 	return fail(err)
 }
@@ -69,6 +73,19 @@ func (f *Fleet) domain(ctx context.Context, typed string) (string, error) {
 func (f *Fleet) listed(ctx context.Context, domains []string) ([]string, error) {
 	rows, _ := f.pool.Query(ctx, `SELECT domain FROM lohibot.opt_outs WHERE domain = ANY($1) ORDER BY length(domain)`, domains)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
+}
+
+// shareOptOuts gives the whole fleet the domains of this worker's own list.
+func (w *worker) shareOptOuts(ctx context.Context) {
+	shared := map[string]bool{}
+	for domains, err := range w.cfg.Crawler.OptOut.Watch(ctx) {
+		w.report(ctx, "reading the opt-out list", err)
+		for _, domain := range domains {
+			if !shared[domain] {
+				shared[domain] = persist(ctx, func() error { return w.exclude(ctx, domain) }) == nil
+			}
+		}
+	}
 }
 
 // withoutOptedOut removes from r all that the list forbids by now.

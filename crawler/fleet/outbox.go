@@ -59,6 +59,8 @@ func (w *worker) put(ctx context.Context, r *crawler.Result) (err error) {
 			err = fmt.Errorf("panic: %v", p)
 		}
 	}()
+	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease) // or one that hangs would block every purge
+	defer cancel()
 	if err := w.withoutOptedOut(ctx, r); err != nil {
 		return err
 	}
@@ -70,16 +72,17 @@ func (w *worker) put(ctx context.Context, r *crawler.Result) (err error) {
 func (w *worker) redeliver(ctx context.Context) error {
 	for ctx.Err() == nil {
 		var (
-			id      int64
-			packed  []byte
-			started time.Time
+			id       int64
+			packed   []byte
+			started  time.Time
+			attempts int
 		)
 		err := w.pool.QueryRow(ctx, `
-			UPDATE lohibot.outbox SET due_at = now() + $1, attempts = attempts + 1
+			UPDATE lohibot.outbox SET due_at = now() + $1::interval * (1 << least(attempts, 4)), attempts = attempts + 1
 			WHERE id = (SELECT id FROM lohibot.outbox WHERE due_at <= now() ORDER BY due_at, id LIMIT 1 FOR UPDATE SKIP LOCKED)
-			RETURNING id, result, started`,
+			RETURNING id, result, started, attempts`,
 			w.cfg.Lease,
-		).Scan(&id, &packed, &started)
+		).Scan(&id, &packed, &started, &attempts)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		} else if err != nil {
@@ -89,7 +92,12 @@ func (w *worker) redeliver(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("row %d of the outbox: %w", id, err)
 		}
-		r.Started = started
+		if r.Started = started; attempts > 1 && len(r.Purge) > 0 {
+			// A domain may have been opted in and crawled since the first try.
+			if r.Purge, err = w.listed(ctx, r.Purge); err != nil {
+				return err
+			}
+		}
 		delivering, done := pause.Outlive(ctx, afterStop)
 		w.report(ctx, "delivering a result", w.deliver(delivering, id, r)) // one that fails must not hold up a purge
 		done()

@@ -19,7 +19,7 @@ type Status struct {
 	Waiting  int // it waits for its next interval, or as it asked to
 
 	Outcomes    map[crawler.Outcome]int // of each site's last visit
-	OptOuts     int                     // domains
+	OptedOut    int                     // domains
 	Undelivered int                     // results and purges that no sink has accepted yet
 }
 
@@ -41,23 +41,23 @@ func (f *Fleet) Status(ctx context.Context) (Status, error) {
 			coalesce(json_object_agg(outcome, sites) FILTER (WHERE outcome IS NOT NULL), '{}'),
 			(SELECT count(*) FROM lohibot.opt_outs), (SELECT count(*) FROM lohibot.outbox)
 		FROM counts`,
-	).Scan(&s.Sites, &s.Visiting, &s.Due, &s.Outcomes, &s.OptOuts, &s.Undelivered)
+	).Scan(&s.Sites, &s.Visiting, &s.Due, &s.Outcomes, &s.OptedOut, &s.Undelivered)
 	s.Waiting = s.Sites - s.Visiting - s.Due
 	return s, fail(err)
 }
 
 // A History is what the fleet knows of one site: enough to answer its owner.
 type History struct {
-	Site      string
-	Seed      string    // empty if the site is not on the list
-	NextVisit time.Time // the earliest; zero if the site is not on the list
-	Spent     int       // requests that count against its budget now
-	OptOuts   []OptOut  // those that cover the site or a part of it
-	Visits    []Visit   // up to 30, the latest first
+	Site       string
+	Seed       string      // empty if the site is not on the list
+	NextVisit  time.Time   // the earliest; zero if the site is not on the list
+	Spent      int         // requests that count against its budget now
+	Exclusions []Exclusion // the opt-outs that cover the site or a part of it
+	Visits     []Visit     // up to 30, the latest first
 }
 
-// An OptOut is a domain that has been excluded.
-type OptOut struct {
+// An Exclusion is a domain that has opted out.
+type Exclusion struct {
 	Domain string
 	Since  time.Time
 }
@@ -98,7 +98,7 @@ func (f *Fleet) History(ctx context.Context, domain string) (History, error) {
 	}
 	rows, _ := f.pool.Query(ctx, `SELECT domain, since FROM lohibot.opt_outs WHERE site = $1 OR domain = ANY($2) ORDER BY domain`,
 		h.Site, weburl.Domains(h.Site))
-	if h.OptOuts, err = pgx.CollectRows(rows, pgx.RowToStructByPos[OptOut]); err != nil {
+	if h.Exclusions, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Exclusion]); err != nil {
 		return h, fail(err)
 	}
 	rows, _ = f.pool.Query(ctx, `SELECT started_at, worker, via, requests, pages, outcome, error FROM lohibot.visits WHERE site = $1 ORDER BY epoch DESC`, h.Site)

@@ -55,7 +55,7 @@ func (w *worker) visit(ctx context.Context, site string) error {
 	if own == nil || err != nil {
 		return err
 	}
-	if admit := w.cfg.Crawler.Admit; own.seed.Spent >= w.cfg.Crawler.Budget || admit != nil && !admit(ctx, site) {
+	if admit := w.cfg.Crawler.Admit; own.optedOut || own.seed.Spent >= w.cfg.Crawler.Budget || admit != nil && !admit(ctx, site) {
 		return w.passOver(taking, own)
 	}
 

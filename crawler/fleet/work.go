@@ -24,7 +24,8 @@ import (
 type Config struct {
 	// Crawler is how sites are visited, and its Concurrency how many at once,
 	// up to 10,000. Its Guard is asked before the fleet's own. A site that its
-	// Admit refuses waits for the next interval.
+	// Admit refuses waits for the next interval. Each domain on its OptOut list
+	// is opted out for the whole fleet, until OptIn.
 	Crawler crawler.Config
 
 	// Interval is how long after a visit the next one is due, and so how long
@@ -32,9 +33,9 @@ type Config struct {
 	Interval time.Duration
 
 	// Lease is how long the sites of a dead worker wait for another, and how
-	// long a visit waits for a database that is down. It is also the first
-	// delay before a visit or a delivery that failed is tried again. The
-	// default is 2 minutes, and the least is 1 second.
+	// long a visit waits for a database that is down. It also bounds a Put, and
+	// is the first delay before a visit or a delivery that failed is tried
+	// again. The default is 2 minutes, and the least is 1 second.
 	Lease time.Duration
 
 	// Grace is how long open visits may go on once Work's context has ended.
@@ -94,9 +95,10 @@ func (siteJob) Kind() string { return "lohibot_site" }
 // [Config.Grace], stores what they have, and returns nil.
 //
 // It outlasts a database or a sink that is down. Their errors go to the
-// crawler's Logger, a refused result is delivered again later, and no new
-// sites are queued while many are waiting so. Work returns an error only if it
-// cannot start, or if [crawler.Crawler.Visit] does.
+// crawler's Logger, a refused result is delivered again later, and few new
+// sites are queued while many are being refused. If the database is still down
+// 10 seconds after the grace, what the open visits had is lost. Work returns an
+// error only if it cannot start, or if [crawler.Crawler.Visit] does.
 func (f *Fleet) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
 	w, err := f.newWorker(cfg, sink)
 	if err != nil {
@@ -114,6 +116,7 @@ func (f *Fleet) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
 		var loops sync.WaitGroup
 		loops.Go(func() { w.repeat(working, "queuing due sites", w.sweep) })
 		loops.Go(func() { w.repeat(working, "delivering results", w.redeliver) })
+		loops.Go(func() { w.shareOptOuts(working) })
 		<-w.river.Stopped()
 		loops.Wait()
 	}
@@ -184,6 +187,9 @@ func (w *worker) report(ctx context.Context, doing string, err error) {
 // sweep tops up River's queue with due sites. A short queue keeps River's table
 // small however long the list is. Every worker sweeps, so that none waits for a
 // dead leader to be replaced.
+//
+// Results that the sink has just refused hold new sites back, as it may be
+// down. Those that it has refused for long do not, as the fault may be theirs.
 func (w *worker) sweep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
 	defer cancel()
@@ -195,7 +201,7 @@ func (w *worker) sweep(ctx context.Context) error {
 			ORDER BY wake_at
 			LIMIT greatest(0, $1
 				- (SELECT count(*) FROM lohibot.river_job WHERE state = 'available')
-				- (SELECT count(*) FROM lohibot.outbox WHERE attempts > 0 OR due_at <= now()))
+				- (SELECT count(*) FROM lohibot.outbox WHERE attempts BETWEEN 1 AND 3 OR due_at <= now()))
 			FOR UPDATE SKIP LOCKED))
 		RETURNING site`,
 		max(2*w.cfg.Crawler.Concurrency, 100), w.cfg.Lease)

@@ -3,6 +3,7 @@
 package fleet
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/internal/pgtest"
+	"github.com/lohisoft/lohibot/politeness"
 )
 
 const weekPasses = `UPDATE lohibot.sites SET due_at = due_at - interval '7 days', wake_at = wake_at - interval '7 days',
@@ -150,7 +152,7 @@ func TestRefusedResultIsDeliveredAgain(t *testing.T) {
 	r.web.Handle("*/*", crawlertest.Page())
 	r.cfg.Lease = 2 * time.Second
 	tries := 0
-	r.refuse = func(*crawler.Result) error {
+	r.refuse = func(context.Context, *crawler.Result) error {
 		if tries++; tries == 2 {
 			panic("oops")
 		}
@@ -177,4 +179,36 @@ func TestStopLetsVisitsFinishWithinTheGrace(t *testing.T) {
 	if next := time.Until(r.history("stuck.test").NextVisit); next > r.cfg.Lease {
 		t.Errorf("the cancelled site is due in %v", next)
 	}
+}
+
+func TestHungSinkDoesNotBlockAPurgeFromTheWorkersOwnList(t *testing.T) {
+	r := newRig(t, "a.test")
+	r.web.Handle("*/*", crawlertest.Page())
+	r.cfg.Lease, r.cfg.Crawler.OptOut = 2*time.Second, new(politeness.OptOut)
+	hung := make(chan struct{}, 100)
+	r.refuse = func(ctx context.Context, result *crawler.Result) error {
+		if result.Site != "a.test" {
+			return nil
+		}
+		hung <- struct{}{}
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	r.work()
+	<-hung
+	r.must(r.cfg.Crawler.OptOut.Add("b.test"))
+	r.want("results", r.delivered(1), "b.test opted-out pages:0 replace:false purge:[b.test]")
+}
+
+func TestLongRefusedResultsAndUndonePurgesStopNothing(t *testing.T) {
+	r := newRig(t, "a.test", "out.test")
+	r.web.Handle("*/*", crawlertest.Page())
+	r.must(errors.Join(r.OptOut(t.Context(), "a.test"), r.OptIn(t.Context(), "a.test")))
+	r.sql(`UPDATE lohibot.outbox SET attempts = 1;
+		INSERT INTO lohibot.opt_outs VALUES ('out.test', 'out.test');
+		INSERT INTO lohibot.outbox (result, started, due_at, attempts) SELECT '{}', now(), now() + interval '1 hour', 9 FROM generate_series(1, 500)`)
+	r.work()
+	r.want("results", r.delivered(2), "a.test completed pages:1 replace:true purge:[] | a.test opted-out pages:0 replace:false purge:[]")
+	r.until("the opted-out site to be passed over", func() bool { return time.Until(r.history("out.test").NextVisit) > time.Hour })
+	r.want("its visits", fmt.Sprint(r.history("out.test").Visits), "[]")
 }

@@ -46,7 +46,7 @@ type output struct {
 func openJournal(o options, stdout io.Writer) (_ *journal, err error) {
 	for _, path := range []string{o.out, o.report} {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !o.resume {
-			return nil, fmt.Errorf("%s already exists; continue it with -resume, or remove it", path)
+			return nil, fmt.Errorf("%s already exists; remove it, or if it was written with both -out and -report, add -resume", path)
 		}
 	}
 	j := &journal{out: &output{Writer: stdout}, past: new(past)}

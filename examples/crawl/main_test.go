@@ -99,7 +99,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 	if got, want := field(t, out, "url"), "https://a.test/ https://c.test/ https://xn--kaviare-6kb.test/"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	wantText(t, summary, `line 5: bad seed "2,no\x1bsite"`, "1 opted-out")
+	wantText(t, summary, `line 5: bad seed "no\x1bsite"`, "1 opted-out")
 }
 
 func TestRefusalsSendAndChangeNothing(t *testing.T) {
@@ -113,6 +113,7 @@ func TestRefusalsSendAndChangeNothing(t *testing.T) {
 		args, says string
 	}{
 		{2, "-nonsense", "usage:"},
+		{2, "-exclude=", "-exclude is empty"},
 		{2, "-delay 0", "more than zero"},
 		{2, "-source-ip here", "-source-ip"},
 		{2, "-user-agent LohiSoftBot/9", "-user-agent names LohiSoftBot"},

@@ -78,9 +78,16 @@ func (p *past) unfinishedThen(seeds iter.Seq2[crawler.Seed, error]) iter.Seq2[cr
 	}
 }
 
-// guard keeps a robots.txt redirect from reaching a site that is not due.
+// guard keeps a robots.txt redirect from reaching a site that is not due, and a
+// second visit from spending a small remainder on pages that are stored. The
+// first of those is the home page, which leads to the rest.
 func (p *past) guard(_ context.Context, r crawler.Request) error {
-	if s := p.sites[r.Site]; s != nil && (time.Now().Before(s.notBefore) || r.Spends && s.finished) {
+	s := p.sites[r.Site]
+	if s == nil {
+		return nil
+	}
+	isScarce := budget-s.spent < 2*len(s.stored)
+	if time.Now().Before(s.notBefore) || r.Spends && s.finished || isScarce && slices.Index(s.stored, r.URL) > 0 {
 		return crawler.ErrSkip
 	}
 	return nil

@@ -130,6 +130,10 @@ func (p *progress) summarize(waiting int) {
 	p.say(fmt.Sprintf("sites:    %v", p.outcomes))
 	p.say(fmt.Sprintf("pages:    %d, from %d requests in %v", p.pages, p.requests, time.Since(p.start).Round(100*time.Millisecond)))
 	p.say(fmt.Sprintf("skipped:  %v", p.skips))
+	if n := p.dropped[crawler.ReasonNotAdmitted]; n > 0 {
+		delete(p.dropped, crawler.ReasonNotAdmitted)
+		p.dropped["done before or left for later"] = n
+	}
 	if len(p.dropped) > 0 {
 		p.say(fmt.Sprintf("seeds left out: %v", p.dropped))
 	}
@@ -138,6 +142,9 @@ func (p *progress) summarize(waiting int) {
 	}
 	for _, failure := range p.failures {
 		p.say("no pages: " + failure)
+	}
+	if slices.ContainsFunc(p.failures, func(f string) bool { return strings.Contains(f, "not a public IPv4 address") }) {
+		p.say("To crawl your own network, add -allow-private.")
 	}
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -66,5 +67,17 @@ func TestResumeRefusesAnEditedOutput(t *testing.T) {
 		if _, stderr := crawlWith(t, web, 1, resume+"c.test"); read(t, "o") != edited {
 			t.Errorf("the output was changed: %s", stderr)
 		}
+	}
+}
+
+func TestSecondVisitSpendsItsRemainderOnNewPages(t *testing.T) {
+	web := newWeb(t)
+	web.Handle("*/*", crawlertest.Page(strings.Fields("/a /b /c /d /e /f /g /h /i /j /k /l /m /n")...))
+	web.Handle("a.test/l", crawlertest.Once(crawlertest.Reply(http.StatusTooManyRequests, "", "Retry-After: 3600"), crawlertest.Page()))
+	crawlWith(t, web, 0, resume+"a.test")
+	write(t, "r", regexp.MustCompile(`"not_before":"\d+`).ReplaceAllString(read(t, "r"), `"not_before":"2020`))
+	crawlWith(t, web, 0, resume+"a.test")
+	if pages, asked := strings.Count(read(t, "o"), "\n"), hostsAsked(web, 0)["a.test"]; pages != 15 || asked != 17 {
+		t.Errorf("%d pages from %d requests", pages, asked)
 	}
 }

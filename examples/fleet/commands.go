@@ -53,7 +53,7 @@ func (a *app) optOut(ctx context.Context, domains []string) error {
 }
 
 func (a *app) optIn(ctx context.Context, domains []string) error {
-	return a.each(ctx, domains, a.fleet.OptIn, "may be crawled again")
+	return a.each(ctx, domains, a.fleet.OptIn, "may be crawled again, an interval after its last request; fleet site tells when")
 }
 
 // each goes on after an error, so that one typo delays no other owner's wish.
@@ -82,7 +82,7 @@ func (a *app) status(ctx context.Context, _ []string) error {
 	for _, outcome := range slices.Sorted(maps.Keys(s.Outcomes)) {
 		fmt.Fprintf(out, "last visit %s\t%d\n", outcome, s.Outcomes[outcome])
 	}
-	fmt.Fprintf(out, "opted-out domains\t%d\nundelivered results\t%d\n", s.OptOuts, s.Undelivered)
+	fmt.Fprintf(out, "opted-out domains\t%d\nundelivered results\t%d\n", s.OptedOut, s.Undelivered)
 	return out.Flush()
 }
 
@@ -95,7 +95,7 @@ func (a *app) site(ctx context.Context, args []string) error {
 	out := a.table()
 	fmt.Fprintf(out, "site\t%s\nseed\t%s\nrequests in this interval\t%d\n", h.Site, cmp.Or(h.Seed, "not on the list"), h.Spent)
 	excluded := false
-	for _, o := range h.OptOuts {
+	for _, o := range h.Exclusions {
 		fmt.Fprintf(out, "opted out\t%s, since %s\n", o.Domain, when(o.Since))
 		excluded = excluded || len(o.Domain) <= len(h.Site)
 	}

@@ -15,6 +15,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -108,10 +109,12 @@ func (a *app) run(do action, args []string) (err error) {
 	if a.fleet, err = fleet.Open(ctx, a.url); err != nil {
 		return err
 	}
-	defer a.fleet.Close()
-	if a.store.pool, err = pgxpool.New(ctx, a.url); err != nil {
-		return err
+	if a.store.pool, err = pgxpool.New(ctx, a.url); err == nil {
+		if err = do(ctx, args); errors.Is(err, errAbandoned) {
+			return err // closing would wait for the connections that are busy
+		}
+		a.store.pool.Close()
 	}
-	defer a.store.pool.Close()
-	return do(ctx, args)
+	a.fleet.Close()
+	return err
 }

@@ -37,6 +37,11 @@ func (c *crawl) indexDemo(ctx context.Context) error {
 
 // keepFresh visits each site whenever it is due, until ctx ends.
 func (c *crawl) keepFresh(ctx context.Context, sites []string, seedsFile string, revisit time.Duration) error {
+	if hasDemo, err := c.index.HasDemo(ctx); err != nil {
+		return err
+	} else if hasDemo {
+		c.log.Warn("this index also holds the made-up demo sites; name another -db for one without them")
+	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	source, err := crawlflags.Seeds(ctx, sites, seedsFile)

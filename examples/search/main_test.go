@@ -74,6 +74,9 @@ func TestDemo(t *testing.T) {
 			t.Errorf("it printed\n%s", again)
 		}
 	})
+	t.Run("a real crawl into it is warned", func(t *testing.T) {
+		start(t, emptyWeb(t).Network(), "-db", db, "a.test").await(t, "also holds the made-up demo sites")
+	})
 }
 
 func TestDemoIsCompletedAfterAKill(t *testing.T) {

@@ -25,13 +25,12 @@ func applyOptOut(ctx context.Context, list *politeness.OptOut, x *index.Index) e
 func followOptOut(ctx context.Context, list *politeness.OptOut, x *index.Index, log *slog.Logger) error {
 	for domains, err := range list.Watch(ctx) {
 		if err != nil {
-			log.Warn("the opt-out list cannot be read; still serving by the last one, and crawling nothing", "err", err)
-			continue
+			log.Warn("the opt-out list cannot be read whole; serving by what is known of it, and crawling nothing", "err", err)
 		}
 		if err := exclude(ctx, x, domains); err != nil {
 			return err
 		}
-		if list != nil {
+		if list != nil && err == nil {
 			log.Info("opt-out list applied", "domains", len(domains))
 		}
 	}

@@ -45,7 +45,7 @@ func (c *Client) Resolve(ctx context.Context, host string, timeout time.Duration
 		}
 	}
 	if len(usable) == 0 {
-		return nil, &Error{NoAddress, fmt.Errorf("%s is at %s, which is not a public IPv4 address", host, found[0].Unmap())}
+		return nil, &Error{NoAddress, fmt.Errorf("refused %s for %s: not a public IPv4 address, and its network is not allowed", found[0].Unmap(), host)}
 	}
 	return usable[:min(len(usable), maxAddresses)], nil
 }

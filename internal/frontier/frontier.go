@@ -15,8 +15,10 @@ type Frontier struct {
 	states   map[weburl.URL]state
 	sections map[section]int32
 	queue    queue
+	added    int32
 	held     []weburl.URL
 	room     int
+	home     string // the preferred origin
 }
 
 type state uint8
@@ -44,6 +46,9 @@ func New(room int) *Frontier {
 	return &Frontier{states: map[weburl.URL]state{}, sections: map[section]int32{}, room: room}
 }
 
+// Prefer ranks the URLs of other origins that are added from now on as deeper than they are.
+func (f *Frontier) Prefer(origin string) { f.home = origin }
+
 // Knows reports whether u has been queued, rejected or handed out.
 func (f *Frontier) Knows(u weburl.URL) bool { return f.states[u] >= queued }
 
@@ -62,10 +67,14 @@ func (f *Frontier) Add(u weburl.URL) bool {
 	// Each URL counts as one level deeper than the last of its section, so
 	// that a long list of articles does not crowd out the rest of the site.
 	score := int32(s.depth) + f.sections[s]
+	if f.home != "" && u.Origin() != f.home {
+		score += 3 // such hosts are often a webmail or an intranet
+	}
 	if f.sections[s]++; s.hasQuery {
 		score += 1 << 24
 	}
-	heap.Push(&f.queue, item{u, score, int32(len(f.states))})
+	heap.Push(&f.queue, item{u, score, f.added})
+	f.added++
 	return true
 }
 
@@ -113,10 +122,12 @@ func (f *Frontier) Left() iter.Seq2[weburl.URL, bool] {
 }
 
 func (f *Frontier) set(u weburl.URL, s state) bool {
-	if f.room < len(u)+overhead {
-		return false
+	if f.states[u] == unknown {
+		if f.room < len(u)+overhead {
+			return false
+		}
+		f.room -= len(u) + overhead
 	}
-	f.room -= len(u) + overhead
 	f.states[u] = s
 	return true
 }

@@ -14,9 +14,11 @@ var (
 		zip gz tgz bz2 xz zst 7z rar tar iso dmg exe msi apk deb rpm pkg jar bin torrent
 		css js mjs json xml rss atom woff woff2 ttf otf eot wasm`)
 
-	actionSegments = wordSet(`cart basket checkout add-to-cart addtocart add_to_cart wishlist
-		logout log-out log_out logoff signout sign-out sign_out unsubscribe wp-admin cdn-cgi
-		kosik pokladna odhlasenie odhlasit warenkorb kasse abmelden panier deconnexion`)
+	actionSegments = wordSet(`add-to-cart addtocart add_to_cart cart-add shopping-cart shopping_cart shoppingcart
+		logout log-out log_out logoff signout sign-out sign_out unsubscribe wp-admin cdn-cgi odhlasenie odhlasit abmelden deconnexion`)
+
+	// These name an action only near the root: /products/basket is a product.
+	shopSegments = wordSet(`cart basket checkout wishlist kosik pokladna warenkorb kasse panier`)
 
 	actionKeys = wordSet(`add-to-cart add_to_cart addtocart add_to_wishlist add-to-wishlist add_to_compare
 		remove_item logout unsubscribe replytocom _wpnonce`)
@@ -41,16 +43,23 @@ func IsFile(u weburl.URL) bool {
 // IsAction reports whether asking for u would do something, such as fill a
 // cart or log someone out.
 func IsAction(u weburl.URL) bool {
-	for segment := range strings.SplitSeq(strings.ToLower(u.Path()), "/") {
-		if name, _, _ := strings.Cut(segment, "."); actionSegments[name] {
-			return true
-		}
-	}
 	for pair := range strings.SplitSeq(strings.ToLower(u.Query()), "&") {
 		key, value, _ := strings.Cut(pair, "=")
-		if actionKeys[key] || actionValues[value] && (key == "action" || key == "do" || key == "act" || key == "task" || key == "controller") {
+		if actionKeys[key] || key == "route" && isActionPath(value) ||
+			actionValues[value] && (key == "action" || key == "do" || key == "act" || key == "task" || key == "controller") {
 			return true
 		}
 	}
-	return false
+	return isActionPath(strings.ToLower(u.Path()))
+}
+
+func isActionPath(p string) bool {
+	nearRoot, name := true, ""
+	for segment := range strings.SplitSeq(strings.Trim(p, "/"), "/") {
+		if name, _, _ = strings.Cut(segment, "."); actionSegments[name] || nearRoot && shopSegments[name] {
+			return true
+		}
+		nearRoot = nearRoot && (len(name) == 2 || len(name) == 5 && name[2] == '-' || strings.Contains(name, "shop") || name == "store" || name == "index")
+	}
+	return name == "delete" || name == "remove"
 }

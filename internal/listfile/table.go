@@ -1,6 +1,7 @@
 package listfile
 
 import (
+	"cmp"
 	"encoding/csv"
 	"regexp"
 	"slices"
@@ -12,7 +13,8 @@ import (
 
 var (
 	siteColumn = regexp.MustCompile(`(?i)^((root|seed|start|excluded?|opt(ed)?.?out|web).?)?` +
-		`(dom(ain|aine|äne|én[ay]|en[ay])|url|site|seite|str[aá]nk[ay]|host|origin|seed|web|ad+res+[ae]?)s?(.?(name|url))?$`)
+		`(dom(ain|aine|äne|én[ay]|en[ay])|url|site|seite|str[aá]nk[ay]|host|home.?page|origin|seed|web|ad+res+[ae]?)s?(.?(name|url))?$`)
+	pageName     = regexp.MustCompile(`(?i)\.(html?|php|aspx?|jsp)$|^[^.]*[/=]`)
 	rankAndSpace = regexp.MustCompile(`^\d+[.)]? +`)
 	errorCell    = regexp.MustCompile(`#(N/A|[A-Z/0]{3,}[!?])("?[,;\t])`) // a spreadsheet's, and no comment
 	comment      = regexp.MustCompile(`(^"?|\s)#.*`)
@@ -22,6 +24,7 @@ var (
 type table struct {
 	started bool
 	column  int // of the sites, from 1, if a header named it
+	width   int // of that header
 }
 
 func (t *table) sites(line string) []string {
@@ -36,23 +39,26 @@ func (t *table) sites(line string) []string {
 		return []string{line}
 	case strings.HasPrefix(line, "sep=") && !t.started: // Excel's hint
 		return nil
-	case t.column > 0 && t.column <= len(fields) && isSite(fields[t.column-1]):
-		return fields[t.column-1 : t.column]
+	}
+	if !slices.ContainsFunc(fields, isSite) && t.isHeader(fields) {
+		return nil
 	}
 	var sites []string
-	for _, f := range fields {
-		if isSite(f) && !slices.Contains(sites, f) {
-			sites = append(sites, f)
+	for i, f := range fields {
+		words := strings.Fields(f)
+		switch isNamed := i+1 == t.column; {
+		case t.column > 0 && len(fields) >= t.column && !isNamed && i < t.width: // another column of the table
+		case len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isSite(w) }):
+			sites = append(sites, words...)
+		case isNamed:
+			return []string{cmp.Or(f, trim(line))}
 		}
-	}
-	if len(sites) == 0 && t.isHeader(fields) {
-		return nil
 	}
 	if len(sites) == 0 {
 		return []string{trim(line)}
 	}
 	t.started = true
-	return sites
+	return slices.Compact(sites)
 }
 
 // isHeader takes a row for the header if it names the column of sites, or if
@@ -62,7 +68,7 @@ func (t *table) isHeader(fields []string) bool {
 	if column < 0 && (t.started || len(fields) < 2 || strings.ContainsAny(strings.Join(fields, ""), ".0123456789")) {
 		return false
 	}
-	t.started, t.column = true, column+1
+	t.started, t.column, t.width = true, column+1, len(fields)
 	return true
 }
 
@@ -87,7 +93,9 @@ func split(line string) []string {
 func isOneURL(line string, i int) bool {
 	_, rest, isURL := strings.Cut(line[:i], "://")
 	_, path, _ := strings.Cut(rest, "/")
-	return isURL && path != "" && !strings.ContainsAny(line[i:], " \t\"") && !strings.Contains(line[i:], "://")
+	tail := line[strings.LastIndexAny(line, ",;\t\"")+1:]
+	isAnother := isSite(tail) && !pageName.MatchString(tail)
+	return isURL && path != "" && !isAnother && !strings.ContainsAny(line[i:], " \t\"") && !strings.Contains(line[i:], "://")
 }
 
 // separator returns the first one that stands outside quotes.

@@ -3,11 +3,10 @@ package sitemap
 
 import (
 	"bytes"
-	"encoding/xml"
 	"iter"
 	"strings"
 
-	"golang.org/x/net/html/charset"
+	"golang.org/x/net/html"
 )
 
 // An Entry is the location of a page or, in an index, of another sitemap.
@@ -16,41 +15,58 @@ type Entry struct {
 	IsSitemap bool
 }
 
-// Read yields the entries of file up to its first fault, so a file that was cut
-// at a size limit gives what came before the cut.
-func Read(file []byte) iter.Seq[Entry] {
+// Read yields the entries of an XML sitemap, an index, or a list of URLs. If
+// the file was cut at a size limit, half an entry at its end is left out.
+func Read(file []byte, cut bool) iter.Seq[Entry] {
+	if file = bytes.TrimLeft(file, "\ufeff \t\r\n"); bytes.HasPrefix(file, []byte("<")) {
+		return readXML(file)
+	}
+	if cut {
+		file = file[:bytes.LastIndexByte(file, '\n')+1]
+	}
 	return func(yield func(Entry) bool) {
-		d := xml.NewDecoder(bytes.NewReader(file))
-		d.Strict, d.CharsetReader = false, charset.NewReaderLabel // bare ampersands are common
-		var (
-			parent xml.Name // the latest url or sitemap element
-			inLoc  bool
-			loc    []byte
-		)
-		for {
-			// RawToken keeps no stack, so depth costs nothing.
-			token, err := d.RawToken()
-			if err != nil {
+		for line := range bytes.Lines(file) {
+			if bytes.HasPrefix(line, []byte("http")) && !yield(Entry{URL: string(bytes.TrimSpace(line))}) {
 				return
 			}
-			switch token := token.(type) {
-			case xml.StartElement:
-				if name := token.Name.Local; name == "url" || name == "sitemap" {
-					parent = token.Name
+		}
+	}
+}
+
+// readXML uses the HTML tokenizer. An XML parser would stop at the first stray
+// byte in some image's caption, and real sitemaps have those.
+func readXML(file []byte) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		z := html.NewTokenizer(bytes.NewReader(file))
+		z.AllowCDATA(true)
+		z.SetMaxBuf(16 << 10) // one huge tag would slow down all that follow
+		var (
+			locTag  string // with the prefix of the latest url or sitemap element: an image:loc is no page
+			inIndex bool
+			inLoc   bool
+			loc     []byte
+		)
+		for {
+			switch z.Next() {
+			case html.ErrorToken:
+				return
+			case html.StartTagToken, html.SelfClosingTagToken:
+				z.NextIsNotRawText()
+				tag, _ := z.TagName()
+				prefix := bytes.IndexByte(tag, ':') + 1
+				if name := string(tag[prefix:]); name == "url" || name == "sitemap" {
+					locTag, inIndex = string(tag[:prefix])+"loc", name == "sitemap"
 				}
-				// An image:loc is no page.
-				inLoc, loc = parent.Local != "" && token.Name == xml.Name{Space: parent.Space, Local: "loc"}, loc[:0]
-			case xml.CharData:
+				inLoc, loc = string(tag) == locTag, loc[:0]
+			case html.TextToken:
 				if inLoc {
-					loc = append(loc, token...)
+					loc = append(loc, z.Text()...)
 				}
-			case xml.EndElement:
-				if inLoc {
-					if url := strings.TrimSpace(string(loc)); url != "" && !yield(Entry{url, parent.Local == "sitemap"}) {
-						return
-					}
-					inLoc, parent = false, xml.Name{}
+			case html.EndTagToken:
+				if url := strings.TrimSpace(string(loc)); url != "" && !yield(Entry{url, inIndex}) {
+					return
 				}
+				inLoc, loc = false, loc[:0]
 			}
 		}
 	}

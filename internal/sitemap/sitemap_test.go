@@ -11,14 +11,15 @@ var cases = map[string]string{
 	"\ufeff<?xml version='1.0'?>\r\n<urlset><url><loc>\n /a?b&amp;c&d </loc><image:image><image:loc>/i</image:loc></image:image></url></urlset>": "[{/a?b&c&d false}]",
 
 	"<sitemapindex><sitemap><lastmod>1</lastmod><loc><![CDATA[/1.xml]]></loc></sitemap></sitemapindex>": "[{/1.xml true}]",
-	"<?xml version='1.0' encoding='windows-1250'?><s:url><s:loc>/\xe8</s:loc></s:url>":                  "[{/č false}]",
+	"<?xml version='1.1'?><s:url><s:loc>/č</s:loc><i:title>\xe8 < x</i:title></s:url>":                  "[{/č false}]",
 	"<url><loc>/a</loc></url><url><loc/></url><url><loc>/cut-sh":                                        "[{/a false}]",
+	"https://a.test/1\r\n\r\nnote\nhttps://a.test/2":                                                    "[{https://a.test/1 false} {https://a.test/2 false}]",
 	"<!doctype html><title>Not found</title><loc>/x</loc>":                                              "[]",
 }
 
 func TestRead(t *testing.T) {
 	for file, want := range cases {
-		if got := fmt.Sprint(slices.Collect(Read([]byte(file)))); got != want {
+		if got := fmt.Sprint(slices.Collect(Read([]byte(file), false))); got != want {
 			t.Errorf("%q: got %s, want %s", file, got, want)
 		}
 	}
@@ -30,7 +31,7 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(file), uint(len(file)-12))
 	}
 	f.Fuzz(func(t *testing.T, file []byte, cut uint) {
-		whole, part := slices.Collect(Read(file)), slices.Collect(Read(file[:cut%uint(len(file)+1)]))
+		whole, part := slices.Collect(Read(file, false)), slices.Collect(Read(file[:cut%uint(len(file)+1)], true))
 		if len(part) > len(whole) || !slices.Equal(part, whole[:len(part)]) {
 			t.Errorf("the cut file has %v, the whole one %v", part, whole)
 		}
@@ -43,7 +44,7 @@ func BenchmarkRead(b *testing.B) {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if got := len(slices.Collect(Read(file))); got != n {
+				if got := len(slices.Collect(Read(file, false))); got != n {
 					b.Fatal(got)
 				}
 			}

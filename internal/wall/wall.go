@@ -4,7 +4,6 @@ package wall
 import (
 	"bytes"
 	"net/http"
-	"path"
 	"strings"
 )
 
@@ -68,34 +67,6 @@ func (e Evidence) Challenge() string {
 func IsStatus(status int) bool {
 	switch status {
 	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusUnavailableForLegalReasons:
-		return true
-	}
-	return false
-}
-
-// IsSignInPath reports whether a path is that of a sign-in or consent page.
-// Only whole segments count, so /blog/login-tips is an article.
-func IsSignInPath(urlPath string) bool {
-	urlPath = strings.ToLower(strings.Trim(urlPath, "/"))
-	first, _, _ := strings.Cut(urlPath, "/")
-	last := path.Base(urlPath)
-	return isSignInWord(first) || isSignInWord(strings.TrimSuffix(last, path.Ext(last))) ||
-		first == "auth" || first == "oauth" || first == "oauth2" || first == "saml" || first == "saml2" ||
-		strings.Contains(urlPath, "/openid-connect/") || strings.Contains(urlPath, "/oauth2/") || strings.Contains(urlPath, "/access/login/")
-}
-
-// IsSignInHost reports whether a host's name says that it is there for signing in.
-func IsSignInHost(host string) bool {
-	label, domain, _ := strings.Cut(host, ".")
-	return strings.Contains(domain, ".") && (isSignInWord(label) || label == "accounts" || label == "auth")
-}
-
-func isSignInWord(word string) bool {
-	switch word {
-	case "login", "log-in", "log_in", "logon", "signin", "sign-in", "sign_in", "wp-login", "servicelogin",
-		"sso", "authorize", "authenticate", "authwall",
-		"consent", "cookie-consent", "cookieconsent", "collectconsent", "cookiewall",
-		"prihlasenie", "prihlasit", "prihlaseni", "anmelden", "einloggen", "zustimmung", "connexion", "se-connecter":
 		return true
 	}
 	return false

@@ -3,6 +3,8 @@ package wall
 import (
 	"net/http"
 	"testing"
+
+	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 func TestChallengeHeaders(t *testing.T) {
@@ -30,14 +32,20 @@ func TestChallengeHeaders(t *testing.T) {
 	}
 }
 
-func TestSignInPaths(t *testing.T) {
-	for path, want := range map[string]bool{
-		"/login": true, "/sk/Prihlasenie/": true, "/wp-login.php": true, "/users/sign_in": true, "/login/step2": true,
-		"/oauth2/v2/auth": true, "/consent": true,
-		"/": false, "/blog/login-tips": false, "/authors": false, "/docs/auth": false, "/informed-consent": false,
+func TestSignIn(t *testing.T) {
+	const home = weburl.URL("https://a.test/")
+	for ref, want := range map[string]string{
+		"/login": "both", "/sk/Prihlasenie/": "both", "/wp-login.php": "both", "/users/sign_in": "both",
+		"/u/login/identifier": "redirect", "/index.php?route=account/login&x": "redirect", "/adfs/ls/": "redirect",
+		"/docs/sso": "redirect", "/consent": "redirect", "//accounts.b.test/": "redirect",
+		"/": "", "/blog/login-tips": "", "/authors": "", "/informed-consent": "", "//login.test/": "",
 	} {
-		if got := IsSignInPath(path); got != want {
-			t.Errorf("IsSignInPath(%q) = %t", path, got)
+		u, err := home.Follow(ref)
+		if err != nil || IsSignInLink(u) != (want == "both") || IsSignInRedirect(home, u) != (want != "") {
+			t.Errorf("%s: as a link %t, as a redirect %t, %v", ref, IsSignInLink(u), IsSignInRedirect(home, u), err)
 		}
+	}
+	if IsSignInRedirect(home+"docs/sso", home+"docs/sso/") {
+		t.Error("a final slash makes a wall")
 	}
 }

@@ -32,6 +32,9 @@ func (u URL) Host() string {
 	return host
 }
 
+// IsMainHost reports whether u is on its site's own name, or on www.
+func (u URL) IsMainHost() bool { return strings.TrimPrefix(u.Host(), "www.") == Site(u.Host()) }
+
 // Port returns the port, or the scheme's default.
 func (u URL) Port() string {
 	if _, port, ok := strings.Cut(u.authority(), ":"); ok {

@@ -63,10 +63,21 @@ func Parse(set *flag.FlagSet, args []string) (rest []string, err error) {
 			return nil, fmt.Errorf("%w: %w", ErrUsage, err)
 		}
 		if set.NArg() == 0 {
-			return rest, nil
+			return rest, refuseEmpty(set)
 		}
 		rest, args = append(rest, set.Arg(0)), set.Args()[1:]
 	}
+}
+
+// refuseEmpty catches an unset shell variable, with which -exclude would exclude nothing.
+func refuseEmpty(set *flag.FlagSet) (err error) {
+	set.Visit(func(f *flag.Flag) {
+		if f.Value.String() == "" {
+			err = fmt.Errorf("%w: -%s is empty", ErrUsage, f.Name)
+			fmt.Fprintln(set.Output(), err)
+		}
+	})
+	return err
 }
 
 // private leaves out link-local addresses, where clouds keep their credentials.

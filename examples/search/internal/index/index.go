@@ -69,6 +69,12 @@ func (x *Index) IsNew(ctx context.Context) (isNew bool, err error) {
 	return isNew, err
 }
 
+// HasDemo reports whether the index holds the demo web.
+func (x *Index) HasDemo(ctx context.Context) (has bool, err error) {
+	err = x.readers.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM demo)`).Scan(&has)
+	return has, err
+}
+
 // FinishDemo notes that the index holds the whole demo web.
 func (x *Index) FinishDemo(ctx context.Context) error {
 	return x.write(ctx, func(t *txn) { t.exec(`INSERT INTO demo VALUES (true)`) })
