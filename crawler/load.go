@@ -33,7 +33,7 @@ func (v *visit) load(ctx context.Context, t task) (*hop, error) {
 	if v.signIns[t.url.WithoutQuery()] {
 		return nil, refuse(ReasonAction, "a sign-in page")
 	}
-	if v.httpsOnly[t.url.Origin()] { // asking would spend a request on the same redirect
+	if v.httpsOnly[t.url.Origin()] && len(t.trail) == 0 { // asking would spend a request on the same redirect
 		return &hop{string(withHTTPS(t.url)), http.StatusMovedPermanently}, nil
 	}
 	reply, err := v.fetch(ctx, t.url, t.purpose)

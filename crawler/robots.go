@@ -78,9 +78,9 @@ func (v *visit) withoutRules(host string, err error) error {
 	}
 	// A link to a host that no longer exists is no outage.
 	stage := conn.StageOf(err)
-	if stage == conn.NoAddress {
+	if stage == conn.NoAddress && v.addresses[host] == nil {
 		v.deadHosts++
-	} else if v.partial = true; stage != conn.Lookup {
+	} else if v.partial = true; v.addresses[host] != nil {
 		v.failures++
 	}
 	return &refusal{ReasonNoRobots, err}

@@ -45,15 +45,6 @@ func past(b []byte, i int, c byte) int {
 func isLetter(c byte) bool  { return (c|0x20)-'a' < 26 }
 func isCapital(c byte) bool { return c-'A' < 26 }
 
-func hasCapital(b []byte) bool {
-	for _, c := range b {
-		if isCapital(c) {
-			return true
-		}
-	}
-	return false
-}
-
 func needsDecoding(value []byte) bool {
 	return bytes.IndexByte(value, '&') >= 0 || bytes.IndexByte(value, '\r') >= 0 || bytes.IndexByte(value, 0) >= 0
 }

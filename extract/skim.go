@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -89,7 +90,7 @@ func (s *skimmer) attributes(into *attributes) {
 	for i := skipSpace(s.raw, s.nameEnd); s.raw[i] != '>'; {
 		keyEnd, valueStart, valueEnd, next := attributeAt(s.raw, i)
 		key, value := s.raw[i:keyEnd], s.raw[valueStart:valueEnd]
-		if hasCapital(key) || into.field(key) != nil && needsDecoding(value) {
+		if slices.ContainsFunc(key, isCapital) || into.field(key) != nil && needsDecoding(value) {
 			*into = attributes{}
 			s.askPlain(s.raw)
 			s.plain.attributes(into)

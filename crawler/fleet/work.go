@@ -1,12 +1,9 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"os"
 	"sync"
 	"time"
 
@@ -18,52 +15,6 @@ import (
 	"github.com/lohisoft/lohibot/internal/conn"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
-
-// A Config sets up one worker. All workers of a fleet should have the same,
-// but for their names and source addresses.
-type Config struct {
-	// Crawler is how sites are visited, and its Concurrency how many at once,
-	// up to 10,000. Its Guard is asked before the fleet's own. A site that its
-	// Admit refuses waits for the next interval. Each domain on its OptOut list
-	// is opted out for the whole fleet, until OptIn.
-	Crawler crawler.Config
-
-	// Interval is how long after a visit the next one is due, and so how long
-	// a site's budget must last. The default is 7 days.
-	Interval time.Duration
-
-	// Lease is how long the sites of a dead worker wait for another, and how
-	// long a visit waits for a database that is down. It also bounds a Put, and
-	// is the first delay before a visit or a delivery that failed is tried
-	// again. The default is 2 minutes, and the least is 1 second.
-	Lease time.Duration
-
-	// Grace is how long open visits may go on once Work's context has ended.
-	// The default is 30 seconds.
-	Grace time.Duration
-
-	// Name is the worker's name in the sites' histories. The default is the host name.
-	Name string
-}
-
-func (c Config) withDefaults() (Config, error) {
-	switch {
-	case c.Interval < 0:
-		return c, errors.New("fleet: Config.Interval must be zero or more")
-	case c.Lease != 0 && c.Lease < time.Second:
-		return c, errors.New("fleet: Config.Lease must be at least 1s")
-	case c.Grace < 0:
-		return c, errors.New("fleet: Config.Grace must be zero or more")
-	case c.Crawler.Concurrency > river.QueueNumWorkersMax:
-		return c, fmt.Errorf("fleet: Config.Crawler.Concurrency must be at most %d", river.QueueNumWorkersMax)
-	}
-	host, _ := os.Hostname() // only a label
-	c.Name = cmp.Or(c.Name, host)
-	c.Interval = cmp.Or(c.Interval, 7*24*time.Hour)
-	c.Lease = cmp.Or(c.Lease, 2*time.Minute)
-	c.Grace = cmp.Or(c.Grace, 30*time.Second)
-	return c, nil
-}
 
 const (
 	tick      = 250 * time.Millisecond // between sweeps, and between tries of a database that is down
@@ -81,14 +32,6 @@ type worker struct {
 	sinkTurn chan struct{}
 	sink     crawler.Sink
 }
-
-// A siteJob only wakes a worker. It is never retried and need not be unique:
-// the sweep queues a site again until its row says that it has been visited.
-type siteJob struct {
-	Site string `json:"site"`
-}
-
-func (siteJob) Kind() string { return "lohibot_site" }
 
 // Work visits due sites and gives the results to sink, one Put at a time, until
 // ctx ends. It then takes no more sites, lets the open visits run for
@@ -182,38 +125,6 @@ func (w *worker) report(ctx context.Context, doing string, err error) {
 	if err != nil && !errors.Is(err, context.Canceled) {
 		w.log.WarnContext(ctx, doing, "err", err)
 	}
-}
-
-// sweep tops up River's queue with due sites. A short queue keeps River's table
-// small however long the list is. Every worker sweeps, so that none waits for a
-// dead leader to be replaced.
-//
-// Results that the sink has just refused hold new sites back, as it may be
-// down. Those that it has refused for long do not, as the fault may be theirs.
-func (w *worker) sweep(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
-	defer cancel()
-	rows, _ := w.pool.Query(ctx, `
-		UPDATE lohibot.sites SET wake_at = now() + $2
-		WHERE site = ANY (ARRAY(
-			SELECT site FROM lohibot.sites
-			WHERE wake_at <= now() AND lease_until <= now() AND not_before <= now()
-			ORDER BY wake_at
-			LIMIT greatest(0, $1
-				- (SELECT count(*) FROM lohibot.river_job WHERE state = 'available')
-				- (SELECT count(*) FROM lohibot.outbox WHERE attempts BETWEEN 1 AND 3 OR due_at <= now()))
-			FOR UPDATE SKIP LOCKED))
-		RETURNING site`,
-		max(2*w.cfg.Crawler.Concurrency, 100), w.cfg.Lease)
-	jobs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (river.InsertManyParams, error) {
-		var job siteJob
-		err := row.Scan(&job.Site)
-		return river.InsertManyParams{Args: job}, err
-	})
-	if err == nil && len(jobs) > 0 {
-		_, err = w.river.InsertManyFast(ctx, jobs)
-	}
-	return err
 }
 
 // warningsOnly keeps River's chatter out of a log that is about sites.

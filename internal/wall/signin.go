@@ -28,7 +28,7 @@ func IsSignInRedirect(from, to weburl.URL) bool {
 func mentionsSignIn(u weburl.URL) bool {
 	_, route, _ := strings.Cut(u.Query(), "route=") // a path in the query, as OpenCart has it
 	route, _, _ = strings.Cut(route, "&")
-	for _, segment := range strings.Split(strings.ToLower(u.Path()+"/"+route), "/") {
+	for segment := range strings.SplitSeq(strings.ToLower(u.Path()+"/"+route), "/") {
 		if name, _, _ := strings.Cut(segment, "."); isSignInTopic(name) {
 			return true
 		}
