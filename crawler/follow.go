@@ -31,7 +31,7 @@ func (v *visit) follow(ctx context.Context, t task) error {
 		if end, ok := errors.AsType[*ending](err); ok && end.outcome == Challenged {
 			v.gone(t.url)
 			v.skip(ctx, t.url, ReasonWall)
-		} else if ok {
+		} else if ok && end.outcome != Moved {
 			v.skip(ctx, t.url, ReasonNotReached)
 		}
 		if err != nil {

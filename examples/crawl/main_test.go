@@ -83,7 +83,7 @@ func wantText(t *testing.T, got string, wants ...string) {
 func TestDemo(t *testing.T) {
 	out, summary := crawlWith(t, newWeb(t), 0, "-report r")
 	wantText(t, out, `"url":"https://kaviaren-luna.test/ponuka"`, "Rysy zo Štrbského Plesa", "https://atelier-du-velo.test/balades")
-	wantText(t, summary, "sites:    7 (5 completed, 1 forbidden, 1 moved)", "pages:    13,", "2 robots")
+	wantText(t, summary, "sites:    7 (5 completed, 1 forbidden, 1 moved)", "pages:    13,", "skipped:  7 (2 action, 2 file, 2 robots, 1 wall)")
 	wantText(t, read(t, "r"), `{"url":"https://librairie-du-pont.test/abonnes","reason":"wall"}`, `"moved_to":"https://atelier-du-velo.test/"`)
 	if strings.Contains(out, demoweb.Marker) || strings.Contains(summary, "\x1b") {
 		t.Error("prose in the records, or terminal codes in a pipe")
