@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"slices"
 
@@ -21,24 +22,19 @@ type harvest struct {
 	records []Record
 	bodies  map[uint64]weburl.URL // the first URL that had each body
 	aliases map[weburl.URL]weburl.URL
-	order   []weburl.URL // the keys of aliases, so that results are repeatable
-	anchors map[weburl.URL][]anchor
-	room    int // for the anchors of pages that may never be asked for
-	links   []Link
-	linked  map[uint64]struct{} // hashes of target and text
-}
 
-type anchor struct {
-	text   string
-	from   weburl.URL
-	others bool // more pages of that host have the same link
+	sources []weburl.URL // the pages that links are from
+	anchors linkLog      // within the site, each to the keyOf its target
+	links   linkLog      // to other sites
+	room    int          // for anchors, in bytes
+
+	// seen has a hash of each logged link, and the page that had it first. Most
+	// links are the same menu on every page.
+	seen map[uint64]int32
 }
 
 func newHarvest(room int) harvest {
-	return harvest{
-		bodies: map[uint64]weburl.URL{}, aliases: map[weburl.URL]weburl.URL{},
-		anchors: map[weburl.URL][]anchor{}, linked: map[uint64]struct{}{}, room: room,
-	}
+	return harvest{bodies: map[uint64]weburl.URL{}, aliases: map[weburl.URL]weburl.URL{}, seen: map[uint64]int32{}, room: room}
 }
 
 // addRecord keeps r unless its body was seen before, and returns the URL that had it first.
@@ -51,63 +47,78 @@ func (h *harvest) addRecord(r Record, bodyHash uint64) weburl.URL {
 }
 
 // alias makes the links to from count for to.
-func (h *harvest) alias(from, to weburl.URL) {
-	h.aliases[from] = to
-	h.order = append(h.order, from)
+func (h *harvest) alias(from, to weburl.URL) { h.aliases[from] = to }
+
+// source returns the number of the page whose links are being added.
+func (h *harvest) source(from weburl.URL) int {
+	if len(h.sources) == 0 || h.sources[len(h.sources)-1] != from {
+		h.sources = append(h.sources, from)
+	}
+	return len(h.sources) - 1
 }
 
-func (h *harvest) addAnchor(from, to weburl.URL, text string, taken bool) {
-	if text == "" {
+// addAnchor logs a text from two pages of each host. One of them may turn out
+// to be the target itself, and a whole host may opt out.
+func (h *harvest) addAnchor(from, to weburl.URL, text string) {
+	const hasTwo, overhead = -1, 32
+	if text == "" || len(h.anchors.packed)+overhead*h.anchors.count > h.room {
 		return
 	}
-	anchors := h.anchors[to]
-	for i, a := range anchors {
-		if a.text == text && (a.from == from || a.from.Host() == from.Host()) {
-			anchors[i].others = a.others || a.from != from
-			return
-		}
+	hash, source := maphash.Comparable(hashSeed, [3]string{string(to), text, from.Host()}), h.source(from)
+	switch first, isSeen := h.seen[hash]; {
+	case !isSeen:
+		h.seen[hash] = int32(source)
+	case first == hasTwo, int(first) == source:
+		return
+	default:
+		h.seen[hash] = hasTwo
 	}
-	const overhead = 100
-	if len(anchors) < maxAnchors && (h.room > 0 || taken) {
-		h.room -= len(to) + len(text) + overhead
-		h.anchors[to] = append(anchors, anchor{text: text, from: from})
-	}
+	key := keyOf(to)
+	h.anchors.add(source, string(key[:]), text)
 }
 
 func (h *harvest) addLink(from, to weburl.URL, text string) {
-	if len(h.links) == maxLinks {
+	if h.links.count == maxLinks {
 		return
 	}
-	if h.linked[maphash.Comparable(hashSeed, [2]string{string(to), text})] = struct{}{}; len(h.linked) > len(h.links) {
-		h.links = append(h.links, Link{string(from), string(to), text})
+	hash := maphash.Comparable(hashSeed, [3]string{string(to), text})
+	if _, isSeen := h.seen[hash]; !isSeen {
+		h.seen[hash] = 0
+		h.links.add(h.source(from), string(to), text)
 	}
+}
+
+type urlKey [8]byte
+
+func keyOf(u weburl.URL) (key urlKey) {
+	binary.LittleEndian.PutUint64(key[:], maphash.String(hashSeed, string(u)))
+	return key
 }
 
 // collect returns the records and links, with nothing from or to an opted-out host.
 func (h *harvest) collect(optedOut func(host string) bool) (records []Record, links []Link) {
-	for _, from := range h.order {
-		to := from
-		for hops := 0; h.aliases[to] != "" && hops <= len(h.aliases); hops++ { // redirects may loop
+	records = slices.DeleteFunc(h.records, func(r Record) bool { return optedOut(weburl.URL(r.URL).Host()) })
+	targets := map[urlKey]*Record{}
+	for i := range records {
+		records[i].Anchors = []string{}
+		targets[keyOf(weburl.URL(records[i].URL))] = &records[i]
+	}
+	for from, to := range h.aliases {
+		for hops := 0; h.aliases[to] != "" && hops < len(h.aliases); hops++ { // redirects may loop
 			to = h.aliases[to]
 		}
-		if h.aliases[to] == "" {
-			h.anchors[to] = append(h.anchors[to], h.anchors[from]...)
+		targets[keyOf(from)] = targets[keyOf(to)]
+	}
+	for a := range h.anchors.all() {
+		r, from := targets[urlKey(a.to)], h.sources[a.from]
+		if r != nil && r.URL != string(from) && len(r.Anchors) < maxAnchors && !slices.Contains(r.Anchors, string(a.text)) && !optedOut(from.Host()) {
+			r.Anchors = append(r.Anchors, string(a.text))
 		}
 	}
-	for _, r := range h.records {
-		u := weburl.URL(r.URL)
-		if optedOut(u.Host()) {
-			continue
+	for l := range h.links.all() {
+		if from, to := h.sources[l.from], weburl.URL(l.to); !optedOut(from.Host()) && !optedOut(to.Host()) {
+			links = append(links, Link{string(from), string(to), string(l.text)})
 		}
-		r.Anchors = []string{}
-		for _, a := range h.anchors[u] {
-			if (a.from != u || a.others) && len(r.Anchors) < maxAnchors && !slices.Contains(r.Anchors, a.text) && !optedOut(a.from.Host()) {
-				r.Anchors = append(r.Anchors, a.text)
-			}
-		}
-		records = append(records, r)
 	}
-	return records, slices.DeleteFunc(h.links, func(l Link) bool {
-		return optedOut(weburl.URL(l.From).Host()) || optedOut(weburl.URL(l.To).Host())
-	})
+	return records, links
 }

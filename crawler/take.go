@@ -35,7 +35,7 @@ func (v *visit) takePage(ctx context.Context, u weburl.URL, page *extract.Page, 
 		case !follow:
 			v.frontier.Hold(to)
 		case v.discover(ctx, to):
-			v.harvest.addAnchor(u, to, link.Text, v.frontier.Taken(to))
+			v.harvest.addAnchor(u, to, link.Text)
 		}
 	}
 	if noIndex {

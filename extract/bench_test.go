@@ -29,7 +29,7 @@ var shapes = []struct {
 	{"titles", func(size int) string { return strings.Repeat("<title><", size/8) }},
 	{"scripts", func(size int) string { return strings.Repeat("<script><!--<script>--></script>", size/32) }},
 	{"attributes", func(size int) string {
-		return "<a " + repeated(size/2, func(i int) string { return fmt.Sprintf("A%x ", i) }) + ">" + strings.Repeat("<a B>", size/10)
+		return "<a rel=& " + repeated(size/2, func(i int) string { return fmt.Sprintf("a%x ", i) }) + ">" + strings.Repeat("<a rel=&>", size/18)
 	}},
 	{"dates", func(size int) string {
 		return `<meta name=robots content="` + strings.Repeat("unavailable_after:99 Jan 2000,", size/30) + `">`

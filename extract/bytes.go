@@ -1,10 +1,6 @@
 package extract
 
-import (
-	"bytes"
-
-	"golang.org/x/net/html/atom"
-)
+import "bytes"
 
 // A class is a set of the bytes that matter inside a tag.
 type class uint8
@@ -42,28 +38,24 @@ func past(b []byte, i int, c byte) int {
 	return len(b)
 }
 
-func isLetter(c byte) bool  { return (c|0x20)-'a' < 26 }
-func isCapital(c byte) bool { return c-'A' < 26 }
-
-func needsDecoding(value []byte) bool {
-	return bytes.IndexByte(value, '&') >= 0 || bytes.IndexByte(value, '\r') >= 0 || bytes.IndexByte(value, 0) >= 0
-}
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 
 func lower(c byte) byte {
-	if isCapital(c) {
+	if c-'A' < 26 {
 		return c | 0x20
 	}
 	return c
 }
 
-// lookup returns the atom of a tag's name, in any case.
-func lookup(name []byte) atom.Atom {
-	var buf [32]byte // longer than any atom
-	n := copy(buf[:], name)
-	for i := range n {
-		buf[i] = lower(buf[i])
+// A nameBuffer is longer than any name that matters.
+type nameBuffer [32]byte
+
+func (buf *nameBuffer) lower(name []byte) []byte {
+	name = name[:min(len(name), len(buf))]
+	for i, c := range name {
+		buf[i] = lower(c)
 	}
-	return atom.Lookup(buf[:n])
+	return buf[:len(name)]
 }
 
 // startsWithName reports whether b starts with a whole tag name, in any case.

@@ -3,7 +3,6 @@ package extract
 import (
 	"bytes"
 	"io"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -14,7 +13,7 @@ import (
 // and allocates for each attribute, though nearly all of a page is of no
 // interest here. A skimmer only searches for where each token ends, in place,
 // and hands package html what needs more than that: character references,
-// attributes in capitals, and scripts that write scripts.
+// and scripts that write scripts.
 type skimmer struct {
 	rest      []byte
 	raw       []byte
@@ -65,7 +64,8 @@ func (s *skimmer) scan() (kind html.TokenType, size int) {
 func (s *skimmer) scanTag(kind html.TokenType, nameStart int) (_ html.TokenType, size int) {
 	b := s.rest
 	s.nameEnd = skipUntil(b, nameStart, endsName)
-	s.name = lookup(b[nameStart:s.nameEnd])
+	var buf nameBuffer
+	s.name = atom.Lookup(buf.lower(b[nameStart:s.nameEnd]))
 	i, valueEnd := skipSpace(b, s.nameEnd), 0
 	for i < len(b) && b[i] != '>' {
 		_, _, valueEnd, i = attributeAt(b, i)
@@ -89,16 +89,31 @@ func (s *skimmer) scanTag(kind html.TokenType, nameStart int) (_ html.TokenType,
 func (s *skimmer) attributes(into *attributes) {
 	for i := skipSpace(s.raw, s.nameEnd); s.raw[i] != '>'; {
 		keyEnd, valueStart, valueEnd, next := attributeAt(s.raw, i)
-		key, value := s.raw[i:keyEnd], s.raw[valueStart:valueEnd]
-		if slices.ContainsFunc(key, isCapital) || into.field(key) != nil && needsDecoding(value) {
-			*into = attributes{}
-			s.askPlain(s.raw)
-			s.plain.attributes(into)
-			return
+		var buf nameBuffer
+		if field := into.field(buf.lower(s.raw[i:keyEnd])); field != nil && *field == nil {
+			value, ok := decodeSimply(s.raw[valueStart:valueEnd])
+			if !ok {
+				*into = attributes{}
+				s.askPlain(s.raw)
+				s.plain.attributes(into)
+				return
+			}
+			*field = value
 		}
-		into.set(key, value)
 		i = next
 	}
+}
+
+// decodeSimply returns an attribute's value if it needs nothing undone but &amp;.
+func decodeSimply(value []byte) (_ []byte, ok bool) {
+	if bytes.IndexByte(value, '\r') >= 0 || bytes.IndexByte(value, 0) >= 0 {
+		return nil, false
+	}
+	if n := bytes.Count(value, []byte("&")); n > 0 {
+		decoded := bytes.ReplaceAll(value, []byte("&amp;"), []byte("&"))
+		return decoded, len(value)-len(decoded) == n*len("amp;")
+	}
+	return value, true
 }
 
 func (s *skimmer) askPlain(tag []byte) html.TokenType {

@@ -24,7 +24,9 @@ func (z plainTokens) attributes(into *attributes) {
 	for more := true; more; {
 		var key, value []byte
 		key, value, more = z.TagAttr()
-		into.set(key, value)
+		if field := into.field(key); field != nil { // the tokenizer has dropped repeats
+			*field = append([]byte{}, value...)
+		}
 	}
 }
 
@@ -33,15 +35,6 @@ type attributes struct {
 	href, rel, alt                              []byte
 	name, content, httpEquiv, charset, itemprop []byte
 	typ, id, class, src                         []byte
-}
-
-// set keeps the first value of an attribute, as HTML does.
-func (a *attributes) set(key, value []byte) {
-	if field := a.field(key); field != nil && *field == nil {
-		if *field = value; value == nil {
-			*field = []byte{}
-		}
-	}
 }
 
 func (a *attributes) field(key []byte) *[]byte {

@@ -75,7 +75,7 @@ func (r *Reply) Decode(use func(body []byte)) error {
 		}
 	}
 	z := <-r.client.unzippers
-	defer func() { r.client.unzippers <- z }()
+	defer func() { r.client.unzippers <- z.withoutLargeBuffers() }()
 	z.wire = z.wire[:0]
 	for _, c := range r.chunks {
 		z.wire = append(z.wire, c[:]...)
@@ -98,6 +98,16 @@ type unzipper struct {
 	in   bytes.Reader
 	gzip gzip.Reader
 	out  [2]bytes.Buffer
+}
+
+// withoutLargeBuffers keeps one huge page from costing its memory for good.
+func (z *unzipper) withoutLargeBuffers() *unzipper {
+	const large = 1 << 20
+	if max(cap(z.wire), z.out[0].Cap(), z.out[1].Cap()) > large {
+		z.in.Reset(nil)
+		z.wire, z.out = nil, [2]bytes.Buffer{}
+	}
+	return z
 }
 
 func (z *unzipper) unzip(out *bytes.Buffer, zipped []byte) error {

@@ -52,9 +52,6 @@ func (f *Frontier) Prefer(origin string) { f.home = origin }
 // Knows reports whether u has been queued, rejected or handed out.
 func (f *Frontier) Knows(u weburl.URL) bool { return f.states[u] >= queued }
 
-// Taken reports whether u has been handed out.
-func (f *Frontier) Taken(u weburl.URL) bool { return f.states[u] == taken }
-
 // Add queues u if it is not known, and reports false if there is no room for it.
 func (f *Frontier) Add(u weburl.URL) bool {
 	if f.Knows(u) {
