@@ -50,10 +50,10 @@ func Domain(typed string) (string, error) {
 		return "", fmt.Errorf("%.100q: %w", typed, err)
 	}
 	host := u.Host()
-	if host == weburl.Site(host) { // in www.gov.uk, www is the owner's name
-		return host, nil
+	if rest, found := strings.CutPrefix(host, "www."); found && host != weburl.Site(host) { // in www.gov.uk, www is the owner's name
+		return rest, nil
 	}
-	return strings.TrimPrefix(host, "www."), nil
+	return host, nil
 }
 
 // Add puts a domain on the list at once, without writing to any file.
