@@ -120,10 +120,11 @@ func short(url string) string {
 // asked lists the requests. A pause other than the plain second stands before
 // the request that followed it.
 func (w *world) asked() string {
+	synctest.Wait() // for a handler whose request has just been given up
 	var list []string
 	requests := w.Requests()
 	for i, r := range requests {
-		if gap := r.Start.Sub(requests[max(i-1, 0)].End).Round(time.Second); gap > time.Second {
+		if gap := r.Start.Sub(requests[max(i-1, 0)].End).Round(time.Second); i > 0 && gap > time.Second {
 			list = append(list, gap.String())
 		}
 		list = append(list, strings.Replace(short(r.URL), "/robots.txt", "/R", 1))
