@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -56,7 +57,9 @@ func (s *Session) Get(ctx context.Context, u weburl.URL, addr netip.Addr, limit 
 		s.Drop(u.Origin())
 		return reply, nil
 	}
-	if err = reply.read(resp.Body, limit(reply)); err != nil || reply.cut {
+	// A server may answer the hang-up itself, with an empty 200 that must not
+	// pass for a robots.txt. So nothing counts that ends after ctx has.
+	if err = cmp.Or(reply.read(resp.Body, limit(reply)), ctx.Err()); err != nil || reply.cut {
 		s.Drop(u.Origin()) // so that the server has stopped before the pause starts
 	}
 	if err != nil {
