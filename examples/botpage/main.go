@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	addr := flag.String("addr", "127.0.0.1:8080", "listen on `HOST:PORT`")
+	addr := flag.String("listen", "127.0.0.1:8080", "`address` to serve on")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "botpage: unexpected argument %+q\n", flag.Arg(0))
