@@ -68,7 +68,7 @@ type origin struct {
 // withoutRules gives the Gate's error the reach of its cause.
 func (v *visit) withoutRules(host string, err error) error {
 	if stop, ok := errors.AsType[*interruption](err); ok {
-		return stop.error
+		return stop.err
 	}
 	if _, ok := errors.AsType[*robots.UnavailableError](err); !ok {
 		return err
@@ -87,7 +87,9 @@ func (v *visit) withoutRules(host string, err error) error {
 }
 
 // An interruption carries an error past the Gate that reaches further than one origin.
-type interruption struct{ error }
+type interruption struct{ err error }
+
+func (i *interruption) Error() string { return i.err.Error() }
 
 // fetchRobots is the Gate's way to the network.
 func (v *visit) fetchRobots(ctx context.Context, file *url.URL) (*http.Response, error) {
