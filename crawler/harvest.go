@@ -81,7 +81,7 @@ func (h *harvest) addLink(from, to weburl.URL, text string) {
 	if h.links.count == maxLinks {
 		return
 	}
-	hash := maphash.Comparable(hashSeed, [3]string{string(to), text})
+	hash := maphash.Comparable(hashSeed, [2]string{string(to), text})
 	if _, isSeen := h.seen[hash]; !isSeen {
 		h.seen[hash] = 0
 		h.links.add(h.source(from), string(to), text)
