@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lohisoft/lohibot/internal/browsertest"
+	"github.com/lohisoft/lohibot/examples/internal/browsertest"
 	"github.com/lohisoft/lohibot/verify"
 )
 

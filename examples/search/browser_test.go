@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lohisoft/lohibot/internal/browsertest"
+	"github.com/lohisoft/lohibot/examples/internal/browsertest"
 )
 
 func TestInBrowser(t *testing.T) {
