@@ -13,7 +13,6 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/lohisoft/lohibot/internal/dnstest"
 	"github.com/lohisoft/lohibot/verify"
 )
 
@@ -102,9 +101,17 @@ func (c *command) setResolver(server string) error {
 	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 || host == "" {
 		return errors.New("want HOST:PORT, such as 127.0.0.1:53")
 	}
-	c.resolver = dnstest.Resolver(server)
+	c.resolver = resolverAt(server)
 	c.transport.DialContext = (&net.Dialer{Resolver: c.resolver}).DialContext
 	return nil
+}
+
+// resolverAt returns a resolver that sends every question to one server.
+func resolverAt(server string) *net.Resolver {
+	dial := func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, server)
+	}
+	return &net.Resolver{PreferGo: true, Dial: dial}
 }
 
 func (c *command) verifier(bot verify.Bot) (*verify.Verifier, error) {

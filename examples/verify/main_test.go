@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lohisoft/lohibot/internal/dnstest"
 	"github.com/lohisoft/lohibot/verify"
 )
 
@@ -21,18 +20,18 @@ type terminal struct {
 }
 
 func newTerminal(t *testing.T) *terminal {
-	dns, err := dnstest.Start(demoZone().Answer)
+	dns, err := startDemoDNS()
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(dns.Close)
+	t.Cleanup(func() { dns.Close() })
 	list, err := verify.ListHandler(verify.LohiSoftBot())
 	if err != nil {
 		t.Fatal(err)
 	}
 	site := httptest.NewTLSServer(list)
 	t.Cleanup(site.Close)
-	return &terminal{resolver: dns.Addr(), listURL: site.URL, tls: site.Client().Transport.(*http.Transport).TLSClientConfig}
+	return &terminal{resolver: dns.LocalAddr().String(), listURL: site.URL, tls: site.Client().Transport.(*http.Transport).TLSClientConfig}
 }
 
 // run returns the exit code and all that was printed.

@@ -61,7 +61,8 @@ func (t *tally) count(number int, line string, bot verify.Bot) {
 }
 
 func (t *tally) skip(number int, why error) {
-	if t.unreadable++; len(t.samples) < maxSamples {
+	t.unreadable++
+	if len(t.samples) < maxSamples {
 		t.samples = append(t.samples, fmt.Sprintf("line %d: %v", number, why))
 	}
 }

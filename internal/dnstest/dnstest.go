@@ -34,22 +34,23 @@ type Server struct {
 	serving sync.WaitGroup
 }
 
-// Start serves zone, which is called in a goroutine of its own for each query.
-func Start(zone func(Question) Answer) (*Server, error) {
+// Start runs a server on a free port. It calls answer for each query, in a
+// goroutine of its own, so a slow answer holds up no other.
+func Start(answer func(Question) Answer) (*Server, error) {
 	conn, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, err
 	}
-	_ = conn.SetReadBuffer(4 << 20) // a smaller one only makes bursts retry
+	_ = conn.SetReadBuffer(4 << 20) // if this fails, some queries of a burst are dropped and asked again
 	s := &Server{conn: conn}
-	s.serving.Go(func() { s.serve(zone) })
+	s.serving.Go(func() { s.serve(answer) })
 	return s, nil
 }
 
 // Addr returns the server's host and port.
 func (s *Server) Addr() string { return s.conn.LocalAddr().String() }
 
-// Close stops the server and waits for the calls of its zone.
+// Close stops the server and waits for the answers that are under way.
 func (s *Server) Close() {
 	s.conn.Close()
 	s.serving.Wait()
@@ -65,7 +66,7 @@ func Resolver(addr string) *net.Resolver {
 	}
 }
 
-func (s *Server) serve(zone func(Question) Answer) {
+func (s *Server) serve(answer func(Question) Answer) {
 	buf := make([]byte, 1500)
 	for {
 		n, from, err := s.conn.ReadFromUDP(buf)
@@ -78,9 +79,9 @@ func (s *Server) serve(zone func(Question) Answer) {
 		}
 		s.serving.Go(func() {
 			q := m.Questions[0]
-			a := zone(Question{strings.ToLower(strings.TrimSuffix(q.Name.String(), ".")), q.Type})
+			a := answer(Question{strings.ToLower(strings.TrimSuffix(q.Name.String(), ".")), q.Type})
 			if packet, err := a.pack(m.ID, q); err == nil && !a.Silent {
-				_, _ = s.conn.WriteToUDP(packet, from) // UDP may lose it anyway
+				_, _ = s.conn.WriteToUDP(packet, from) // the resolver asks again if this is lost
 			}
 		})
 	}
