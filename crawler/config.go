@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"net/netip"
 	"time"
@@ -104,23 +105,36 @@ type Network struct {
 	Dial func(ctx context.Context, from netip.Addr, to netip.AddrPort) (net.Conn, error)
 }
 
+// A ConfigError is a field of [Config] that cannot be used.
+type ConfigError struct {
+	Field string // its path in Config, such as "UserAgent" or "Network.Source"
+	Err   error  // what is wrong, worded to follow the field's name
+}
+
+func (e *ConfigError) Error() string { return "crawler: Config." + e.Field + " " + e.Err.Error() }
+func (e *ConfigError) Unwrap() error { return e.Err }
+
 func invalid(field, format string, args ...any) error {
-	return fmt.Errorf("crawler: Config.%s %w", field, fmt.Errorf(format, args...))
+	return &ConfigError{field, fmt.Errorf(format, args...)}
 }
 
 // withDefaults checks and fills in the numbers.
 func (c Config) withDefaults() (Config, error) {
 	for _, f := range []struct {
 		name  string
-		value int64
+		value float64
 	}{
-		{"Budget", int64(c.Budget)},
-		{"Bot.Budget", int64(c.Bot.Budget)},
-		{"RequestTimeout", int64(c.RequestTimeout)},
-		{"SiteTimeout", int64(c.SiteTimeout)},
-		{"Concurrency", int64(c.Concurrency)},
+		{"Budget", float64(c.Budget)},
+		{"Bot.Budget", float64(c.Bot.Budget)},
+		{"Limits.Delay", float64(c.Limits.Delay)},
+		{"Limits.AddressConcurrency", float64(c.Limits.AddressConcurrency)},
+		{"Limits.AddressRate", c.Limits.AddressRate},
+		{"Limits.TotalRate", c.Limits.TotalRate},
+		{"RequestTimeout", float64(c.RequestTimeout)},
+		{"SiteTimeout", float64(c.SiteTimeout)},
+		{"Concurrency", float64(c.Concurrency)},
 	} {
-		if f.value < 0 {
+		if f.value < 0 || math.IsNaN(f.value) {
 			return c, invalid(f.name, "must be zero or more")
 		}
 	}

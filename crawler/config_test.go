@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"errors"
 	"net/netip"
 	"strings"
 	"testing"
@@ -41,7 +42,8 @@ func TestInvalidConfigNamesTheField(t *testing.T) {
 			t.Fatal(err)
 		}
 		c.spoil(&cfg)
-		if _, err := New(cfg); err == nil || !strings.HasPrefix(err.Error(), "crawler: Config."+c.field+" ") {
+		_, err := New(cfg)
+		if bad, ok := errors.AsType[*ConfigError](err); !ok || bad.Field != c.field || !strings.HasPrefix(err.Error(), "crawler: Config."+c.field+" ") {
 			t.Errorf("case %d, %s: got %v", i, c.field, err)
 		}
 	}

@@ -2,8 +2,6 @@ package crawler
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/lohisoft/lohibot/internal/conn"
 	"github.com/lohisoft/lohibot/politeness"
@@ -19,7 +17,7 @@ type Crawler struct {
 	client  *conn.Client
 }
 
-// New returns a Crawler, or an error that names the field of cfg at fault.
+// New returns a Crawler, or a [*ConfigError].
 func New(cfg Config) (*Crawler, error) {
 	cfg, err := cfg.withDefaults()
 	if err != nil {
@@ -31,7 +29,7 @@ func New(cfg Config) (*Crawler, error) {
 	}
 	limiter, err := politeness.NewLimiter(cfg.Limits)
 	if err != nil {
-		return nil, fmt.Errorf("crawler: Config.%s", strings.TrimPrefix(err.Error(), "politeness: "))
+		return nil, invalid("Limits", "is refused: %w", err)
 	}
 	client, err := cfg.client(agent)
 	if err != nil {

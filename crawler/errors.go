@@ -7,6 +7,14 @@ import (
 	"github.com/lohisoft/lohibot/internal/conn"
 )
 
+// ErrPrivateAddress is wrapped by the Err of a [Result] whose site has only
+// addresses that are not public and not in [Network.AllowPrivate].
+var ErrPrivateAddress = conn.ErrPrivate
+
+// ErrNetworkDown is wrapped by the error of a crawl that waited in vain for
+// this machine's own network.
+var ErrNetworkDown = errors.New("the network is down")
+
 // Within a visit an error has one of three reaches. A refusal costs one URL,
 // an ending ends the visit, and any other error stops the crawl.
 

@@ -56,6 +56,15 @@ type Result struct {
 
 	// Skips are the URLs that gave no record, up to 100. Config.Observe sees them all.
 	Skips []Skip
+
+	// Memory is for the Seed of the site's next visit.
+	Memory Memory
+
+	// Unchanged says that the visit had a Memory and found nothing different.
+	Unchanged bool
+
+	Bytes   int64         // of the bodies that were read, as they came over the network
+	Elapsed time.Duration // from Started to the visit's end
 }
 
 // An Outcome is why a visit ended. Later releases may add more.

@@ -35,6 +35,11 @@ func Run(ctx context.Context, cfg Config, seeds iter.Seq2[Seed, error], sink Sin
 	if err != nil {
 		return err
 	}
+	return c.Run(ctx, seeds, sink)
+}
+
+// Run is like the function [Run], but shares the pauses and waits of c.
+func (c *Crawler) Run(ctx context.Context, seeds iter.Seq2[Seed, error], sink Sink) error {
 	if seeds == nil || sink == nil {
 		return errors.New("crawler: Run needs seeds and a sink")
 	}

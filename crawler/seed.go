@@ -26,6 +26,9 @@ type Seed struct {
 	// Moves counts the moved sites that led to this seed. Run drops a seed
 	// with more than MaxMoves.
 	Moves int
+
+	// Memory is that of the site's last result, if the caller keeps it.
+	Memory Memory
 }
 
 // Site returns the registrable domain that the seed belongs to, in lower-case

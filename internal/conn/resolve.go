@@ -13,6 +13,9 @@ import (
 
 const maxAddresses = 3 // tried for one host
 
+// ErrPrivate is wrapped by the error for a host with none but refused addresses.
+var ErrPrivate = errors.New("not a public IPv4 address, and its network is not allowed")
+
 // A Resolver is the part of [net.Resolver] that is used.
 type Resolver interface {
 	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
@@ -45,7 +48,7 @@ func (c *Client) Resolve(ctx context.Context, host string, timeout time.Duration
 		}
 	}
 	if len(usable) == 0 {
-		return nil, &Error{NoAddress, fmt.Errorf("refused %s for %s: not a public IPv4 address, and its network is not allowed", found[0].Unmap(), host)}
+		return nil, &Error{NoAddress, fmt.Errorf("refused %s for %s: %w", found[0].Unmap(), host, ErrPrivate)}
 	}
 	return usable[:min(len(usable), maxAddresses)], nil
 }
