@@ -102,8 +102,8 @@ func TestPromisesUnderChaos(t *testing.T) {
 	}
 	c.do(0, "migrate")
 	c.addSites(c.sites)
-	pgtest.Exec(t, c.url, `INSERT INTO pages.records (url, site, title, description, headings, anchors)
-		SELECT 'https://' || site || '/older', site, 'older', '', '[]', '{}' FROM lohibot.sites`)
+	pgtest.Exec(t, c.url, `INSERT INTO pages.records (url, page_key, site, title, description, headings, anchors)
+		SELECT 'https://' || site || '/older', site || '/older', site, 'older', '', '[]', '{}' FROM lohibot.sites`)
 	for i := range c.workers {
 		c.start(i)
 	}

@@ -20,7 +20,7 @@ func (a *app) migrate(ctx context.Context, _ []string) error {
 	if err := a.fleet.Migrate(ctx); err != nil {
 		return err
 	}
-	if err := storeSchema.Migrate(ctx, a.store.pool, nil); err != nil {
+	if err := a.store.migrate(ctx); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stdout, "The database is up to date.")
@@ -63,9 +63,11 @@ func (a *app) each(ctx context.Context, domains []string, change func(context.Co
 		if err == nil {
 			err = change(ctx, typed)
 		}
-		if all = errors.Join(all, err); err == nil {
-			fmt.Fprintln(a.stdout, domain, done)
+		if err != nil {
+			all = errors.Join(all, err)
+			continue
 		}
+		fmt.Fprintln(a.stdout, domain, done)
 	}
 	return all
 }

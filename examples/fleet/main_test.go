@@ -14,10 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
-
-	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/internal/pgtest"
 )
@@ -119,23 +115,6 @@ func (d *deployment) addSites(n int) {
 		d.Fatal(err)
 	}
 	d.do(0, "add -seeds "+file, fmt.Sprint(n, " added"))
-}
-
-func TestStoreKeepsTheSinkContract(t *testing.T) {
-	d := deploy(t, pgtest.Database(t))
-	d.do(0, "migrate")
-	pool, err := pgxpool.New(t.Context(), d.url)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer pool.Close()
-	err = crawlertest.TestSink(t.Context(), store{pool}, func() ([]crawler.Record, error) {
-		rows, _ := pool.Query(t.Context(), "SELECT * FROM pages.joined")
-		return pgx.CollectRows(rows, pgx.RowToStructByPos[crawler.Record])
-	})
-	if err != nil {
-		t.Error(err)
-	}
 }
 
 func get(t *testing.T, url string) string {

@@ -31,7 +31,7 @@ func (a *app) work(set *flag.FlagSet) action {
 		if cfg.Crawler, err = flags.Config(); err != nil {
 			return err
 		}
-		if err := storeSchema.Check(ctx, a.store.pool); err != nil {
+		if err := a.store.checkVersion(ctx); err != nil {
 			return err
 		}
 		log := slog.New(slog.NewTextHandler(a.stderr, nil))
