@@ -10,7 +10,6 @@ import (
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
 	"github.com/lohisoft/lohibot/examples/search/internal/index"
-	"github.com/lohisoft/lohibot/internal/pause"
 	"github.com/lohisoft/lohibot/verify"
 )
 
@@ -59,7 +58,7 @@ func (c *crawl) keepFresh(ctx context.Context, sites []string, seedsFile string,
 			return err
 		}
 		c.log.Info("crawl finished", "next", r.next)
-		if pause.For(ctx, max(time.Until(r.next), time.Second)) != nil {
+		if sleep(ctx, max(time.Until(r.next), time.Second)) != nil {
 			return context.Cause(ctx)
 		}
 	}
@@ -82,9 +81,18 @@ func (c *crawl) run(ctx context.Context, cfg crawler.Config, seeds iter.Seq2[cra
 			break
 		}
 		c.log.Warn("crawl paused", "err", err)
-		if pause.For(ctx, max(cfg.Limits.Delay, time.Second)) == nil {
+		if sleep(ctx, max(cfg.Limits.Delay, time.Second)) == nil {
 			awaitOptOut(ctx, cfg.OptOut)
 		}
 	}
 	return context.Cause(ctx)
+}
+
+// sleep waits until d has passed or ctx has ended, and returns ctx.Err().
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }

@@ -29,9 +29,3 @@ func backwards(host string) string {
 	slices.Reverse(labels)
 	return strings.Join(labels, ".") + "."
 }
-
-// address lets a link to http://example.com/a reach https://www.example.com/a/.
-func address(url string) string {
-	_, rest, _ := strings.Cut(url, "://")
-	return strings.TrimSuffix(strings.TrimPrefix(rest, "www."), "/")
-}

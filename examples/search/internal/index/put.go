@@ -61,7 +61,7 @@ func (t *txn) store(r *crawler.Result, banned map[string]bool) {
 			INSERT INTO pages (url, site, host, address, title, description, headings, anchors)
 			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
 			ON CONFLICT (url) DO UPDATE SET site = ?2, title = ?5, description = ?6, headings = ?7, anchors = ?8`,
-			page.URL, r.Site, backwards(host(page.URL)), address(page.URL),
+			page.URL, r.Site, backwards(host(page.URL)), crawler.PageKey(page.URL),
 			page.Title, page.Description, array(t, page.Headings), array(t, page.Anchors))
 	}
 	for _, link := range r.Links {
@@ -71,6 +71,6 @@ func (t *txn) store(r *crawler.Result, banned map[string]bool) {
 		t.exec(`
 			INSERT INTO links (source, address, hash, host, text) SELECT id, ?, ?, ?, ? FROM pages WHERE url = ?
 			ON CONFLICT DO NOTHING`,
-			address(link.To), crc32.ChecksumIEEE([]byte(link.Text)), backwards(host(link.To)), link.Text, link.From)
+			crawler.PageKey(link.To), crc32.ChecksumIEEE([]byte(link.Text)), backwards(host(link.To)), link.Text, link.From)
 	}
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -75,10 +76,7 @@ func (s Schedule) Observe(ctx context.Context, e crawler.Event) error {
 	if e.NotBefore.IsZero() {
 		return nil
 	}
-	site, err := crawler.Seed{URL: e.URL}.Site() // not e.Site, if a robots.txt led elsewhere
-	if err != nil {
-		site = e.Site
-	}
+	site := cmp.Or(crawler.SiteOf(e.URL), e.Site) // they differ if a robots.txt led elsewhere
 	return s.Index.write(ctx, s.updating(site, func(v *visits, _ time.Time) { v.rest(e.NotBefore) }))
 }
 
