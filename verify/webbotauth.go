@@ -1,0 +1,67 @@
+package verify
+
+import (
+	"crypto"
+	"crypto/ed25519"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+// DirectoryPath is where, on its origin, a bot publishes the keys that it signs with.
+const DirectoryPath = "/.well-known/http-message-signatures-directory"
+
+// Names that draft-ietf-webbotauth-httpsig-protocol-01 fixes.
+const (
+	directoryType = "application/http-message-signatures-directory+json"
+	directoryTag  = "http-message-signatures-directory"
+	requestTag    = "web-bot-auth"
+)
+
+// parseAgent returns the authority of a key directory, given its origin or its URL.
+func parseAgent(agent string) (string, error) {
+	u, err := url.Parse(agent)
+	if err == nil && u.Scheme == "https" && u.Hostname() != "" && u.User == nil && u.RawQuery == "" && u.Fragment == "" &&
+		(u.Path == "" || u.Path == "/" || u.Path == DirectoryPath) {
+		return authority(u.Scheme, u.Host)
+	}
+	// The value is not quoted: it may be a key that was passed in the wrong place.
+	return "", errors.New(`want an https origin with no path, such as "https://bot.example.com"`)
+}
+
+// authority returns a host and port as signatures cover them: in ASCII and
+// lower case, and without the scheme's default port.
+func authority(scheme, hostPort string) (string, error) {
+	ascii, err := httpguts.PunycodeHostPort(hostPort)
+	if err != nil || ascii == "" || !httpguts.ValidHostHeader(ascii) {
+		return "", fmt.Errorf("%+.64q is not a valid host", hostPort)
+	}
+	defaultPort := ":443"
+	if scheme == "http" {
+		defaultPort = ":80"
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(ascii), defaultPort), ":"), nil
+}
+
+// publicKey returns the public half of key, which must be an Ed25519 key.
+func publicKey(key crypto.Signer) (ed25519.PublicKey, error) {
+	if private, ok := key.(ed25519.PrivateKey); key == nil || ok && len(private) != ed25519.PrivateKeySize {
+		return nil, errors.New("the key is missing or cut short")
+	}
+	public, ok := key.Public().(ed25519.PublicKey)
+	if !ok || len(public) != ed25519.PublicKeySize {
+		return nil, fmt.Errorf("the key is a %T, not an Ed25519 key; make one with: openssl genpkey -algorithm ed25519", key)
+	}
+	return public, nil
+}
+
+// thumbprint returns a key's id: its JWK thumbprint (RFC 7638 and RFC 8037).
+func thumbprint(key ed25519.PublicKey) string {
+	sum := sha256.Sum256([]byte(`{"crv":"Ed25519","kty":"OKP","x":"` + base64.RawURLEncoding.EncodeToString(key) + `"}`))
+	return base64.RawURLEncoding.EncodeToString(sum[:])
+}
