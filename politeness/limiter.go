@@ -134,6 +134,19 @@ func (l *Limiter) SetCrawlDelay(host string, d time.Duration) {
 	s.putOff(s.crawlDelay)
 }
 
+// ClearWait forgets the Retry-After and the back-off of host's site, for when its
+// owner says that they were a mistake. The pause and the Crawl-delay stay, and
+// a call of Wait that is already sleeping is not woken.
+func (l *Limiter) ClearWait(host string) {
+	key := siteOf(host)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if s := l.sites[key]; s != nil {
+		s.doublings = 0
+		s.notBefore = s.lastEnd.Add(max(l.limits.Delay, s.crawlDelay))
+	}
+}
+
 // NotBefore returns when the wait of host's site ends, or the zero Time if it
 // is over.
 func (l *Limiter) NotBefore(host string) time.Time {

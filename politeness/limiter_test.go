@@ -187,3 +187,25 @@ func FuzzRetryAfter(f *testing.F) {
 		}
 	})
 }
+
+func TestClearWaitKeepsOnlyThePause(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, err := NewLimiter(Limits{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		l.ClearWait("unknown.test")
+		l.SetCrawlDelay("a.test", 3*time.Second)
+		for _, status := range []int{http.StatusServiceUnavailable, http.StatusTooManyRequests} {
+			turn, err := l.Wait(t.Context(), "a.test", netip.Addr{}, time.Minute)
+			if err != nil {
+				t.Fatal(err)
+			}
+			turn.Done(status, http.Header{"Retry-After": {"86400"}})
+			l.ClearWait("www.a.test")
+			if left := time.Until(l.NotBefore("a.test")); left != 3*time.Second {
+				t.Errorf("%v is left of the wait", left)
+			}
+		}
+	})
+}

@@ -32,6 +32,10 @@ type domainSet map[string]struct{}
 // have a byte order mark, any line ends, blank lines, # comments, a header row
 // and further CSV columns. A line that names no domain is an error, here and
 // whenever the file changes.
+//
+// A line that [OptOut.Add] would refuse as a public suffix is an error too, if
+// it is added to the open list. If it is there already it is obeyed, and
+// [OptOut.Warnings] tells of it.
 func OpenOptOut(path string) (*OptOut, error) {
 	o := &OptOut{file: &listFile{path: path}}
 	if err := o.refresh(); err != nil {
@@ -42,7 +46,8 @@ func OpenOptOut(path string) (*OptOut, error) {
 
 // Domain returns the domain that an opt-out means, in lower-case ASCII. It
 // reads any letter case, international names, URLs, and a leading "*." or
-// "www.", which stand for the whole domain.
+// "www.", which stand for the whole domain. It only reads: to learn whether the
+// domain may be opted out, call Add on an empty [OptOut].
 func Domain(typed string) (string, error) {
 	text := strings.Replace(strings.TrimSpace(typed), "://*.", "://", 1)
 	u, _, err := weburl.Typed(strings.TrimPrefix(strings.TrimPrefix(text, "*"), "."))
@@ -57,8 +62,15 @@ func Domain(typed string) (string, error) {
 }
 
 // Add puts a domain on the list at once, without writing to any file.
+//
+// It refuses a registry's public suffix, such as co.uk, with which a typo would
+// purge a country. It accepts a company's, such as github.io, whose owner may
+// really opt out.
 func (o *OptOut) Add(domain string) error {
 	domain, err := Domain(domain)
+	if err == nil && isRegistrySuffix(domain) {
+		err = errSuffix(domain)
+	}
 	if err != nil {
 		return fmt.Errorf("opt-out: %w", err)
 	}
@@ -70,6 +82,18 @@ func (o *OptOut) Add(domain string) error {
 	o.added[domain] = struct{}{}
 	o.version++
 	return nil
+}
+
+// Warnings describes the lines of the file that are obeyed but may be mistakes:
+// public suffixes, which exclude the sites of many owners. Show them to the operator.
+func (o *OptOut) Warnings() []string {
+	if o == nil || o.file == nil {
+		return nil
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	_ = o.refresh() // Match and Watch report the error
+	return slices.Clone(o.file.warnings)
 }
 
 // Match returns the widest listed domain that covers host, or "" if none does.
@@ -101,10 +125,13 @@ func (o *OptOut) Watch(ctx context.Context) iter.Seq2[[]string, error] {
 		o = new(OptOut)
 	}
 	return func(yield func([]string, error) bool) {
-		for seen := -1; ; {
-			if domains, changed, err := o.since(&seen); changed && !yield(domains, err) {
+		seen := -1
+		for {
+			domains, version, err := o.since(seen)
+			if version != seen && !yield(domains, err) {
 				return
 			}
+			seen = version
 			if pause.For(ctx, statEvery) != nil {
 				return
 			}
@@ -112,27 +139,28 @@ func (o *OptOut) Watch(ctx context.Context) iter.Seq2[[]string, error] {
 	}
 }
 
-func (o *OptOut) since(version *int) (domains []string, changed bool, err error) {
+// since returns the list's version, and its content unless that version has been seen.
+func (o *OptOut) since(seen int) (domains []string, version int, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	err = o.refresh()
-	changed, *version = *version != o.version, o.version
-	if !changed {
-		return nil, false, nil
+	if o.version == seen {
+		return nil, seen, nil
 	}
 	domains = slices.Collect(maps.Keys(o.added))
 	if o.file != nil {
 		domains = slices.AppendSeq(domains, maps.Keys(o.file.domains))
 	}
 	slices.Sort(domains)
-	return slices.Compact(domains), true, err
+	return slices.Compact(domains), o.version, err
 }
 
 func (o *OptOut) refresh() error {
 	if o.file == nil {
 		return nil
 	}
-	if o.file.refresh() {
+	changed := o.file.refresh()
+	if changed {
 		o.version++
 	}
 	return o.file.err

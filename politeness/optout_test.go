@@ -87,6 +87,47 @@ func TestOptOutFollowsItsFile(t *testing.T) {
 	})
 }
 
+func TestAddRefusesARegistrysSuffix(t *testing.T) {
+	for typed, refused := range map[string]bool{
+		"sk": true, "http://sk/": true, "https://np": true, "co.uk": true, "*.CO.UK.": true, "com.np": true, "http://рф": true,
+		"example.co.uk": false, "www.gov.uk": false, "github.io": false, "blogspot.com": false, "localhost": false, "192.0.2.1": false,
+	} {
+		var list OptOut
+		if err := list.Add(typed); (err != nil) != refused || refused && len(list.added) > 0 {
+			t.Errorf("Add(%q) = %v", typed, err)
+		}
+	}
+}
+
+func TestSuffixInAFileIsObeyedOnlyIfItWasThere(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const inUse = "a.test\nco.uk\ngithub.io\n192.0.2.1\nlocalhost\n"
+		list, path := open(t, inUse)
+		if got, err := list.Match("shop.co.uk"); got != "co.uk" || err != nil {
+			t.Errorf("Match = %q, %v", got, err)
+		}
+		if got := list.Warnings(); len(got) != 2 || !strings.Contains(got[0], "line 2: co.uk") || !strings.Contains(got[1], "line 3: github.io") {
+			t.Errorf("the warnings are %q", got)
+		}
+
+		save(t, path, inUse+"com.au\nb.test\n")
+		time.Sleep(time.Second)
+		for domains, err := range list.Watch(t.Context()) {
+			if err == nil || !strings.Contains(err.Error(), "line 6: com.au is a public suffix") ||
+				slices.Contains(domains, "com.au") || !slices.Contains(domains, "b.test") {
+				t.Errorf("after a typo: %q, %v", domains, err)
+			}
+			break
+		}
+
+		save(t, path, inUse+"shop.com.au\n")
+		time.Sleep(time.Second)
+		if got, err := list.Match("shop.co.uk"); got != "co.uk" || err != nil {
+			t.Errorf("once it is mended, Match = %q, %v", got, err)
+		}
+	})
+}
+
 func TestWatch(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		list, path := open(t, "b.test\n")

@@ -1,6 +1,7 @@
 package politeness
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -16,9 +17,10 @@ const (
 
 // A listFile is reread by whoever asks, so it needs no goroutine and no Close.
 type listFile struct {
-	path    string
-	domains domainSet
-	err     error
+	path     string
+	domains  domainSet // nil until the file has been read
+	warnings []string
+	err      error
 
 	checked time.Time
 	read    os.FileInfo // as it was when last read; nil if it must be read again
@@ -34,21 +36,23 @@ func (f *listFile) refresh() (changed bool) {
 	if err == nil && f.read != nil && sameVersion(info, f.read) {
 		return false
 	}
+	f.read = nil
 	if err == nil && !info.Mode().IsRegular() && f.path != os.DevNull { // a pipe would be empty when read again
 		err = fmt.Errorf("%s is not a regular file", f.path)
 	}
 	var domains domainSet
 	if err == nil {
-		domains, err = readDomains(f.path)
+		domains, f.warnings, err = f.readDomains()
 	}
-	if f.read = nil; err != nil {
+	if err != nil {
 		err = fmt.Errorf("opt-out list: %w", err)
 		known := len(f.domains)
 		if domains != nil { // one bad line must not delay the purge of the others
 			maps.Copy(domains, f.domains)
 			f.domains = domains
 		}
-		changed, f.err = f.err == nil || f.err.Error() != err.Error() || len(f.domains) > known, err
+		changed = f.err == nil || f.err.Error() != err.Error() || len(f.domains) > known
+		f.err = err
 		return changed
 	}
 	// An editor empties a file before it writes it. No domain may slip through
@@ -68,22 +72,30 @@ func sameVersion(a, b os.FileInfo) bool {
 }
 
 // readDomains returns the good lines along with the first bad one.
-func readDomains(path string) (_ domainSet, bad error) {
-	file, err := os.Open(path)
+func (f *listFile) readDomains() (domains domainSet, warnings []string, bad error) {
+	file, err := os.Open(f.path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer file.Close()
-	domains := domainSet{}
+	domains = domainSet{}
 	for entry, err := range listfile.Read(file) {
 		if err != nil {
-			return nil, err
+			return nil, nil, fmt.Errorf("%s, %w", f.path, err)
 		}
-		if domain, err := Domain(entry.Text); err == nil {
-			domains[domain] = struct{}{}
-		} else if bad == nil {
-			bad = fmt.Errorf("%s, line %d: %w", path, entry.Line, err)
+		domain, err := Domain(entry.Text)
+		isSuffix := err == nil && isRegistrySuffix(domain)
+		if isSuffix && f.domains != nil && !f.domains.has(domain) { // added while the list is in use
+			err = errSuffix(domain)
+		}
+		if err != nil {
+			bad = cmp.Or(bad, fmt.Errorf("%s, line %d: %w", f.path, entry.Line, err))
+			continue
+		}
+		domains[domain] = struct{}{}
+		if isSuffix || isHostingSuffix(domain) {
+			warnings = append(warnings, fmt.Sprintf("%s, line %d: %s is a public suffix, so every site under it is excluded", f.path, entry.Line, domain))
 		}
 	}
-	return domains, bad
+	return domains, warnings, bad
 }

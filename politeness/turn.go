@@ -22,7 +22,7 @@ type site struct {
 	turn       semaphore
 	users      int
 	lastEnd    time.Time
-	notBefore  time.Time // only ever moves later
+	notBefore  time.Time // only ClearWait moves it earlier
 	crawlDelay time.Duration
 	doublings  int
 }
