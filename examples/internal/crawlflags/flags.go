@@ -29,11 +29,12 @@ type Flags struct {
 	concurrency        int
 	source             netip.Addr
 	allowPrivate       bool
+	stderr             io.Writer
 }
 
 // Register defines the flags on set.
 func Register(set *flag.FlagSet) *Flags {
-	f := new(Flags)
+	f := &Flags{stderr: set.Output()}
 	set.StringVar(&f.exclude, "exclude", "", "`file` of opted-out domains, reread when it changes")
 	set.StringVar(&f.userAgent, "user-agent", verify.LohiSoftBot().Token, "your bot's `name`, such as \"MyBot/1.0 (+https://example.com/bot)\"")
 	set.DurationVar(&f.delay, "delay", time.Second, "pause after each response from a site")
@@ -84,11 +85,16 @@ func refuseEmpty(set *flag.FlagSet) (err error) {
 var private = []string{"127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10"}
 
 // OptOut opens the list that -exclude names, or returns nil if it names none.
+// It prints the list's warnings.
 func (f *Flags) OptOut() (*politeness.OptOut, error) {
 	if f.exclude == "" {
 		return nil, nil
 	}
-	return politeness.OpenOptOut(f.exclude)
+	list, err := politeness.OpenOptOut(f.exclude)
+	for _, warning := range list.Warnings() {
+		fmt.Fprintln(f.stderr, "warning:", warning)
+	}
+	return list, err
 }
 
 // Config returns a configuration that the crawler accepts.
@@ -118,27 +124,33 @@ func (f *Flags) Config() (cfg crawler.Config, err error) {
 		}
 	}
 	if _, err := crawler.New(cfg); err != nil {
-		return cfg, inFlagTerms(err)
+		return cfg, inFlagTerms(err, cfg)
 	}
 	cfg.OptOut, err = f.OptOut()
 	return cfg, err
 }
 
-var flagNames = strings.NewReplacer(
-	"crawler: ", "",
-	"Config.Network.Source", "-source-ip",
-	"Config.UserAgent or Config.Bot", "-user-agent",
-	"Config.UserAgent", "-user-agent",
-	"a UserAgent of your own and no Bot", `your own name: -user-agent "MyBot/1.0 (+https://example.com/bot)"`,
-	"needs Config.Bot to be verify.LohiSoftBot() as published", "is only for its published user agents",
-)
+// flagOf names the flag behind each field of crawler.Config that a user can get wrong.
+var flagOf = map[string]string{"UserAgent": "-user-agent"}
 
-func inFlagTerms(err error) error {
-	text := flagNames.Replace(err.Error())
-	if strings.HasPrefix(text, "-user-agent") {
-		return fmt.Errorf("%w: %s", ErrUsage, text)
+// inFlagTerms rewords an error of crawler.New for someone who sees flags and no Config.
+func inFlagTerms(err error, cfg crawler.Config) error {
+	bad, ok := errors.AsType[*crawler.ConfigError](err)
+	token := verify.LohiSoftBot().Token
+	switch {
+	case !ok:
+		return err
+	case bad.Field == "Network.Source" && !cfg.Network.Source.IsValid():
+		return fmt.Errorf("this machine has none of %s's addresses; set -source-ip to the private address that NAT maps to one of them, "+
+			`or crawl under your own name: -user-agent "MyBot/1.0 (+https://example.com/bot)"`, token)
+	case bad.Field == "Network.Source":
+		return fmt.Errorf("-source-ip %w", bad.Err)
+	case bad.Field == "UserAgent" && strings.Contains(strings.ToLower(cfg.UserAgent), strings.ToLower(token)):
+		return fmt.Errorf("%w: -user-agent names %s, which is only for its published user agents", ErrUsage, token)
+	case flagOf[bad.Field] != "":
+		return fmt.Errorf("%w: %s %w", ErrUsage, flagOf[bad.Field], bad.Err)
 	}
-	return errors.New(text)
+	return err
 }
 
 // ExitCode returns 0 for no error or -h, 2 for wrong usage and 1 for any other.
