@@ -1,12 +1,11 @@
-// Package sitemap reads sitemaps and sitemap indexes.
+// Package sitemap reads sitemaps in every form that sitemaps.org allows: XML,
+// an index of other sitemaps, a list of URLs, and RSS or Atom feeds.
 package sitemap
 
 import (
 	"bytes"
 	"iter"
 	"strings"
-
-	"golang.org/x/net/html"
 )
 
 // An Entry is the location of a page or, in an index, of another sitemap.
@@ -15,10 +14,11 @@ type Entry struct {
 	IsSitemap bool
 }
 
-// Read yields the entries of an XML sitemap, an index, or a list of URLs. If
-// the file was cut at a size limit, half an entry at its end is left out.
+// Read yields the entries of a sitemap. If the file was cut at a size limit,
+// half an entry at its end is left out.
 func Read(file []byte, cut bool) iter.Seq[Entry] {
-	if file = bytes.TrimLeft(file, "\ufeff \t\r\n"); bytes.HasPrefix(file, []byte("<")) {
+	file = bytes.TrimLeft(file, "\ufeff \t\r\n")
+	if bytes.HasPrefix(file, []byte("<")) {
 		return readXML(file)
 	}
 	if cut {
@@ -26,48 +26,54 @@ func Read(file []byte, cut bool) iter.Seq[Entry] {
 	}
 	return func(yield func(Entry) bool) {
 		for line := range bytes.Lines(file) {
-			if bytes.HasPrefix(line, []byte("http")) && !yield(Entry{URL: string(bytes.TrimSpace(line))}) {
+			line = bytes.TrimSpace(line)
+			if bytes.HasPrefix(line, []byte("http")) && !yield(Entry{URL: string(line)}) {
 				return
 			}
 		}
 	}
 }
 
-// readXML uses the HTML tokenizer. An XML parser would stop at the first stray
-// byte in some image's caption, and real sitemaps have those.
+// urlElements maps each element that is an entry to its child that has the URL.
+var urlElements = map[string]string{"url": "loc", "sitemap": "loc", "item": "link", "entry": "link"}
+
 func readXML(file []byte) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		z := html.NewTokenizer(bytes.NewReader(file))
-		z.AllowCDATA(true)
-		z.SetMaxBuf(16 << 10) // one huge tag would slow down all that follow
-		var (
-			locTag  string // with the prefix of the latest url or sitemap element: an image:loc is no page
-			inIndex bool
-			inLoc   bool
-			loc     []byte
-		)
-		for {
-			switch z.Next() {
-			case html.ErrorToken:
-				return
-			case html.StartTagToken, html.SelfClosingTagToken:
-				z.NextIsNotRawText()
-				tag, _ := z.TagName()
-				prefix := bytes.IndexByte(tag, ':') + 1
-				if name := string(tag[prefix:]); name == "url" || name == "sitemap" {
-					locTag, inIndex = string(tag[:prefix])+"loc", name == "sitemap"
+		var entryTag, urlTag string // of the open entry; "" once its URL is found
+		s := scanner{rest: file}
+		for s.nextTag() {
+			prefix := bytes.IndexByte(s.name, ':') + 1
+			switch child := urlElements[string(s.name[prefix:])]; {
+			case s.isEnd:
+				if string(s.name) == entryTag {
+					entryTag, urlTag = "", ""
 				}
-				inLoc, loc = string(tag) == locTag, loc[:0]
-			case html.TextToken:
-				if inLoc {
-					loc = append(loc, z.Text()...)
+			case child != "" && entryTag == "":
+				// The prefixes must agree, because an image:loc is no page.
+				entryTag, urlTag = string(s.name), string(s.name[:prefix])+child
+			case urlTag != "" && string(s.name) == urlTag:
+				url := strings.TrimSpace(s.url())
+				if url == "" {
+					continue
 				}
-			case html.EndTagToken:
-				if url := strings.TrimSpace(string(loc)); url != "" && !yield(Entry{url, inIndex}) {
+				if !yield(Entry{url, strings.HasSuffix(entryTag, "sitemap")}) {
 					return
 				}
-				inLoc, loc = false, loc[:0]
+				entryTag, urlTag = "", ""
 			}
 		}
 	}
+}
+
+// url returns the URL of the current element. Atom has it in an attribute,
+// beside links to other things than the entry's page.
+func (s *scanner) url() string {
+	href, isAtom := s.attribute("href")
+	if !isAtom {
+		return s.text()
+	}
+	if rel, found := s.attribute("rel"); found && rel != "alternate" {
+		return ""
+	}
+	return href
 }

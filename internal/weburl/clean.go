@@ -3,8 +3,8 @@ package weburl
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 var (
@@ -16,9 +16,11 @@ var (
 // Clean takes what Resolve returned and drops what does not choose the page:
 // the fragment, user info, a host's final dot, session ids, tracking
 // parameters and needless escapes.
-func Clean(href string) (URL, error) {
+func Clean(href string) (URL, error) { return clean(href, false) }
+
+func clean(href string, keepSession bool) (URL, error) {
 	href, fragment, _ := strings.Cut(href, "#")
-	if len(fragment) > 32 { // it would stay in memory with the URL, and no limit counts it
+	if len(fragment) > 32 { // copy, or the URL would keep a long fragment in memory
 		href = strings.Clone(href)
 	}
 	raw := URL(href)
@@ -33,8 +35,13 @@ func Clean(href string) (URL, error) {
 	case hasPort:
 		host += ":" + port
 	}
-	path, query := NormalizeEscapes(withoutPathSession(raw.Path()), keptInPath, unreserved), withoutTracking(raw.Query())
-	if host != authority || path != raw.Path() || query != raw.Query() || strings.HasSuffix(href, "?") && query == "" {
+	rawPath, rawQuery := raw.Path(), raw.Query()
+	path, query := rawPath, withoutParameters(rawQuery, isTracking)
+	if !keepSession {
+		path, query = withoutPathSession(path), withoutParameters(query, isSession)
+	}
+	path = NormalizeEscapes(path, keptInPath, unreserved)
+	if host != authority || path != rawPath || query != rawQuery || strings.HasSuffix(href, "?") && query == "" {
 		href = raw.Scheme() + "://" + host + path
 		if query != "" {
 			href += "?" + query
@@ -47,12 +54,22 @@ func Clean(href string) (URL, error) {
 }
 
 // Follow resolves ref against u and cleans the result.
-func (u URL) Follow(ref string) (URL, error) {
+func (u URL) Follow(ref string) (URL, error) { return u.follow(ref, false) }
+
+// FollowWithSession is like Follow, but keeps session ids and cookie probes.
+// Some servers redirect until they get those back. The result is for sending;
+// [Clean] turns it into the URL to store.
+func (u URL) FollowWithSession(ref string) (URL, error) { return u.follow(ref, true) }
+
+func (u URL) follow(ref string, keepSession bool) (URL, error) {
+	if !utf8.ValidString(ref) {
+		ref = escapeNonASCII(ref) // as browsers do with a Location in a legacy encoding
+	}
 	href, ok := NewBase(string(u)).Resolve(ref)
 	if !ok {
 		return "", errBadHost
 	}
-	return Clean(href)
+	return clean(href, keepSession)
 }
 
 func isDNSName(host string) bool {
@@ -62,37 +79,6 @@ func isDNSName(host string) bool {
 		}
 	}
 	return len(host) <= 253 && hostBytes.holdsAll(host)
-}
-
-func withoutPathSession(path string) string {
-	name, parameters, found := strings.Cut(path, ";")
-	// Cutting "/..;jsessionid=1" would leave a dot segment that robots.txt rules do not see.
-	if found && !strings.HasSuffix(name, ".") && !strings.Contains(parameters, "/") && isTracking(parameters) {
-		return name
-	}
-	return path
-}
-
-func withoutTracking(query string) string {
-	for pair := range strings.SplitSeq(query, "&") {
-		if isTracking(pair) {
-			return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), isTracking), "&")
-		}
-	}
-	return query
-}
-
-func isTracking(pair string) bool {
-	name, value, _ := strings.Cut(pair, "=")
-	switch name = strings.ToLower(name); name {
-	case "gclid", "gclsrc", "dclid", "gbraid", "wbraid", "gad_source", "srsltid", "_ga", "_gl",
-		"fbclid", "igshid", "msclkid", "yclid", "twclid", "ttclid", "mc_cid", "mc_eid", "mkt_tok", "_hsenc", "_hsmi",
-		"phpsessid", "jsessionid", "sessionid", "session_id", "sessid", "cfid", "cftoken", "oscsid", "zenid":
-		return true
-	case "sid": // a short one is a story or section id
-		return len(value) >= 16
-	}
-	return strings.HasPrefix(name, "utm_") || strings.HasPrefix(name, "mtm_") || strings.HasPrefix(name, "aspsessionid")
 }
 
 var (

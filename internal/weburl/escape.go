@@ -1,8 +1,11 @@
 package weburl
 
-import "strconv"
+import (
+	"strconv"
+	"unicode/utf8"
+)
 
-// A ByteSet answers in one load whether it holds a byte.
+// A ByteSet is a set of bytes, as a table for fast look-up.
 type ByteSet [256]bool
 
 // NewByteSet returns the set of the bytes in members.
@@ -32,7 +35,6 @@ func NormalizeEscapes(s string, kept, decoded *ByteSet) string {
 	if kept.holdsAll(s) {
 		return s
 	}
-	const hex = "0123456789ABCDEF"
 	out := make([]byte, 0, len(s)+8)
 	for i := 0; i < len(s); i++ {
 		c, literal := s[i], kept[s[i]]
@@ -45,8 +47,25 @@ func NormalizeEscapes(s string, kept, decoded *ByteSet) string {
 		if literal {
 			out = append(out, c)
 		} else {
-			out = append(out, '%', hex[c>>4], hex[c&15])
+			out = appendEscaped(out, c)
 		}
 	}
 	return string(out)
+}
+
+func escapeNonASCII(s string) string {
+	out := make([]byte, 0, len(s)+16)
+	for _, c := range []byte(s) {
+		if c < utf8.RuneSelf {
+			out = append(out, c)
+		} else {
+			out = appendEscaped(out, c)
+		}
+	}
+	return string(out)
+}
+
+func appendEscaped(out []byte, c byte) []byte {
+	const hex = "0123456789ABCDEF"
+	return append(out, '%', hex[c>>4], hex[c&15])
 }

@@ -56,7 +56,8 @@ func (b *Base) parse(ref string) (_ *whatwg.Url, err error) {
 		return whatwg.Parse(ref)
 	}
 	if b.parsed == nil {
-		if b.parsed, err = whatwg.Parse(b.href); err != nil {
+		b.parsed, err = whatwg.Parse(b.href)
+		if err != nil {
 			return nil, err
 		}
 	}

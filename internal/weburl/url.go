@@ -94,7 +94,7 @@ func Domains(host string) (domains []string) {
 
 // IsAddr reports whether host is an IP address.
 func IsAddr(host string) bool {
-	if host == "" || host[len(host)-1] > '9' && !strings.Contains(host, ":") { // spares ParseAddr making an error
+	if host == "" || host[len(host)-1] > '9' && !strings.Contains(host, ":") { // plainly a name; ParseAddr would allocate an error
 		return false
 	}
 	_, err := netip.ParseAddr(host)
@@ -117,7 +117,8 @@ func CanonicalHost(host string) string {
 func Typed(text string) (u URL, bare bool, err error) {
 	text = strings.TrimSpace(text)
 	scheme, rest, found := strings.Cut(text, "://")
-	if bare = !found || strings.ContainsAny(scheme, "/?#"); bare {
+	bare = !found || strings.ContainsAny(scheme, "/?#")
+	if bare {
 		scheme, rest = "https", strings.TrimPrefix(text, "//")
 	}
 	authority := rest[:indexOrLen(rest, "/?#")]
@@ -135,7 +136,8 @@ func Typed(text string) (u URL, bare bool, err error) {
 	if !ok {
 		return "", false, errBadHost
 	}
-	if u, err = Clean(href); err != nil {
+	u, err = Clean(href)
+	if err != nil {
 		return "", false, err
 	}
 	// Browsers read "42" as the address 0.0.0.42, and a stray word as a host.

@@ -11,29 +11,50 @@ import (
 func TestFollow(t *testing.T) {
 	const base = URL("https://a.test/dir/page?x=1")
 	for ref, want := range map[string]URL{
-		"":                            base,
-		"#top":                        base,
-		"b":                           "https://a.test/dir/b",
-		" \n../b ":                    "https://a.test/b",
-		`\c`:                          "https://a.test/c",
-		"/d e|f":                      "https://a.test/d%20e%7Cf",
-		"/100%":                       "https://a.test/100%25",
-		"/%7ejo/%c3%a4%2f":            "https://a.test/~jo/%C3%A4%2F",
-		"HTTP://u:p@A.TEST.:80":       "http://a.test/",
-		"//kaviareň.test:8443/?":      "https://xn--kaviare-6kb.test:8443/",
-		"/p?utm_source=x&id=1&FBCLID": "https://a.test/p?id=1",
-		"/p;jsessionid=AB?PHPSESSID=": "https://a.test/p",
-		"/a/..;jsessionid=1":          "https://a.test/a/..;jsessionid=1",
-		"/p?sid=7":                    "https://a.test/p?sid=7",
-		"/p?sid=0123456789abcdef":     "https://a.test/p",
-		"mailto:a@a.test":             "",
-		"ftp://a.test/":               "",
-		"http://[::1]/":               "",
-		"http://a..test/":             "",
-		strings.Repeat("x", MaxLen):   "",
+		"":                                 base,
+		"#top":                             base,
+		"b":                                "https://a.test/dir/b",
+		" \n../b ":                         "https://a.test/b",
+		`\c`:                               "https://a.test/c",
+		"/d e|f":                           "https://a.test/d%20e%7Cf",
+		"/100%":                            "https://a.test/100%25",
+		"/%7ejo/%c3%a4%2f":                 "https://a.test/~jo/%C3%A4%2F",
+		"HTTP://u:p@A.TEST.:80":            "http://a.test/",
+		"//kaviareň.test:8443/?":           "https://xn--kaviare-6kb.test:8443/",
+		"/p?utm_source=x&id=1&FBCLID":      "https://a.test/p?id=1",
+		"/p;jsessionid=AB?PHPSESSID=":      "https://a.test/p",
+		"/a/..;jsessionid=1":               "https://a.test/a/..;jsessionid=1",
+		"/p?sid=7":                         "https://a.test/p?sid=7",
+		"/p?sid=0123456789abcdef":          "https://a.test/p",
+		"/p?AspxAutoDetectCookieSupport=1": "https://a.test/p",
+		"/app/(X(1)S(lit3py55t21z5v55vlm25s55))/p.aspx": "https://a.test/app/p.aspx",
+		"/wiki/(A(b))/c": "https://a.test/wiki/(A(b))/c",
+		"/t?s=0123456789abcdef0123456789abcdef&t=5":          "https://a.test/t?t=5",
+		"/t?s=bread&newsid=0123456789abcdef0123456789abcdef": "https://a.test/t?s=bread&newsid=0123456789abcdef0123456789abcdef",
+		"/caf\xe9?q=\xe8":           "https://a.test/caf%E9?q=%E8",
+		"/café":                     "https://a.test/caf%C3%A9",
+		"mailto:a@a.test":           "",
+		"ftp://a.test/":             "",
+		"http://[::1]/":             "",
+		"http://a..test/":           "",
+		strings.Repeat("x", MaxLen): "",
 	} {
 		if got, err := base.Follow(ref); got != want || (err == nil) != (want != "") {
 			t.Errorf("Follow(%.40q) = %q, %v; want %q", ref, got, err, want)
+		}
+	}
+}
+
+func TestFollowWithSession(t *testing.T) {
+	const home = URL("https://a.test/")
+	for ref, want := range map[string]URL{
+		"/?PHPSESSID=1&utm_source=x#top":  home + "?PHPSESSID=1",
+		"/;jsessionid=A1.node7":           home + ";jsessionid=A1.node7",
+		"/(S(lit3py55t21z5v55vlm25s55))/": home + "(S(lit3py55t21z5v55vlm25s55))/",
+	} {
+		sent, err := home.FollowWithSession(ref)
+		if stored, _ := Clean(string(sent)); err != nil || sent != want || stored != home {
+			t.Errorf("%s is sent as %s and stored as %s, %v", ref, sent, stored, err)
 		}
 	}
 }
