@@ -60,13 +60,30 @@ func (buf *nameBuffer) lower(name []byte) []byte {
 
 // startsWithName reports whether b starts with a whole tag name, in any case.
 func startsWithName(b []byte, name string) bool {
-	if len(b) <= len(name) {
+	return len(b) > len(name) && hasPrefixFold(b, name) && classes[b[len(name)]]&endsName != 0
+}
+
+// hasPrefixFold ignores the case of b. The prefix must be in lower case.
+func hasPrefixFold(b []byte, prefix string) bool {
+	if len(b) < len(prefix) {
 		return false
 	}
-	for i := range len(name) {
-		if lower(b[i]) != name[i] {
+	for i := range len(prefix) {
+		if lower(b[i]) != prefix[i] {
 			return false
 		}
 	}
-	return classes[b[len(name)]]&endsName != 0
+	return true
+}
+
+func hasSuffixFold(b []byte, suffix string) bool {
+	return len(b) >= len(suffix) && hasPrefixFold(b[len(b)-len(suffix):], suffix)
+}
+
+func trimSpace(b []byte) []byte {
+	b = b[skipSpace(b, 0):]
+	for len(b) > 0 && classes[b[len(b)-1]] == space {
+		b = b[:len(b)-1]
+	}
+	return b
 }

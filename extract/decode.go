@@ -15,13 +15,16 @@ import (
 
 // decode returns the page as UTF-8, and the encoding it had if that was another.
 // Invalid UTF-8 is left for the few strings that are kept to repair.
-func decode(page []byte, contentType string, scratch *[]byte) ([]byte, encoding.Encoding) {
+func decode(page []byte, contentTypes []string, scratch *[]byte) ([]byte, encoding.Encoding) {
 	var mark []byte // shown more, package charset would start a search of its own
 	if len(page) > 0 && page[0] >= 0xef {
 		mark = page[:min(len(page), len("\ufeff"))]
 	}
-	enc, name, certain := charset.DetermineEncoding(mark, contentType)
-	if !certain { // by neither a byte order mark nor the header
+	enc, name, certain := charset.DetermineEncoding(mark, "")
+	if !certain { // there is no byte order mark
+		enc, name = charset.Lookup(headerCharset(contentTypes))
+	}
+	if enc == nil {
 		enc, name = charset.Lookup(ownCharset(page))
 	}
 	if name == "utf-8" {
@@ -31,7 +34,32 @@ func decode(page []byte, contentType string, scratch *[]byte) ([]byte, encoding.
 	return *scratch, enc
 }
 
-var charsetParameter = regexp.MustCompile(`(?i)charset\s*=\s*["']?([^\s"';]+)`)
+var (
+	charsetParameter = regexp.MustCompile(`(?i)charset\s*=\s*["']?([^\s"';,]+)`)
+	xmlDeclaration   = regexp.MustCompile(`^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)`)
+)
+
+// headerCharset reads Content-Type as browsers do: of several types the last
+// that has a charset counts, and of its charsets the first.
+func headerCharset(contentTypes []string) (label string) {
+	for _, line := range contentTypes {
+		for contentType := range strings.SplitSeq(line, ",") {
+			if m := charsetParameter.FindStringSubmatch(contentType); m != nil {
+				label = m[1]
+			}
+		}
+	}
+	return label
+}
+
+// declaredCharset returns the name of the encoding that a page's own label means, or "".
+func declaredCharset(label []byte) string {
+	_, name := charset.Lookup(string(label))
+	if strings.HasPrefix(name, "utf-16") {
+		return "utf-8" // the label could not have been read if it were true
+	}
+	return name
+}
 
 // ownCharset looks at the whole page, where package charset stops after 1,024 bytes.
 func ownCharset(page []byte) string {
@@ -46,11 +74,12 @@ func ownCharset(page []byte) string {
 		if m := charsetParameter.FindSubmatch(meta.content); label == nil && m != nil && is(meta.httpEquiv, "content-type") {
 			label = m[1]
 		}
-		if _, name := charset.Lookup(string(label)); strings.HasPrefix(name, "utf-16") {
-			return "utf-8" // the tag could not have been read if it were true
-		} else if name != "" {
+		if name := declaredCharset(label); name != "" {
 			return name
 		}
+	}
+	if m := xmlDeclaration.FindSubmatch(page[:min(len(page), 256)]); m != nil && declaredCharset(m[1]) != "" {
+		return declaredCharset(m[1])
 	}
 	if len(page) == maxPageBytes { // the limit may have cut a character in two
 		page = bytes.TrimRight(page, string(utf8.RuneError))

@@ -31,7 +31,8 @@ func (p *Page) addDirectives(list, token string) {
 		list = list[m[1]:]
 		switch {
 		case !isKey:
-			if named = named || isUs; forUs { // as in "mybot, otherbot: noindex"
+			named = named || isUs // as in "mybot, otherbot: noindex"
+			if forUs {
 				p.addFlag(word)
 			}
 		case word == "max-snippet":
@@ -40,7 +41,8 @@ func (p *Page) addDirectives(list, token string) {
 			}
 		case word == "unavailable-after":
 			var t time.Time
-			if t, list = cutDate(list); forUs && !t.IsZero() && (p.UnavailableAfter.IsZero() || t.Before(p.UnavailableAfter)) {
+			t, list = cutDate(list)
+			if forUs && !t.IsZero() && (p.UnavailableAfter.IsZero() || t.Before(p.UnavailableAfter)) {
 				p.UnavailableAfter = t
 			}
 		case strings.HasPrefix(word, "max-"): // the "none" of max-image-preview is not ours

@@ -5,12 +5,18 @@
 // markup cannot smuggle it into one: a heading or link that is never closed
 // keeps only its first line, and a link around a card keeps the card's heading.
 //
+// What it keeps is clean. Headings come without permalink signs, icons, ruby
+// readings and hidden text, and those of menus, footers and dialogs are left out.
+// Link texts come without arrows and words like "Next". For choosing what to
+// read next, each [Link] says where on the page it stands.
+//
 // The package uses no network and applies no policy. It reports that a page
-// says noindex, or looks like a bot challenge; the caller acts on that.
+// says noindex, or looks like a bot challenge or a parked domain; the caller acts on that.
 //
 // # Limits
 //
-// Parse reads the first 2 MiB of a page, and keeps 200 headings and 5,000 links.
+// Parse reads the first 2 MiB of a page, and keeps 200 headings and 5,000 links,
+// and 200 each of alternates, frames and feeds.
 // A title or heading is cut at 300 characters, a description at 500, and link
 // text at 200. A URL of more than 2,048 bytes is dropped.
 package extract

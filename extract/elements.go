@@ -11,30 +11,42 @@ func headingLevel(tag atom.Atom) int {
 	return 0
 }
 
-// isBlock reports whether a browser sets the element apart from the text around it.
-func isBlock(tag atom.Atom) bool {
+// traits are what the reader needs to know of a kind of element.
+type traits uint8
+
+const (
+	block     traits = 1 << iota // a browser sets it apart from the text around it
+	container                    // a block that needs its end tag, and may be a part of the layout
+	list
+	void    // it has no content and no end tag
+	rawText // the tokenizer returns its content as one token, which is not text of the page
+)
+
+func traitsOf(tag atom.Atom) traits {
 	switch tag {
-	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Caption, atom.Center, atom.Dd,
-		atom.Details, atom.Dialog, atom.Dir, atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption, atom.Figure,
-		atom.Footer, atom.Form, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Header, atom.Hgroup,
-		atom.Legend, atom.Li, atom.Listing, atom.Main, atom.Menu, atom.Nav, atom.Ol, atom.Option, atom.P, atom.Plaintext,
-		atom.Pre, atom.Search, atom.Section, atom.Summary, atom.Table, atom.Tbody, atom.Td, atom.Tfoot, atom.Th,
-		atom.Thead, atom.Tr, atom.Ul, atom.Xmp:
-		return true
+	case atom.Ul, atom.Ol, atom.Dl, atom.Menu, atom.Dir:
+		return block | container | list
+	case atom.Div, atom.Nav, atom.Header, atom.Footer, atom.Aside, atom.Main, atom.Article, atom.Section,
+		atom.Table, atom.Dialog, atom.Details:
+		return block | container
+	case atom.Address, atom.Blockquote, atom.Body, atom.Caption, atom.Center, atom.Dd, atom.Dt, atom.Fieldset,
+		atom.Figcaption, atom.Figure, atom.Form, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Hgroup,
+		atom.Legend, atom.Li, atom.Listing, atom.Option, atom.P, atom.Pre, atom.Search, atom.Summary,
+		atom.Tbody, atom.Td, atom.Tfoot, atom.Th, atom.Thead, atom.Tr:
+		return block
+	case atom.Xmp, atom.Plaintext:
+		return block | rawText
+	case atom.Script, atom.Style, atom.Noscript, atom.Iframe, atom.Noembed, atom.Noframes, atom.Textarea, atom.Title:
+		return rawText
+	case atom.Area, atom.Base, atom.Br, atom.Col, atom.Embed, atom.Frame, atom.Hr, atom.Img, atom.Input,
+		atom.Link, atom.Meta, atom.Param, atom.Source, atom.Track, atom.Wbr:
+		return void
 	}
-	return false
+	return 0
 }
 
-// isRawText reports whether the tokenizer returns the element's content as one
-// token. No such content is text of the page.
-func isRawText(tag atom.Atom) bool {
-	switch tag {
-	case atom.Script, atom.Style, atom.Noscript, atom.Iframe, atom.Noembed, atom.Noframes,
-		atom.Textarea, atom.Title, atom.Xmp, atom.Plaintext:
-		return true
-	}
-	return false
-}
+func isBlock(tag atom.Atom) bool   { return traitsOf(tag)&block != 0 }
+func isRawText(tag atom.Atom) bool { return traitsOf(tag)&rawText != 0 }
 
 // hidden tracks the elements whose content is markup but not text.
 type hidden struct {
@@ -52,7 +64,7 @@ func (h *hidden) enter(tag atom.Atom, selfClosing bool) {
 		h.svgs++
 	case tag == atom.Foreignobject && !selfClosing && h.svgs > 0:
 		h.foreignObjects++
-	case isBlock(tag) && h.foreignObjects == 0: // as in a browser, HTML ends an unclosed svg
+	case h.svgs > 0 && h.foreignObjects == 0 && isBlock(tag): // as in a browser, HTML ends an unclosed svg
 		h.svgs = 0
 	}
 }
@@ -64,7 +76,8 @@ func (h *hidden) leave(tag atom.Atom) {
 			h.templates--
 		}
 	case tag == atom.Svg:
-		if h.svgs--; h.svgs == 0 {
+		h.svgs--
+		if h.svgs == 0 {
 			h.foreignObjects = 0
 		}
 	case tag == atom.Foreignobject && h.foreignObjects > 0:

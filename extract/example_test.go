@@ -27,11 +27,13 @@ func ExampleParse() {
 	}
 	fmt.Println(page.Title, "|", page.Description)
 	fmt.Println(page.Headings)
-	fmt.Printf("%+v\n", page.Links)
+	for _, link := range page.Links {
+		fmt.Println(link.URL, "|", link.Text)
+	}
 	fmt.Println("may show the description:", !page.NoSnippet)
 	// Output:
 	// Café Lohi | Coffee by the river
 	// [{1 Welcome} {2 Our menu}]
-	// [{URL:https://example.com/menu Text:Our menu NoFollow:false}]
+	// https://example.com/menu | Our menu
 	// may show the description: false
 }

@@ -1,10 +1,12 @@
 package extract
 
 import (
+	"bytes"
 	"cmp"
+	"math"
 	"net/url"
-	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
@@ -19,26 +21,42 @@ type openLink struct {
 	title      string // the first heading inside it
 	alt        string // of the first image inside it
 	altFirst   bool   // no text came before that image
+	inHeading  bool   // it began inside a heading,
+	headingAt  int    // when that had this many bytes
 }
 
-func newLink(a *attributes) Link {
-	link := Link{URL: string(a.href)}
-	for rel := range strings.FieldsFuncSeq(strings.ToLower(string(a.rel)), isSeparator) {
-		link.NoFollow = link.NoFollow || rel == "nofollow" || rel == "ugc" || rel == "sponsored"
-	}
+func (r *reader) newLink(a *attributes) Link {
+	link := Link{URL: string(a.href), Lang: languageTag(a.hreflang), Level: uint8(min(r.layout.lists, math.MaxUint8))}
+	link.NoFollow = hasRel(a.rel, "nofollow") || hasRel(a.rel, "ugc") || hasRel(a.rel, "sponsored")
 	return link
+}
+
+func hasRel(rel []byte, keyword string) bool {
+	if len(rel) < len(keyword) {
+		return false
+	}
+	for word := range bytes.FieldsFuncSeq(rel, isSeparator) {
+		if is(word, keyword) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reader) startLink(a *attributes, selfClosing bool) {
 	r.endLink(false)
-	if a.href != nil {
-		r.link = openLink{capture: r.link.capture, Link: newLink(a)}
-		r.link.start(maxLinkText, selfClosing)
+	if a.href == nil {
+		return
 	}
+	l := &r.link
+	l.Link, l.hasHeading, l.title, l.alt, l.altFirst = r.newLink(a), false, "", "", false
+	l.inHeading, l.headingAt = r.heading.open, len(r.heading.buf)
+	l.start(maxLinkText, selfClosing)
 }
 
 func (l *openLink) image(alt []byte) {
-	if l.capture.image(); l.open && l.alt == "" {
+	l.capture.image()
+	if l.open && l.alt == "" {
 		l.alt, l.altFirst = attributeText(alt, maxLinkText), len(l.buf) == 0
 	}
 }
@@ -58,17 +76,44 @@ func (r *reader) endLink(closed bool) {
 	if l.hasHeading { // a heading inside the link cannot go on beyond it
 		r.heading.firstLine = cmp.Or(r.heading.firstLine, len(r.heading.buf))
 	}
-	switch {
-	case len(l.buf) == 0, !closed && l.altFirst && l.alt != "":
-		l.Text = l.alt
-	case !closed:
-		l.Text = l.unclosed()
-	case l.title != "":
-		l.Text = l.title
-	default:
-		l.Text = l.upTo(l.firstBlock)
+	if l.hasHeading || l.inHeading {
+		l.Place = InHeading
 	}
+	if l.inHeading && !l.hasHeading && r.heading.open && isPermalink(l.URL, r.heading.buf, l.headingAt) {
+		r.heading.cutTo(l.headingAt)
+	}
+	l.Text = cleanLinkText(l.keptText(closed))
 	r.addLink(l.Link)
+}
+
+func (l *openLink) keptText(closed bool) string {
+	switch {
+	case len(l.buf) == 0 && l.alt == "" && closed:
+		return string(l.spare.buf)
+	case len(l.buf) == 0, !closed && l.altFirst && l.alt != "":
+		return l.alt
+	case !closed:
+		return l.unclosed()
+	case l.title != "":
+		return l.title
+	case l.firstBlock > 0 && l.firstBlock < len(l.buf) && isDirection(withoutDecoration(l.upTo(l.firstBlock))):
+		// "Next" in one block, and the next page's title in another.
+		return string(bytes.TrimSpace(l.buf[l.firstBlock:cmp.Or(l.secondBlock, len(l.buf))]))
+	}
+	return l.upTo(l.firstBlock)
+}
+
+// isPermalink reports whether the link whose text is heading[at:] is only a
+// handle for linking to the heading, or for editing it.
+func isPermalink(href string, heading []byte, at int) bool {
+	if len(heading)-at > len(" [ edit source ]") {
+		return false
+	}
+	text := strings.ToLower(strings.Trim(string(heading[at:]), "[] "))
+	if text == "permalink" || at > 0 && text == "edit" {
+		return true
+	}
+	return strings.Contains(href, "#") && (utf8.RuneCountInString(text) <= 2 && !isWordy(text) || at > 0 && text == "link")
 }
 
 func (r *reader) addLink(link Link) {
@@ -93,18 +138,41 @@ func (r *reader) resolveLinks(pageURL *url.URL, enc encoding.Encoding) {
 	if href := resolve(string(r.base)); href != "" {
 		base = weburl.NewBase(href)
 	}
-	if r.refresh != "" {
-		r.page.Refresh = resolve(r.refresh)
-	}
-	kept := r.page.Links[:0]
-	for _, link := range r.page.Links {
-		if link.URL = resolve(link.URL); link.URL != "" {
-			if kept = append(kept, link); len(kept) == maxLinks {
-				break
-			}
+	page := &r.page
+	for _, ref := range []*string{&page.Refresh, &page.DelayedRefresh, &page.Canonical} {
+		if *ref != "" {
+			*ref = resolve(*ref)
 		}
 	}
-	r.page.Links = kept
+	page.Frames, page.Feeds = resolveURLs(page.Frames, resolve), resolveURLs(page.Feeds, resolve)
+	page.Links, page.Alternates = resolveEach(page.Links, resolve), resolveEach(page.Alternates, resolve)
+}
+
+func resolveURLs(refs []string, resolve func(string) string) (urls []string) {
+	for _, ref := range refs {
+		if href := resolve(ref); href != "" {
+			urls = append(urls, href)
+		}
+	}
+	return urls
+}
+
+// resolveEach returns a copy of links, with only those that are to the web.
+func resolveEach(links []Link, resolve func(string) string) []Link {
+	kept := make([]Link, 0, min(len(links), maxLinks))
+	for _, link := range links {
+		if len(kept) == maxLinks {
+			break
+		}
+		if link.Place == inTrail {
+			link.Place = InSidebar
+		}
+		link.URL = resolve(link.URL)
+		if link.URL != "" {
+			kept = append(kept, link)
+		}
+	}
+	return kept
 }
 
 // encodeQuery spells a query in the page's own encoding, as browsers do.
@@ -130,15 +198,4 @@ func encodeQuery(ref string, enc encoding.Encoding) string {
 		}
 	}
 	return path + "?" + b.String() + ref[len(address):]
-}
-
-var immediateRefresh = regexp.MustCompile(`(?is)^\s*(?:0+|0*\.[\d.]*)[\s;,]+(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))`)
-
-// refreshTarget returns the URL in the value of a refresh, if it has no delay.
-func refreshTarget(content string) string {
-	m := immediateRefresh.FindStringSubmatch(content)
-	if m == nil {
-		return ""
-	}
-	return strings.TrimSpace(m[1] + m[2] + m[3])
 }

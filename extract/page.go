@@ -15,6 +15,7 @@ const (
 	maxPageBytes   = 2 << 20
 	maxHeadings    = 200
 	maxLinks       = 5000
+	maxRelated     = 200 // of a page's alternates, of its frames and of its feeds
 	maxTitle       = 300 // in characters, as are the rest; also for headings
 	maxDescription = 500
 	maxLinkText    = 200
@@ -41,8 +42,26 @@ type Options struct {
 type Page struct {
 	Title       string
 	Description string
-	Headings    []Heading // h1 to h3, in order, without the empty ones
+	Headings    []Heading // h1 to h3, in order, but for those of menus, footers and hidden parts
 	Links       []Link    // to HTTP and HTTPS URLs, in order
+
+	Lang       string   // its language tag in lower case, such as "en" or "pt-br"
+	Canonical  string   // the URL that it names as its own; sites often get this wrong
+	Alternates []Link   // its versions by language: the link elements with hreflang
+	Frames     []string // the URLs of its frames and iframes
+	Feeds      []string // the URLs of the RSS and Atom feeds that it announces
+
+	// Digest is a checksum of the title, description, headings and visible text,
+	// without menus and footers. Pages that differ only in scripts, attributes or
+	// hidden fields have the same. It is the same in every process, but may
+	// change with this package's version.
+	Digest uint64
+
+	// NearEmpty says that the page has under 500 bytes of text.
+	NearEmpty bool
+
+	// Placeholder is set if the page stands in for a site, and is none of its own.
+	Placeholder Placeholder
 
 	// What the robots meta tags and X-Robots-Tag headers ask, added up.
 	NoIndex          bool      // store nothing of the page
@@ -54,6 +73,10 @@ type Page struct {
 	// Refresh is the URL that the page redirects to at once, by a meta refresh
 	// or a Refresh header.
 	Refresh string
+
+	// DelayedRefresh is the URL that it goes on to within 30 seconds, or where a
+	// page with nothing else to offer sends clients without scripts.
+	DelayedRefresh string
 
 	// The signs of a wall.
 	Paywalled bool   // it is marked isAccessibleForFree: false
@@ -67,14 +90,46 @@ type Heading struct {
 	Text  string `json:"text"`
 }
 
-// A Link is an a or area element.
+// A Placeholder is a kind of page that stands in for a site.
+type Placeholder string
+
+// The kinds of placeholder.
+const (
+	Parked      Placeholder = "parked"       // the domain is for sale, expired or not in use
+	DefaultPage Placeholder = "default-page" // a server or a hosting company shows it until a site is set up
+	Maintenance Placeholder = "maintenance"  // the site is closed for now, or under construction
+)
+
+// A Link is an a, area or frame element.
 type Link struct {
 	URL      string // resolved as a browser would, with its fragment
-	Text     string // for an image, its alt
+	Text     string // for an image, its alt; empty if it is only a sign or a word like "Next"
 	NoFollow bool   // its rel is nofollow, ugc or sponsored
+	Place    Place
+	Level    uint8  // how many lists and submenus are around it
+	Lang     string // its hreflang in lower case, which may be "x-default"
 }
 
-var decoded = sync.Pool{New: func() any { return new([]byte) }}
+// A Place is the part of a page that a link stands in, as far as the markup tells.
+type Place uint8
+
+// The places of a link.
+const (
+	InText    Place = iota // anywhere that is none of the others
+	InHeading              // in or around a heading, as on a list of posts or products
+	InSidebar              // beside the text: in a sidebar, in breadcrumbs or in a pager
+	InMenu
+	InFooter
+)
+
+// scratch is the memory that reading a page needs. A Page holds only copies of it.
+type scratch struct {
+	decoded, words []byte
+	links          []Link
+	layout         layout
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // Parse reads an HTML page. Any bytes are a page, so the only errors are r's.
 // If r is a [*bytes.Buffer], its bytes are read in place.
@@ -87,8 +142,8 @@ func Parse(r io.Reader, opts Options) (*Page, error) {
 		}
 	}
 	opts.Status = cmp.Or(opts.Status, http.StatusOK)
-	scratch := decoded.Get().(*[]byte)
-	defer decoded.Put(scratch) // a Page holds only copies
-	markup, encoding := decode(buf.Next(maxPageBytes), opts.Header.Get("Content-Type"), scratch)
-	return read(&skimmer{rest: markup}, markup, encoding, opts), nil
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	markup, encoding := decode(buf.Next(maxPageBytes), opts.Header["Content-Type"], &s.decoded)
+	return read(&skimmer{rest: markup}, markup, encoding, opts, s), nil
 }

@@ -80,9 +80,12 @@ func TestOnlyMetadataIsKept(t *testing.T) {
 }
 
 func TestLinks(t *testing.T) {
-	got := fmt.Sprint(parse(t, `<a href="a#b">1</a><base href="/base/"><base href="/late/"><a name=x>2</a><a href="mailto:a@a.test">3</a>
-		<A HREF=" \c d?e&amp;f&copy=1" REL="noopener UGC">4</A><a href rel=me>5</a><a href="//b.test" rel=sponsored>6</a>`, nil).Links)
-	want := "[{https://a.test/base/a#b 1 false} {https://a.test/c%20d?e&f&copy=1 4 true} {https://a.test/base/ 5 false} {https://b.test/ 6 true}]"
+	var got string
+	for _, l := range parse(t, `<a href="a#b">1</a><base href="/base/"><base href="/late/"><a name=x>2</a><a href="mailto:a@a.test">3</a>
+		<A HREF=" \c d?e&amp;f&copy=1" REL="noopener UGC">4</A><a href rel=me>5</a><a href="//b.test" rel=sponsored>6</a>`, nil).Links {
+		got += fmt.Sprintf("{%s %s %t}", l.URL, l.Text, l.NoFollow)
+	}
+	want := "{https://a.test/base/a#b 1 false}{https://a.test/c%20d?e&f&copy=1 4 true}{https://a.test/base/ 5 false}{https://b.test/ 6 true}"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -111,6 +114,11 @@ func TestCharset(t *testing.T) {
 		{"UTF-16", "", "\xff\xfe<\x00t\x00i\x00t\x00l\x00e\x00>\x00\x7d\x01l\x00t\x00\xfd\x00"},
 		{"late meta", "text/html", "<title>\xaelt\xfd</title>" + late + "<meta charset=bogus><meta charset=ISO-8859-2>"},
 		{"pragma", "", `<meta content="text/html; charset='iso-8859-2'" http-equiv=Content-Type>` + "<title>\xaelt\xfd"},
+		{"charset twice", "text/html; charset=windows-1250; charset=utf-8", "<title>\x8elt\xfd</title>"},
+		{"type twice", `text/html; charset=koi8-r, text/html;;charset="iso-8859-2", text/html`, "<title>\xaelt\xfd</title>"},
+		{"unknown charset", "text/html; charset=none", "<meta charset=iso-8859-2><title>\xaelt\xfd</title>"},
+		{"XML declaration", "text/html", "<?xml version='1.0' encoding='ISO-8859-2'?><title>\xaelt\xfd</title>"},
+		{"meta beats XML", "", `<?xml version="1.0" encoding="utf-8"?><meta charset=iso-8859-2>` + "<title>\xaelt\xfd</title>"},
 		{"meta in a comment", "", "<!--<meta charset=koi8-r>--><title>Žltý</title>"},
 		{"meta that says UTF-16", "", "<meta charset=utf-16><title>Žltý</title>"},
 		{"undeclared UTF-8", "", late + "<title>Žltý</title>"},
@@ -126,17 +134,28 @@ func TestCharset(t *testing.T) {
 func TestWalls(t *testing.T) {
 	article := "<p>" + strings.Repeat("An article on anubis_challenge and /_Incapsula_Resource. ", 20)
 	for markup, want := range map[string]string{
-		`<form><input type=PASSWORD></form>`:                                             "true false ",
-		`<input type=password>` + article:                                                "false false ",
-		article + `<script id="anubis_challenge">{}</script>`:                            "false false Anubis",
-		`<div id="sec-if-cpt-container"></div>`:                                          "false false Akamai",
-		`<iframe src="/_Incapsula_Resource?x"></iframe>`:                                 "false false Imperva",
-		`<script src="/_Incapsula_Resource?x"></script>` + article:                       "false false ",
-		`<h2 id="anubis_challenge">sec-if-cpt-container</h2>`:                            "false false ",
-		`<script src="/cdn-cgi/challenge-platform/main.js"></script>`:                    "false false ",
-		article + `<script type="application/ld+json">{"isAccessibleForFree" : "False"}`: "false true ",
-		`<script type="application/ld+json">{"isAccessibleForFree":true}`:                "false false ",
-		`<meta itemprop="isAccessibleForFree" content="false">`:                          "false true ",
+		`<form><input type=PASSWORD></form>`:                                                                   "true false ",
+		`<input type=password>` + article:                                                                      "false false ",
+		article + `<script id="anubis_challenge">{}</script>`:                                                  "false false Anubis",
+		`<div id="sec-if-cpt-container"></div>`:                                                                "false false Akamai",
+		`<iframe src="/_Incapsula_Resource?x"></iframe>`:                                                       "false false Imperva",
+		`<script src="/_Incapsula_Resource?x"></script>` + article:                                             "false false ",
+		`<h2 id="anubis_challenge">sec-if-cpt-container</h2>`:                                                  "false false ",
+		`<script src="/cdn-cgi/challenge-platform/main.js"></script>`:                                          "false false ",
+		article + `<script type="application/ld+json">{"isAccessibleForFree" : "False"}`:                       "false true ",
+		`<script type="application/ld+json">{"isAccessibleForFree":true}`:                                      "false false ",
+		`<script src="/_Incapsula_Resource?x"></script>`:                                                       "false false Imperva",
+		`<title>Shop</title><div id=app></div><script src="/_Incapsula_Resource?x"></script>`:                  "false false ",
+		`<iframe src="/_Incapsula_Resource?x"></iframe>` + article:                                             "false false ",
+		`<title>Client Challenge</title><script src="/_fs-ch-1/script.js"></script>`:                           "false false Fastly",
+		`<title>Shop</title><script src="/_fs-ch-1/script.js"></script>`:                                       "false false ",
+		`<title>Client Challenge</title><script src="/_fs-ch-1/script.js"></script>` + article:                 "false false ",
+		`<title>Request Rejected</title>The requested URL was rejected.<br>Your support ID is: 1`:              "false false F5",
+		`<script src="/TSPD/08"></script><noscript>Please enable JavaScript. Your support ID is: 1</noscript>`: "false false F5",
+		`<title>Request Rejected</title>Your support ID is what F5 calls it.` + article:                        "false false ",
+		`<title>Bank</title><script src="/TSPD/08"></script><div id=app></div>`:                                "false false ",
+		`<title>Just a moment...</title><script>window._cf_chl_opt={}</script>`:                                "false false Cloudflare",
+		`<meta itemprop="isAccessibleForFree" content="false">`:                                                "false true ",
 	} {
 		p := parse(t, markup, nil)
 		if got := fmt.Sprintf("%t %t %s", p.SignIn, p.Paywalled, p.Challenge); got != want {
@@ -145,6 +164,12 @@ func TestWalls(t *testing.T) {
 	}
 	if p, _ := Parse(strings.NewReader(`<script src="/_Incapsula_Resource">`), Options{Status: 404}); p.Challenge != "" {
 		t.Error("a plain 404 behind Imperva is taken for a challenge")
+	}
+}
+
+func TestBlockPageWithAnErrorStatus(t *testing.T) {
+	if p, _ := Parse(strings.NewReader(`<iframe src="/_Incapsula_Resource?x">Incident 1</iframe>`), Options{Status: 403}); p.Challenge != "Imperva" {
+		t.Errorf("got %q", p.Challenge)
 	}
 }
 

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -10,12 +11,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/wall"
 )
 
-const (
-	nearEmpty = 500 // visible bytes, below which a page has nothing to read
-
-	// A page with a password field and less than this has no other purpose.
-	signInText, signInLinks = 300, 10
-)
+// nearEmpty is the number of visible bytes below which a page has nothing to read.
+const nearEmpty = 500
 
 // A reader makes one pass over a page's tokens. It builds no tree, so depth
 // costs it nothing.
@@ -27,19 +24,29 @@ type reader struct {
 	page  Page
 
 	hidden     hidden
+	layout     layout
+	fallback   atom.Atom // noscript or noframes, while inside one
 	rawTextOf  atom.Atom // the element whose content the next token is, if any
 	titleState titleState
 	jsonLD     bool // the open script is JSON-LD
 
-	heading      capture
-	headingLevel int
-	link         openLink
+	heading       capture
+	headingLevel  int
+	headingHidden bool
+	link          openLink
+	fallbackLink  bool // the open link began inside the open fallback
 
-	base        []byte
-	refresh     string
-	visible     int
-	hasPassword bool
-	evidence    wall.Evidence
+	// words is the page's text as it is written, a block to a line. It is
+	// for the digest and for knowing a placeholder, and never leaves the package.
+	words         []byte
+	visible       int // bytes of text, counted up to nearEmpty
+	linked, prose int // see progress
+
+	base                  []byte
+	refreshWithoutScripts string
+	hasH1, hasMain        bool
+	hasPassword           bool
+	evidence              wall.Evidence
 }
 
 type titleState int
@@ -50,39 +57,51 @@ const (
 	titleRead
 )
 
-func read(z tokens, markup []byte, enc encoding.Encoding, opts Options) *Page {
-	r := &reader{z: z, rest: markup, token: opts.Token}
+func read(z tokens, markup []byte, enc encoding.Encoding, opts Options, s *scratch) *Page {
+	r := &reader{z: z, rest: markup, token: opts.Token, words: s.words[:0]}
+	r.page.Links = s.links[:0]
+	r.layout = layout{open: s.layout.open[:0], regions: s.layout.regions[:0]}
 	r.evidence = wall.Evidence{Status: opts.Status, Header: opts.Header}
-	r.refresh = refreshTarget(opts.Header.Get("Refresh"))
+	if refresh := opts.Header.Get("Refresh"); refresh != "" {
+		r.refresh(refresh)
+	}
 	for _, value := range opts.Header.Values("X-Robots-Tag") {
 		r.page.addDirectives(value, opts.Token)
 	}
-	r.page.Links = make([]Link, 0, min(len(markup)/512, 512)) // about what real pages have
+
 	for r.next() {
 	}
 	r.endHeading(false)
 	r.endLink(false)
-	r.resolveLinks(opts.URL, enc)
+	r.closeFrom(-1)
 
-	r.evidence.NearEmpty = r.visible < nearEmpty
+	s.words, s.links, s.layout = r.words, r.page.Links, r.layout
+	defer clear(s.links)
+	r.page.Lang = cmp.Or(r.page.Lang, languageTag([]byte(opts.Header.Get("Content-Language"))))
+	// On a page with something to offer, such a refresh leads to a plea to turn scripts on.
+	if r.visible < nearEmpty && len(r.page.Links) == 0 && len(r.page.Headings) == 0 && r.page.Description == "" {
+		r.page.DelayedRefresh = cmp.Or(r.page.DelayedRefresh, r.refreshWithoutScripts)
+	}
+	r.resolveLinks(opts.URL, enc)
+	r.conclude(markup, opts.URL)
 	page := r.page // a copy, so that the result does not keep the markup alive
-	page.Challenge = r.evidence.Challenge()
-	page.SignIn = r.hasPassword && r.visible < signInText && len(page.Links) < signInLinks
 	return &page
 }
 
 func (r *reader) next() bool {
 	kind := r.z.Next()
-	r.rest = r.rest[len(r.z.Raw()):]
+	raw := r.z.Raw()
+	r.rest = r.rest[len(raw):]
 	rawTextOf, inTitle := r.rawTextOf, r.titleState == titleOpen
-	if r.rawTextOf = 0; inTitle {
+	r.rawTextOf = 0
+	if inTitle {
 		r.titleState = titleRead
 	}
 	switch kind {
 	case html.ErrorToken:
 		return false
 	case html.TextToken:
-		r.text(rawTextOf, inTitle)
+		r.text(raw, rawTextOf, inTitle)
 	case html.StartTagToken, html.SelfClosingTagToken:
 		r.startTag(r.z.tag(), kind == html.SelfClosingTagToken)
 	case html.EndTagToken:
@@ -91,124 +110,226 @@ func (r *reader) next() bool {
 	return true
 }
 
-func (r *reader) text(rawTextOf atom.Atom, inTitle bool) {
+func (r *reader) text(raw []byte, rawTextOf atom.Atom, inTitle bool) {
 	switch {
 	case r.hidden.inside():
 	case inTitle:
 		r.page.Title = tidy(r.z.Text(), maxTitle)
 	case rawTextOf == atom.Script:
-		r.script(r.z.Raw())
-	case rawTextOf == 0 && (r.heading.open || r.link.open || r.visible < nearEmpty):
-		s := r.z.Text()
-		if r.visible < nearEmpty {
-			r.visible += countVisible(s)
+		r.script(raw)
+	case rawTextOf != 0:
+	case r.fallback == 0:
+		r.visibleText(raw)
+	case r.link.open && r.fallbackLink:
+		r.link.write(r.z.Text())
+	}
+}
+
+func (r *reader) visibleText(raw []byte) {
+	words := trimSpace(raw)
+	if len(words) > 0 {
+		r.words = append(append(r.words, words...), ' ')
+	}
+	switch {
+	case r.heading.open:
+	case r.link.open:
+		r.linked += len(words)
+	default:
+		r.prose += len(words)
+		if len(words) == 0 || r.visible >= nearEmpty {
+			return
 		}
-		if r.heading.open {
-			r.heading.add(s)
-		}
-		if r.link.open {
-			r.link.add(s)
-		}
+	}
+	s := r.z.Text()
+	if r.visible < nearEmpty {
+		r.visible += countVisible(s)
+	}
+	if r.heading.open {
+		r.heading.write(s)
+	}
+	if r.link.open {
+		r.link.write(s)
 	}
 }
 
 func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
+	traits := r.z.traits()
 	r.hidden.enter(tag, selfClosing)
-	if isRawText(tag) {
+	// To a client without scripts or frames, these hold markup.
+	isFallback := (tag == atom.Noscript || tag == atom.Noframes) && !r.hidden.inside()
+	if traits&rawText != 0 {
 		r.rawTextOf = tag
 		// XHTML and SVG close an element with />, and titles are often left open.
-		if selfClosing || tag == atom.Title && !titleIsClosed(r.rest) {
+		if selfClosing || isFallback || tag == atom.Title && !titleIsClosed(r.rest) {
 			r.z.NextIsNotRawText()
 			r.rawTextOf = 0
 		}
 	}
-	if r.hidden.inside() {
+	switch {
+	case r.hidden.inside():
+	case isFallback && !selfClosing:
+		r.fallback = cmp.Or(r.fallback, tag)
+	case r.fallback != 0:
+		r.startTagInFallback(tag, traits, selfClosing)
+	case headingLevel(tag) > 0:
+		r.startHeading(headingLevel(tag), selfClosing)
+	default:
+		if traits&(void|rawText) == 0 && !selfClosing {
+			r.enter(tag, traits)
+		}
+		if tag == atom.P {
+			r.heading.paragraph()
+		}
+		if traits&block != 0 {
+			r.blockEdge(+1)
+		} else {
+			r.inlineTag(tag, selfClosing)
+		}
+	}
+}
+
+// startTagInFallback reads only links and directives.
+func (r *reader) startTagInFallback(tag atom.Atom, traits traits, selfClosing bool) {
+	switch {
+	case tag == atom.A && (!r.link.open || r.fallbackLink):
+		r.inlineTag(tag, selfClosing)
+		r.fallbackLink = true
+	case tag == atom.Area, tag == atom.Meta, tag == atom.Img:
+		r.inlineTag(tag, selfClosing)
+	case traits&block != 0 && r.fallbackLink:
+		r.link.blockEdge(0)
+	}
+}
+
+// enter notes the start of an element that has content.
+func (r *reader) enter(tag atom.Atom, traits traits) {
+	m := r.z.marks()
+	r.openElement(tag, traits, m)
+	inLink := r.link.open && tag != atom.A
+	if !r.heading.open && !inLink {
 		return
 	}
-	a := &r.attrs
-	if r.needsAttributes(tag) {
-		*a = attributes{}
-		r.z.attributes(a)
-		r.noteSigns(tag, a)
+	who := m.audience(tag)
+	if r.heading.open {
+		r.heading.enter(tag, who)
 	}
-	if level := headingLevel(tag); level > 0 {
-		lacksSlash := r.heading.open && level == r.headingLevel
-		r.endHeading(false)
-		r.blockEdge(+1)
-		r.heading.start(maxTitle, selfClosing || lacksSlash)
-		r.headingLevel, r.link.hasHeading = level, true
-		return
+	if who == screenReadersOnly {
+		who = everyone // in a link, such text is there to say where it leads
 	}
+	if inLink {
+		r.link.enter(tag, who)
+	}
+}
+
+func (r *reader) attributes() *attributes {
+	r.attrs = attributes{}
+	r.z.attributes(&r.attrs)
+	return &r.attrs
+}
+
+func (r *reader) inlineTag(tag atom.Atom, selfClosing bool) {
 	switch tag {
 	case atom.A:
-		r.startLink(a, selfClosing)
+		r.startLink(r.attributes(), selfClosing)
 	case atom.Area:
-		if a.href != nil {
-			link := newLink(a)
-			link.Text = attributeText(a.alt, maxLinkText)
+		if a := r.attributes(); a.href != nil {
+			link := r.newLink(a)
+			link.Text = cleanLinkText(attributeText(a.alt, maxLinkText))
 			r.addLink(link)
 		}
 	case atom.Img:
 		r.heading.image()
-		r.link.image(a.alt)
-	case atom.Frame:
-		if len(a.src) > 0 {
-			r.addLink(Link{URL: string(a.src)})
+		if r.link.open {
+			r.link.image(r.attributes().alt)
 		}
-	case atom.P:
-		r.heading.paragraph()
-		r.blockEdge(+1)
+	case atom.Frame, atom.Iframe:
+		r.frame(tag, r.attributes().src)
+	case atom.Html:
+		r.page.Lang = cmp.Or(r.page.Lang, languageTag(r.attributes().lang))
 	case atom.Base:
 		if r.base == nil {
-			r.base = a.href
+			r.base = r.attributes().href
 		}
+	case atom.Link:
+		r.linkElement(r.attributes())
 	case atom.Meta:
-		r.meta(a)
+		r.meta(r.attributes())
 	case atom.Title:
 		if r.titleState == titleAhead && !selfClosing {
 			r.titleState = titleOpen
 		}
 	case atom.Script:
-		r.jsonLD = bytes.Contains(bytes.ToLower(a.typ), []byte("ld+json"))
+		r.evidence.NoteScript(r.z.marks().id)
+		r.jsonLD = bytes.Contains(bytes.ToLower(r.attributes().typ), []byte("ld+json"))
+	case atom.Input:
+		r.hasPassword = r.hasPassword || r.visible < nearEmpty && is(r.attributes().typ, "password")
 	case atom.Br:
+		r.endLine()
 		r.heading.lineBreak()
 		r.link.lineBreak()
 	case atom.Hr:
 		r.blockEdge(0)
-	default:
-		if isBlock(tag) {
-			r.blockEdge(+1)
-		}
 	}
 }
 
-func (r *reader) needsAttributes(tag atom.Atom) bool {
-	switch tag {
-	case atom.A, atom.Area, atom.Frame, atom.Base, atom.Meta, atom.Script:
-		return true
-	case atom.Link: // a head has dozens, and none is a sign of a wall
-		return false
+func (r *reader) frame(tag atom.Atom, src []byte) {
+	if len(src) == 0 {
+		return
 	}
-	return r.visible < nearEmpty || tag == atom.Img && r.link.open
+	r.page.Frames = appendRelated(r.page.Frames, string(src))
+	r.evidence.NoteFrame(src)
+	if tag == atom.Frame {
+		r.addLink(Link{URL: string(src)})
+	}
 }
 
 func (r *reader) endTag(tag atom.Atom) {
 	if r.hidden.inside() {
-		if r.hidden.leave(tag); r.hidden.inside() {
+		r.hidden.leave(tag)
+		if r.hidden.inside() {
 			return
 		}
+	}
+	if r.fallback != 0 {
+		r.endTagInFallback(tag)
+		return
+	}
+	traits := r.z.traits()
+	if r.heading.open {
+		r.heading.leave(tag)
+	}
+	if r.link.open {
+		r.link.leave(tag)
 	}
 	if level := headingLevel(tag); level > 0 {
 		r.endHeading(level == r.headingLevel)
 	}
 	if tag == atom.A {
 		r.endLink(true)
-	} else if isBlock(tag) {
+	} else if traits&block != 0 {
 		r.blockEdge(-1)
+	}
+	r.closeElement(tag, traits)
+}
+
+func (r *reader) endTagInFallback(tag atom.Atom) {
+	if r.fallbackLink && (tag == atom.A || tag == r.fallback) {
+		r.endLink(tag == atom.A)
+		r.fallbackLink = false
+	}
+	if tag == r.fallback {
+		r.fallback = 0
+	}
+}
+
+func (r *reader) endLine() {
+	if n := len(r.words); n > 0 {
+		r.words[n-1] = '\n'
 	}
 }
 
 func (r *reader) blockEdge(step int) {
+	r.endLine()
 	if r.heading.open && r.heading.blockEdge(step) {
 		r.endHeading(false)
 	}
@@ -217,29 +338,13 @@ func (r *reader) blockEdge(step int) {
 	}
 }
 
-func (r *reader) endHeading(closed bool) {
-	if !r.heading.open {
-		return
-	}
-	r.heading.open = false
-	var text string
-	if closed {
-		text = r.heading.upTo(r.heading.firstProse)
-	} else {
-		text = r.heading.unclosed()
-	}
-	r.link.heading(text)
-	if text != "" && r.headingLevel <= 3 && len(r.page.Headings) < maxHeadings {
-		r.page.Headings = append(r.page.Headings, Heading{r.headingLevel, text})
-	}
-}
-
 // titleIsClosed reports whether a title that rest begins with has its end tag.
 // If it has none, the tokenizer would take the page's text for the title.
 func titleIsClosed(rest []byte) bool {
 	for {
 		_, after, found := bytes.Cut(rest, []byte("<"))
-		switch rest = after; {
+		rest = after
+		switch {
 		case !found, startsWithName(rest, "title"), startsWithName(rest, "/head"), startsWithName(rest, "body"):
 			return false
 		case startsWithName(rest, "/title"):

@@ -2,9 +2,10 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
-
-	"golang.org/x/net/html/atom"
+	"strconv"
+	"strings"
 )
 
 func (r *reader) meta(a *attributes) {
@@ -13,8 +14,10 @@ func (r *reader) meta(a *attributes) {
 		r.page.Description = attributeText(a.content, maxDescription)
 	case r.isForUs(a.name), is(a.httpEquiv, "x-robots-tag"):
 		r.page.addDirectives(string(a.content), r.token)
-	case is(a.httpEquiv, "refresh") && r.refresh == "":
-		r.refresh = refreshTarget(string(a.content))
+	case is(a.httpEquiv, "refresh"):
+		r.refresh(string(a.content))
+	case is(a.httpEquiv, "content-language") && r.page.Lang == "":
+		r.page.Lang = languageTag(a.content)
 	case is(a.itemprop, "isAccessibleForFree") && is(a.content, "false"):
 		r.page.Paywalled = true
 	}
@@ -29,15 +32,62 @@ func (r *reader) isForUs(metaName []byte) bool {
 	return false
 }
 
-func (r *reader) noteSigns(tag atom.Atom, a *attributes) {
-	if tag == atom.Script {
-		r.evidence.Note(a.id, true)
+// linkElement reads a link element, which says how another URL relates to the page.
+func (r *reader) linkElement(a *attributes) {
+	page := &r.page
+	switch {
+	case len(a.href) == 0:
+	case page.Canonical == "" && hasRel(a.rel, "canonical"):
+		page.Canonical = string(a.href)
+	case !hasRel(a.rel, "alternate"):
+	case is(a.typ, "application/rss+xml"), is(a.typ, "application/atom+xml"):
+		page.Feeds = appendRelated(page.Feeds, string(a.href))
+	case languageTag(a.hreflang) != "":
+		page.Alternates = appendRelated(page.Alternates, r.newLink(a))
 	}
-	if r.visible < nearEmpty {
-		r.hasPassword = r.hasPassword || tag == atom.Input && is(a.typ, "password")
-		for _, value := range [...][]byte{a.id, a.class, a.src} {
-			r.evidence.Note(value, false)
-		}
+}
+
+func appendRelated[T any](related []T, one T) []T {
+	if len(related) == maxRelated {
+		return related
+	}
+	return append(related, one)
+}
+
+var languagePattern = regexp.MustCompile(`^(?:x-default|[a-z]{2,3}(?:-[a-z\d]{2,8}){0,3})$`)
+
+// languageTag returns value in lower case and with hyphens, or "" if it is not one language.
+func languageTag(value []byte) string {
+	if len(value) == 0 || len(value) > 32 {
+		return ""
+	}
+	tag := strings.ReplaceAll(strings.ToLower(string(bytes.TrimSpace(value))), "_", "-")
+	if !languagePattern.MatchString(tag) {
+		return ""
+	}
+	return tag
+}
+
+// longestRefresh is the longest delay, in seconds, of a page that only forwards its visitors.
+const longestRefresh = 30
+
+var refreshPattern = regexp.MustCompile(`(?is)^\s*(?:(\d+)|\.)[\d.]*[\s;,]+(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))`)
+
+// refresh reads the value of a meta refresh or a Refresh header.
+func (r *reader) refresh(content string) {
+	m := refreshPattern.FindStringSubmatch(content)
+	if m == nil {
+		return
+	}
+	delay, err := strconv.Atoi(cmp.Or(m[1], "0"))
+	switch target := strings.TrimSpace(m[2] + m[3] + m[4]); {
+	case err != nil || delay > longestRefresh:
+	case r.fallback != 0:
+		r.refreshWithoutScripts = cmp.Or(r.refreshWithoutScripts, target)
+	case delay == 0:
+		r.page.Refresh = cmp.Or(r.page.Refresh, target)
+	default:
+		r.page.DelayedRefresh = cmp.Or(r.page.DelayedRefresh, target)
 	}
 }
 
@@ -46,8 +96,5 @@ var notFree = regexp.MustCompile(`isAccessibleForFree"\s*:\s*"?(?i:(https?:[\\/]
 func (r *reader) script(source []byte) {
 	if r.jsonLD && notFree.Match(source) {
 		r.page.Paywalled = true
-	}
-	if r.visible < nearEmpty {
-		r.evidence.Note(source, false)
 	}
 }

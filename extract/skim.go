@@ -15,12 +15,14 @@ import (
 // and hands package html what needs more than that: character references,
 // and scripts that write scripts.
 type skimmer struct {
-	rest      []byte
-	raw       []byte
-	name      atom.Atom
-	nameEnd   int       // in raw
-	rawTextOf atom.Atom // the element whose content comes next, if that is not markup
-	inRawText bool      // the current token is such content
+	rest       []byte
+	raw        []byte
+	name       atom.Atom
+	nameTraits traits
+	tagMarks   marks
+	nameEnd    int       // in raw
+	rawTextOf  atom.Atom // the element whose content comes next, if that is not markup
+	inRawText  bool      // the current token is such content
 
 	oneTag bytes.Reader
 	plain  plainTokens // reads oneTag, and is never shown its end
@@ -29,6 +31,8 @@ type skimmer struct {
 func (s *skimmer) Raw() []byte       { return s.raw }
 func (s *skimmer) NextIsNotRawText() { s.rawTextOf = 0 }
 func (s *skimmer) tag() atom.Atom    { return s.name }
+func (s *skimmer) traits() traits    { return s.nameTraits }
+func (s *skimmer) marks() *marks     { return &s.tagMarks }
 
 func (s *skimmer) Next() html.TokenType {
 	kind, size := s.scan()
@@ -38,13 +42,14 @@ func (s *skimmer) Next() html.TokenType {
 
 func (s *skimmer) scan() (kind html.TokenType, size int) {
 	b := s.rest
-	if s.inRawText = s.rawTextOf != 0; s.inRawText {
+	if s.rawTextOf != 0 {
 		size, s.rawTextOf = rawTextLen(b, s.rawTextOf), 0
-		if s.inRawText = size > 0; s.inRawText {
-			return html.TextToken, size
-		}
 	}
-	switch size = textLen(b); {
+	s.inRawText = size > 0
+	if !s.inRawText {
+		size = textLen(b)
+	}
+	switch {
 	case size > 0:
 		return html.TextToken, size
 	case len(b) == 0:
@@ -66,15 +71,20 @@ func (s *skimmer) scanTag(kind html.TokenType, nameStart int) (_ html.TokenType,
 	s.nameEnd = skipUntil(b, nameStart, endsName)
 	var buf nameBuffer
 	s.name = atom.Lookup(buf.lower(b[nameStart:s.nameEnd]))
+	s.nameTraits, s.tagMarks = traitsOf(s.name), marks{}
 	i, valueEnd := skipSpace(b, s.nameEnd), 0
 	for i < len(b) && b[i] != '>' {
-		_, _, valueEnd, i = attributeAt(b, i)
+		keyEnd, valueStart, end, next := attributeAt(b, i)
+		if keyEnd > i && valueStart <= end {
+			s.tagMarks.note(b[i:keyEnd], b[valueStart:end])
+		}
+		i, valueEnd = next, end
 	}
 	if i == len(b) {
 		return html.ErrorToken, len(b)
 	}
 	if kind == html.StartTagToken {
-		if isRawText(s.name) {
+		if s.nameTraits&rawText != 0 {
 			s.rawTextOf = s.name
 		}
 		if b[i-1] == '/' && valueEnd == i { // the slash may belong to an unquoted value

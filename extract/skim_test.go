@@ -14,13 +14,29 @@ import (
 	"github.com/lohisoft/lohibot/internal/outside"
 )
 
-func newPlainTokens(markup []byte) plainTokens {
-	return plainTokens{html.NewTokenizer(bytes.NewReader(markup))}
+// referenceTokens adds to plainTokens what only the skimmer has otherwise.
+type referenceTokens struct {
+	plainTokens
+	name atom.Atom
 }
 
-func (z plainTokens) tag() atom.Atom {
+func newPlainTokens(markup []byte) *referenceTokens {
+	return &referenceTokens{plainTokens: plainTokens{html.NewTokenizer(bytes.NewReader(markup))}}
+}
+
+func (z *referenceTokens) tag() atom.Atom {
 	name, _ := z.TagName()
-	return atom.Lookup(name)
+	z.name = atom.Lookup(name)
+	return z.name
+}
+
+func (z *referenceTokens) traits() traits { return traitsOf(z.name) }
+
+// marks cannot come from package html, which gives a tag's attributes only once.
+func (z *referenceTokens) marks() *marks {
+	oneTag := skimmer{rest: bytes.Clone(z.Raw())}
+	oneTag.Next()
+	return oneTag.marks()
 }
 
 // describe lists all that the reader can learn of the next token.
@@ -61,14 +77,14 @@ func wantSameAsPlain(t *testing.T, markup []byte) {
 		}
 	}
 	opts := Options{URL: pageURL, Status: 200}
-	if got, want := read(&skimmer{rest: markup}, markup, nil, opts), read(newPlainTokens(markup), markup, nil, opts); !reflect.DeepEqual(got, want) {
+	if got, want := read(&skimmer{rest: markup}, markup, nil, opts, new(scratch)), read(newPlainTokens(markup), markup, nil, opts, new(scratch)); !reflect.DeepEqual(got, want) {
 		t.Fatalf("%.200q reads as\n%+v, but with package html as\n%+v", markup, got, want)
 	}
 }
 
 var fragments = strings.Split("<|</|>|/>|/|=|\"|'| |\r\n|\x00|&amp;|&copy|&#x|-|--|!|<!--|-->|--!>|<!|<?|<!DOCTYPE|<![CDATA[|a|A|ž|\xff|"+
 	"<a |<a href=|</a>| HREF| href| rel=ugc| alt=|<img|<h1>|</H1>|<p>|<br|<svg|</svg>|<title>|</title|<script|<script>|</script>|</SCRIPT |<style>|</style|"+
-	"<textarea>|<plaintext>|<meta name=description content=", "|")
+	"<noscript>|</noscript>|<nav>|</nav>|<div|</div>|<rt>| hidden| class=menu| href=#|<textarea>|<plaintext>|<meta name=description content=", "|")
 
 func randomMarkup(rnd *rand.Rand) (markup []byte) {
 	for range rnd.IntN(16) {

@@ -14,6 +14,8 @@ type tokens interface {
 	Raw() []byte
 	Text() []byte
 	tag() atom.Atom
+	traits() traits
+	marks() *marks // of a start tag; ask before its attributes
 	attributes(into *attributes)
 }
 
@@ -24,7 +26,7 @@ func (z plainTokens) attributes(into *attributes) {
 	for more := true; more; {
 		var key, value []byte
 		key, value, more = z.TagAttr()
-		if field := into.field(key); field != nil { // the tokenizer has dropped repeats
+		if field := into.field(key); field != nil && *field == nil {
 			*field = append([]byte{}, value...)
 		}
 	}
@@ -32,9 +34,9 @@ func (z plainTokens) attributes(into *attributes) {
 
 // attributes are those of a tag that matter here. One that is absent is nil.
 type attributes struct {
-	href, rel, alt                              []byte
+	href, rel, alt, hreflang, lang              []byte
 	name, content, httpEquiv, charset, itemprop []byte
-	typ, id, class, src                         []byte
+	typ, src                                    []byte
 }
 
 func (a *attributes) field(key []byte) *[]byte {
@@ -57,10 +59,10 @@ func (a *attributes) field(key []byte) *[]byte {
 		return &a.itemprop
 	case "type":
 		return &a.typ
-	case "id":
-		return &a.id
-	case "class":
-		return &a.class
+	case "hreflang":
+		return &a.hreflang
+	case "lang", "xml:lang":
+		return &a.lang
 	case "src":
 		return &a.src
 	}
@@ -69,5 +71,5 @@ func (a *attributes) field(key []byte) *[]byte {
 
 // is compares an attribute's value with a keyword.
 func is(value []byte, keyword string) bool {
-	return bytes.EqualFold(bytes.TrimSpace(value), []byte(keyword))
+	return len(value) >= len(keyword) && bytes.EqualFold(bytes.TrimSpace(value), []byte(keyword))
 }

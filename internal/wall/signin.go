@@ -14,8 +14,8 @@ func IsSignInLink(u weburl.URL) bool {
 }
 
 // IsSignInRedirect reports whether being sent from one URL to another means
-// being asked to sign in or to consent. That takes less than it does of a link,
-// but only whole words count: /blog/login-tips is an article.
+// being asked to sign in or to consent. More words count here than for a link,
+// but only whole ones: /blog/login-tips is an article.
 func IsSignInRedirect(from, to weburl.URL) bool {
 	label, domain, _ := strings.Cut(to.Host(), ".")
 	if to.Host() != from.Host() && strings.Contains(domain, ".") && (isSignInTopic(label) || label == "accounts") {
@@ -45,7 +45,7 @@ func isSignInName(word string) bool {
 	return false
 }
 
-// isSignInTopic also knows the words that an article may be named for.
+// isSignInTopic adds words such as "sso", which may also be the name of an article.
 func isSignInTopic(word string) bool {
 	switch word {
 	case "auth", "authorize", "authenticate", "authwall", "sso", "oauth", "oauth2", "saml", "saml2", "adfs", "openid-connect",

@@ -17,6 +17,7 @@ func TestChallengeHeaders(t *testing.T) {
 		{202, "x-amzn-waf-action", "challenge", "AWS WAF"},
 		{405, "x-amzn-waf-action", "captcha", "AWS WAF"},
 		{202, "sg-captcha", "challenge", "SiteGround"},
+		{401, "x-dd-b", "1", "DataDome"},
 		{403, "x-dd-b", "1", "DataDome"},
 		{403, "x-datadome-cid", "abc", "DataDome"},
 		{200, "x-datadome-cid", "abc", ""},
