@@ -10,7 +10,8 @@ func plain(addr netip.Addr) netip.Addr { return addr.Unmap().WithZone("") }
 
 // plainPrefix returns the prefix that holds the plain form of p's addresses.
 func plainPrefix(p netip.Prefix) netip.Prefix {
-	if p = p.Masked(); p.Addr().Is4In6() {
+	p = p.Masked()
+	if p.Addr().Is4In6() {
 		return netip.PrefixFrom(p.Addr().Unmap(), p.Bits()-96)
 	}
 	return p

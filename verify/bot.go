@@ -34,6 +34,10 @@ type Bot struct {
 
 	// ListURL is where the addresses are published, as an ips.json.
 	ListURL string
+
+	// SignatureAgent is the origin of the bot's key directory, such as
+	// "https://bot.example.com". It is empty if the bot publishes no keys.
+	SignatureAgent string
 }
 
 // A Source is one machine that a bot connects from.
@@ -44,6 +48,7 @@ type Source struct {
 
 // LohiSoftBot returns the identity of the crawler that LohiSoft s.r.o. runs.
 // Only LohiSoft's machines can crawl as it; anyone can verify it.
+// LohiSoft has published no signing key, so it has no SignatureAgent.
 func LohiSoftBot() Bot {
 	return Bot{
 		Token: "LohiSoftBot",

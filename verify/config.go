@@ -4,23 +4,36 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/netip"
 	"regexp"
 	"time"
 )
 
-// Config sets up a [Verifier]. Only Bot is required.
+// Config sets up a [Verifier]. Only Bot is required, and Hosts if the bot signs.
 type Config struct {
-	// Bot is the crawler to recognize. It needs a Token and a Suffix.
+	// Bot is the crawler to recognize. It needs a Token, and a Suffix or a
+	// SignatureAgent or both.
 	Bot Bot
+
+	// Hosts are the names of this site, without ports: "example.com", or
+	// "*.example.com" for all under it. Signatures are accepted for these only.
+	// Without that check, any site that the bot visits could send the signature
+	// on to this one, with its own name in the Host header. Give "*" if a proxy
+	// in front already refuses other names.
+	Hosts []string
+
+	// Client fetches the key directory at Bot.SignatureAgent, by the rules of
+	// [FetchList]. The default is [http.DefaultClient].
+	Client *http.Client
 
 	// Resolver says where DNS questions go; its Dial is used. The default is
 	// the system's name servers. The questions are always asked by Go's own
 	// resolver, because the C library's returns only one name of an address.
 	Resolver *net.Resolver
 
-	// Timeout limits one check, both DNS steps and any wait for its turn.
-	// The default is 5 seconds.
+	// Timeout limits one check, both DNS steps and any wait for its turn. It
+	// also limits a fetch of the key directory. The default is 5 seconds.
 	Timeout time.Duration
 
 	// MaxLookups is how many addresses are looked up at once. Others wait for
@@ -64,7 +77,17 @@ func (c Config) validate() error {
 		}
 	}
 	require(tokenSyntax.MatchString(c.Bot.Token), fmt.Sprintf(`Bot.Token is %q, want a name such as "ExampleBot"`, c.Bot.Token))
-	require(suffixSyntax.MatchString(c.Bot.Suffix), fmt.Sprintf(`Bot.Suffix is %q, want a domain such as ".bot.example.com"`, c.Bot.Suffix))
+	signs := c.Bot.SignatureAgent != ""
+	if c.Bot.Suffix != "" || !signs {
+		require(suffixSyntax.MatchString(c.Bot.Suffix), fmt.Sprintf(`Bot.Suffix is %q, want a domain such as ".bot.example.com"`, c.Bot.Suffix))
+	}
+	if signs {
+		_, err := parseAgent(c.Bot.SignatureAgent)
+		require(err == nil, fmt.Sprint("Bot.SignatureAgent: ", err))
+		require(len(c.Hosts) > 0, `Hosts is empty, but signatures can only be checked against this site's names, such as "example.com"`)
+	}
+	_, err := parseHosts(c.Hosts)
+	require(err == nil, fmt.Sprint(err))
 	require(c.Timeout >= 0, "Timeout is negative")
 	require(c.MaxLookups >= 0, "MaxLookups is negative")
 	require(c.CacheSize >= 0, "CacheSize is negative")

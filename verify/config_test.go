@@ -18,6 +18,16 @@ func TestNewNamesEveryFault(t *testing.T) {
 	wantError(t, err, "Bot.Token")
 }
 
+func TestNewChecksWhatSignaturesNeed(t *testing.T) {
+	_, err := New(Config{Bot: Bot{Token: "ExampleBot", SignatureAgent: "http://bot.test"}})
+	wantError(t, err, "Bot.SignatureAgent: want an https origin", "Hosts is empty")
+
+	for _, host := range []string{"", "https://a.test", "a.test:443", "*a.test", "a.*.test"} {
+		_, err := New(Config{Bot: signingBot, Hosts: []string{"a.test", host}})
+		wantError(t, err, "Hosts[1]")
+	}
+}
+
 func TestTheCResolverIsNeverUsed(t *testing.T) {
 	for _, resolver := range []*net.Resolver{nil, net.DefaultResolver} {
 		if !newFCrDNS(resolver, "example.com").resolver.PreferGo {

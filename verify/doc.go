@@ -2,7 +2,8 @@
 // crawler's operator publish and check its identity.
 //
 // Anyone can send a crawler's User-Agent, so the proof is the address that a
-// request comes from. Forward-confirmed reverse DNS checks it in two steps:
+// request comes from, or a signature. Forward-confirmed reverse DNS checks an
+// address in two steps:
 //
 //  1. The address has a reverse DNS name under the bot's suffix.
 //  2. That name resolves to the same address.
@@ -10,15 +11,19 @@
 // Whoever holds an address can pass the first step. Only the owner of the
 // suffix can pass the second.
 //
+// A signature (Web Bot Auth, on RFC 9421) holds from any address. It is checked
+// against the keys that the bot publishes in its directory.
+//
 // A [Bot] says what to check against. [LohiSoftBot] is one; for another
-// crawler, a token and a suffix are enough.
+// crawler, a token is enough, with a suffix or the origin of its directory.
 //
 // # For site owners
 //
 // [Verifier.Verify] finds an address [Genuine], an [Impostor], or [Unknown]
 // when DNS fails. An outage proves nothing, so Unknown is never cached and
 // never refused. [Verifier.Middleware] does the same for each HTTP request that
-// claims to be the bot, and can turn impostors away.
+// claims to be the bot, accepts a valid signature as well, and can turn
+// impostors away.
 //
 // Where DNS is no option, as in a firewall, [FetchList] and [ParseList] read
 // the addresses that the operator publishes as ips.json. A Verifier does not
@@ -26,6 +31,7 @@
 //
 // # For operators
 //
+// A [Signer] signs requests, and [DirectoryHandler] publishes its key.
 // [ListHandler] serves a Bot's ips.json. [Verifier.SelfCheck] confirms, before
-// a crawl, that DNS and the published list say what the Bot says.
+// a crawl, that DNS and the published files say what the Bot says.
 package verify

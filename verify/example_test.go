@@ -2,11 +2,14 @@ package verify_test
 
 import (
 	"context"
+	"crypto/ed25519"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"os"
 
 	"github.com/lohisoft/lohibot/internal/dnstest"
 	"github.com/lohisoft/lohibot/verify"
@@ -103,6 +106,52 @@ func ExampleVerifier_SelfCheck() {
 	// Output:
 	// verify: DNS does not confirm 192.0.2.3: 192.0.2.3 has no reverse DNS name
 	// verify: the list lacks 192.0.2.3
+}
+
+// A bot publishes its key and signs its requests, and a site knows it by that.
+func ExampleSigner() {
+	_, key, _ := ed25519.GenerateKey(nil)
+
+	// The operator's own site.
+	mux := http.NewServeMux()
+	operator := httptest.NewTLSServer(mux)
+	defer operator.Close()
+	directory, err := verify.DirectoryHandler(operator.URL, key)
+	if err != nil {
+		panic(err)
+	}
+	mux.Handle(verify.DirectoryPath, directory)
+
+	// A site that the bot visits.
+	v, err := verify.New(verify.Config{
+		Bot:    verify.Bot{Token: "ExampleBot", SignatureAgent: operator.URL},
+		Hosts:  []string{"127.0.0.1"},
+		Client: operator.Client(), // only because this example's certificate is self-made
+	})
+	if err != nil {
+		panic(err)
+	}
+	site := httptest.NewServer(v.Middleware(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if verdict, ok := verify.FromContext(r.Context()); ok {
+			fmt.Fprintln(w, verdict.Token, "is", verdict.Status, "by", verdict.Proof)
+		}
+	})))
+	defer site.Close()
+
+	// The bot.
+	signer, err := verify.NewSigner(key, operator.URL)
+	if err != nil {
+		panic(err)
+	}
+	client := &http.Client{Transport: signer.Transport(nil)}
+	resp, err := client.Get(site.URL)
+	if err != nil {
+		panic(err)
+	}
+	defer resp.Body.Close()
+	_, _ = io.Copy(os.Stdout, resp.Body)
+	// Output:
+	// ExampleBot is genuine by signature
 }
 
 func ExampleParseList() {

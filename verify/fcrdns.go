@@ -95,7 +95,7 @@ func (d fcrdns) confirm(ctx context.Context, addr netip.Addr, host string) Verdi
 	case err != nil:
 		v.Status, v.Reason = Unknown, fmt.Sprintf("the forward lookup of %s failed: %v", host, err)
 	case slices.Contains(addrs, addr):
-		v.Status, v.Reason = Genuine, fmt.Sprintf("%s resolves back to %s", host, addr)
+		v.Status, v.Proof, v.Reason = Genuine, ReverseDNS, fmt.Sprintf("%s resolves back to %s", host, addr)
 	default:
 		v.Status, v.Reason = Impostor, fmt.Sprintf("%s does not resolve back to %s", host, addr)
 	}

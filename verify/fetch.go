@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -26,44 +28,59 @@ func FetchList(ctx context.Context, client *http.Client, url string) (List, erro
 	return list, nil
 }
 
-func fetchList(ctx context.Context, client *http.Client, url string) (list List, contentType string, err error) {
+func fetchList(ctx context.Context, client *http.Client, url string) (List, http.Header, error) {
+	data, header, err := download(ctx, client, url, jsonType+", "+jafarType+";q=0.9", maxListSize)
+	if err != nil {
+		return List{}, nil, err
+	}
+	mediaType, params, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	if major, _, _ := strings.Cut(params["version"], "."); mediaType == jafarType && major != "" && major != "1" {
+		return List{}, nil, fmt.Errorf("%s: the format has version %+.16q, and only 1.x can be read", url, params["version"])
+	}
+	list, err := parseList(data)
+	if err != nil {
+		return List{}, nil, fmt.Errorf("%s: %w", url, err)
+	}
+	return list, header, nil
+}
+
+// download gets a file by the rules that FetchList states. It reads at most one
+// byte more than limit, so that the caller can tell a file that is too large.
+func download(ctx context.Context, client *http.Client, url, accept string, limit int64) ([]byte, http.Header, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	switch {
 	case err != nil:
-		return List{}, "", err
+		return nil, nil, err
 	case req.URL.Scheme != "https":
-		return List{}, "", fmt.Errorf("%q is not an https URL", req.URL.Redacted())
+		return nil, nil, fmt.Errorf("%q is not an https URL", req.URL.Redacted())
 	case req.URL.User != nil:
-		return List{}, "", errors.New("the URL holds a login, but the list must be public")
+		return nil, nil, errors.New("the URL holds a login, but the list must be public")
 	}
-	req.Header.Set("Accept", "application/json")
+	req.Header.Set("Accept", accept)
 
 	direct := *cmp.Or(client, http.DefaultClient)
 	direct.Jar = nil
 	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	resp, err := direct.Do(req)
 	if err != nil {
-		return List{}, "", err
+		return nil, nil, err
 	}
 	defer resp.Body.Close()
-	if list, err = readList(resp); err != nil {
-		return List{}, "", fmt.Errorf("%s: %w", url, err)
+	data, err := readBody(resp, limit)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", url, err)
 	}
-	return list, resp.Header.Get("Content-Type"), nil
+	return data, resp.Header, nil
 }
 
-func readList(resp *http.Response) (List, error) {
+func readBody(resp *http.Response, limit int64) ([]byte, error) {
 	if location := resp.Header.Get("Location"); location != "" && resp.StatusCode/100 == 3 {
-		return List{}, fmt.Errorf("redirects to %+.200q, and redirects are not followed", location)
+		return nil, fmt.Errorf("redirects to %+.200q, and redirects are not followed", location)
 	}
 	if resp.StatusCode != http.StatusOK {
-		return List{}, fmt.Errorf("status %d, want 200", resp.StatusCode)
+		return nil, fmt.Errorf("status %d, want 200", resp.StatusCode)
 	}
-	data, err := io.ReadAll(io.LimitReader(resp.Body, maxListSize+1))
-	if err != nil {
-		return List{}, err
-	}
-	return parseList(data)
+	return io.ReadAll(io.LimitReader(resp.Body, limit+1))
 }

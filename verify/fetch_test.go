@@ -29,6 +29,8 @@ func serveText(contentType, body string) http.Handler {
 func TestFetchList(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.Handle("/ips.json", serveText("text/plain", cleanList))
+	mux.Handle("/v1", serveText(jafarType+"; version=1.10", cleanList))
+	mux.Handle("/v2", serveText(jafarType+"; version=2.0", cleanList))
 	mux.Handle("/moved", http.RedirectHandler("/ips.json", http.StatusMovedPermanently))
 	mux.Handle("/login", serveText("text/html", "<form>"))
 	mux.HandleFunc("/endless", func(w http.ResponseWriter, _ *http.Request) {
@@ -38,13 +40,16 @@ func TestFetchList(t *testing.T) {
 	})
 	site := serveTLS(t, mux)
 
-	list, err := FetchList(t.Context(), site.Client(), site.URL+"/ips.json")
-	if err != nil || !list.Contains(ip("192.0.2.1")) {
-		t.Errorf("got %v, %v", list, err)
+	for _, path := range []string{"/ips.json", "/v1"} {
+		list, err := FetchList(t.Context(), site.Client(), site.URL+path)
+		if err != nil || !list.Contains(ip("192.0.2.1")) {
+			t.Errorf("%s: got %v, %v", path, list, err)
+		}
 	}
 	host := site.Listener.Addr().String()
 	for url, cause := range map[string]string{
 		site.URL + "/moved":                   `redirects to "/ips.json"`,
+		site.URL + "/v2":                      `version "2.0"`,
 		site.URL + "/missing":                 "status 404",
 		site.URL + "/login":                   "not JSON",
 		site.URL + "/endless":                 "1 MiB",
@@ -59,7 +64,7 @@ func TestFetchList(t *testing.T) {
 		t.Error("the caller's client was changed")
 	}
 
-	_, err = FetchList(t.Context(), nil, site.URL+"/ips.json")
+	_, err := FetchList(t.Context(), nil, site.URL+"/ips.json")
 	wantError(t, err, "certificate")
 
 	ctx, cancel := context.WithCancel(t.Context())

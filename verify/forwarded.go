@@ -26,7 +26,8 @@ func clientAddr(r *http.Request, proxies []netip.Prefix) (netip.Addr, error) {
 		return netip.Addr{}, fmt.Errorf("the trusted proxy %s sent no X-Forwarded-For", addr)
 	}
 	for _, hop := range slices.Backward(hops) {
-		if addr, ok = parseHop(hop); !ok {
+		addr, ok = parseHop(hop)
+		if !ok {
 			return netip.Addr{}, fmt.Errorf("%+.64q in X-Forwarded-For is not an IP address", hop)
 		}
 		if !within(proxies, addr) {
@@ -34,6 +35,16 @@ func clientAddr(r *http.Request, proxies []netip.Prefix) (netip.Addr, error) {
 		}
 	}
 	return addr, nil
+}
+
+// clientScheme returns the scheme that the client used. A trusted proxy that has
+// ended TLS says so in X-Forwarded-Proto.
+func clientScheme(r *http.Request, proxies []netip.Prefix) string {
+	peer, _ := parseHop(r.RemoteAddr)
+	if r.TLS != nil || within(proxies, peer) && strings.HasPrefix(r.Header.Get("X-Forwarded-Proto"), "https") {
+		return "https"
+	}
+	return "http"
 }
 
 // parseHop reads an address with or without a port, brackets or a zone.

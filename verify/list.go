@@ -27,7 +27,7 @@ type List struct {
 // as its IPv4 address, and a zone is ignored.
 func (l List) Contains(addr netip.Addr) bool { return within(l.Prefixes, addr) }
 
-// listFile is an ips.json as it is written.
+// listFile is the part of an ips.json that is read.
 type listFile struct {
 	CreationTime string      `json:"creationTime"`
 	Prefixes     []listEntry `json:"prefixes"`
@@ -65,7 +65,8 @@ func parseList(data []byte) (List, error) {
 		return List{}, errors.New(`"prefixes" is missing or empty`)
 	}
 	var list List
-	if list.Created, err = parseCreationTime(file.CreationTime); err != nil {
+	list.Created, err = parseCreationTime(file.CreationTime)
+	if err != nil {
 		return List{}, err
 	}
 	for i, entry := range file.Prefixes {
@@ -82,7 +83,8 @@ func decodeListFile(data []byte) (file listFile, err error) {
 	if len(data) > maxListSize {
 		return file, errors.New("larger than the limit of 1 MiB")
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
 		return file, err
 	}
 	err = json.Unmarshal(data, &file)
@@ -96,7 +98,8 @@ func decodeListFile(data []byte) (file listFile, err error) {
 }
 
 func parseCreationTime(s string) (time.Time, error) {
-	if s = strings.TrimSpace(s); s == "" {
+	s = strings.TrimSpace(s)
+	if s == "" {
 		return time.Time{}, nil
 	}
 	// Parse takes fractions of a second with any layout.

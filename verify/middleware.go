@@ -3,28 +3,32 @@ package verify
 import (
 	"context"
 	"net/http"
-	"slices"
 )
 
 type verdictKey struct{}
 
-// Middleware verifies each request whose User-Agent claims to be the bot, and
-// hands next the verdict, for [FromContext]. Other requests pass untouched and
-// cost no lookup.
+// Middleware verifies each request that claims to be the bot, and hands next
+// the verdict, for [FromContext]. Other requests pass untouched and cost no
+// lookup. A request claims it by its User-Agent, or by naming the Bot's
+// SignatureAgent in its Signature-Agent header.
 //
-// With [Config.RejectImpostors], an [Impostor] gets 403 instead. A request
-// whose verdict is [Unknown] always reaches next.
+// A valid signature by a key from that directory makes the request [Genuine],
+// from any address. Any other signature proves nothing, and the address decides.
+// But if the directory cannot be read, an [Impostor] becomes [Unknown].
+//
+// With [Config.RejectImpostors], an Impostor gets 403 instead. A request
+// whose verdict is Unknown always reaches next.
 //
 // The address checked is the connection's. If that is one of
 // [Config.TrustedProxies], it is the last one in X-Forwarded-For that is not.
 // A trusted proxy that names no client makes the verdict Unknown.
 func (v *Verifier) Middleware(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !slices.ContainsFunc(r.Header.Values("User-Agent"), v.bot.ClaimedBy) {
+		verdict, claimed := v.verifyRequest(r)
+		if !claimed {
 			next.ServeHTTP(w, r)
 			return
 		}
-		verdict := v.verifyClient(r)
 		if verdict.Status == Impostor && v.rejectImpostors {
 			// A shared cache must not replay this to the real bot.
 			w.Header().Set("Cache-Control", "no-store")
@@ -41,12 +45,4 @@ func (v *Verifier) Middleware(next http.Handler) http.Handler {
 func FromContext(ctx context.Context) (Verdict, bool) {
 	verdict, ok := ctx.Value(verdictKey{}).(Verdict)
 	return verdict, ok
-}
-
-func (v *Verifier) verifyClient(r *http.Request) Verdict {
-	addr, err := clientAddr(r, v.proxies)
-	if err != nil {
-		return v.named(unknown(addr, err.Error()))
-	}
-	return v.Verify(r.Context(), addr)
 }

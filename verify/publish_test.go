@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -64,7 +65,7 @@ func TestListHandlerMethods(t *testing.T) {
 	}
 }
 
-func TestETagFollowsTheAddressesNotTheClock(t *testing.T) {
+func TestETagOutlastsARestartButNotAMove(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		bot := LohiSoftBot()
 		etag := askList(listHandler(t, bot), http.MethodGet, "").Header().Get("ETag")
@@ -77,6 +78,50 @@ func TestETagFollowsTheAddressesNotTheClock(t *testing.T) {
 			t.Errorf("after a move: %d, want 200", w.Code)
 		}
 	})
+}
+
+func TestCreationTimeStaysFresh(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := listHandler(t, LohiSoftBot())
+		syncToken := regexp.MustCompile(`"synctoken": "\w+"`)
+		first := askList(h, http.MethodGet, "")
+		time.Sleep(24 * time.Hour)
+		second := askList(h, http.MethodGet, first.Header().Get("ETag"))
+		if list, err := ParseList(second.Body.Bytes()); err != nil || !list.Created.Equal(time.Now()) {
+			t.Errorf("a day later: got %d, %v, %v", second.Code, list, err)
+		}
+		if token := syncToken.FindString(first.Body.String()); token == "" || !strings.Contains(second.Body.String(), token) {
+			t.Errorf("the synctoken is missing or has changed:\n%s%s", first.Body, second.Body)
+		}
+	})
+}
+
+func TestJAFARIsOnlyForThoseWhoAsk(t *testing.T) {
+	h := listHandler(t, LohiSoftBot())
+	typeOfETag := map[string]string{}
+	for accept, want := range map[string]string{
+		"":                       jsonType,
+		"*/*":                    jsonType,
+		"application/*":          jsonType,
+		"text/html, */*;q=0.8":   jsonType,
+		"application/jafar+json": jafarType,
+		"Application/JAFAR+json; version=1.0, */*":        jafarType,
+		"application/json;q=0.5, application/jafar+json":  jafarType,
+		"application/json, application/jafar+json; q=0.9": jsonType,
+		"application/jafar+json;q=0":                      jsonType,
+	} {
+		r := httptest.NewRequest(http.MethodGet, "/", nil)
+		r.Header.Set("Accept", accept)
+		w := httptest.NewRecorder()
+		h.ServeHTTP(w, r)
+		if w.Header().Get("Content-Type") != want || w.Header().Get("Vary") != "Accept" {
+			t.Errorf("%q: got %v, want %s", accept, w.Header(), want)
+		}
+		typeOfETag[w.Header().Get("ETag")] = want
+	}
+	if len(typeOfETag) != 2 {
+		t.Errorf("want one ETag for each type, got %v", typeOfETag)
+	}
 }
 
 func TestListHandlerNeedsAddresses(t *testing.T) {

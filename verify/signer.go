@@ -26,9 +26,7 @@ const (
 // who sent them, whatever their address. Make one with [NewSigner]. It is safe
 // for concurrent use if its key is, as an ed25519.PrivateKey is.
 type Signer struct {
-	// sign holds the key in a closure, so that printing a Signer cannot show it.
-	sign       func(m httpsig.Message, input string) (string, error)
-	keyID      string
+	key        signingKey
 	origin     string
 	dictionary bool
 }
@@ -37,7 +35,7 @@ type Signer struct {
 // The origin, such as "https://bot.example.com", is where sites find the public
 // key: [DirectoryHandler] must serve it there, at [DirectoryPath].
 func NewSigner(key crypto.Signer, origin string) (*Signer, error) {
-	public, err := publicKey(key)
+	signing, err := newSigningKey(key)
 	if err != nil {
 		return nil, fmt.Errorf("verify: %w", err)
 	}
@@ -45,11 +43,7 @@ func NewSigner(key crypto.Signer, origin string) (*Signer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("verify: the signature agent: %w", err)
 	}
-	return &Signer{
-		sign:   func(m httpsig.Message, input string) (string, error) { return httpsig.Sign(m, key, input) },
-		keyID:  thumbprint(public),
-		origin: "https://" + host,
-	}, nil
+	return &Signer{key: signing, origin: "https://" + host}, nil
 }
 
 // WithDictionary returns a copy of s that sends the Signature-Agent header as
@@ -72,7 +66,7 @@ func (s *Signer) WithDictionary() *Signer {
 // The signature covers the host (req.Host, or else that of req.URL) and is valid
 // for a minute. So sign just before sending, and sign each redirect anew.
 func (s *Signer) Sign(req *http.Request) error {
-	if s == nil || s.sign == nil {
+	if s == nil || s.key.sign == nil {
 		return errors.New("verify: the Signer was not made by NewSigner")
 	}
 	if req.URL == nil {
@@ -88,8 +82,8 @@ func (s *Signer) Sign(req *http.Request) error {
 	}
 	now := time.Now()
 	input := fmt.Sprintf(`sig1=("@authority" %s);created=%d;keyid=%q;alg="ed25519";expires=%d;nonce=%q;tag=%q`,
-		component, now.Unix(), s.keyID, now.Add(signatureLife).Unix(), newNonce(), requestTag)
-	signature, err := s.sign(httpsig.Message{Authority: host, Header: http.Header{"Signature-Agent": {agent}}}, input)
+		component, now.Unix(), s.key.id, now.Add(signatureLife).Unix(), newNonce(), requestTag)
+	signature, err := s.key.sign(httpsig.Message{Authority: host, Header: http.Header{"Signature-Agent": {agent}}}, input)
 	if err != nil {
 		return fmt.Errorf("verify: signing: %w", err)
 	}

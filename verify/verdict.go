@@ -10,13 +10,15 @@ type Status int
 
 const (
 	// Unknown means that the check could not be finished, most often because
-	// DNS failed. It is no evidence either way.
+	// DNS or the bot's key directory failed. It is no evidence either way.
 	Unknown Status = iota
 
-	// Genuine means that the address belongs to the bot.
+	// Genuine means that the address belongs to the bot, or that the bot signed
+	// the request.
 	Genuine
 
-	// Impostor means that DNS answered, and the address is not the bot's.
+	// Impostor means that the address is not the bot's, and that no signature
+	// makes up for it.
 	Impostor
 )
 
@@ -33,7 +35,19 @@ func (s Status) String() string {
 	return fmt.Sprintf("Status(%d)", int(s))
 }
 
-// A Verdict is what a [Verifier] found out about one address.
+// A Proof is what shows a visitor to be [Genuine].
+type Proof string
+
+const (
+	// ReverseDNS means that forward-confirmed reverse DNS ties the address to the bot.
+	ReverseDNS Proof = "reverse DNS"
+
+	// Signature means that a key from the bot's directory signed the request.
+	// It says nothing about the address.
+	Signature Proof = "signature"
+)
+
+// A Verdict is what a [Verifier] found out about one address or request.
 // The wording of Reason and Trace is for people and may change.
 type Verdict struct {
 	Status Status
@@ -55,6 +69,9 @@ type Verdict struct {
 
 	// Trace shows the DNS questions and their answers, one a line.
 	Trace string
+
+	// Proof is the proof that held. It is empty unless Status is Genuine.
+	Proof Proof
 }
 
 // String returns the status and the reason.

@@ -6,12 +6,13 @@ import (
 	"slices"
 )
 
-// A Verifier checks addresses against one [Bot]. It is safe for concurrent use;
+// A Verifier checks addresses and requests against one [Bot]. It is safe for concurrent use;
 // share one, so that its cache and its limits apply to the whole program.
 type Verifier struct {
 	bot             Bot
 	dns             fcrdns
 	cache           *cache
+	signatures      *signatureChecker // nil if the bot does not sign
 	proxies         []netip.Prefix
 	rejectImpostors bool
 }
@@ -27,6 +28,7 @@ func New(cfg Config) (*Verifier, error) {
 		bot:             cfg.Bot,
 		dns:             dns,
 		cache:           newCache(cfg, dns.check),
+		signatures:      newSignatureChecker(cfg),
 		proxies:         slices.Clone(cfg.TrustedProxies),
 		rejectImpostors: cfg.RejectImpostors,
 	}, nil
@@ -38,8 +40,11 @@ func New(cfg Config) (*Verifier, error) {
 // Concurrent calls for one address share a lookup. A call whose ctx ends
 // returns [Unknown] at once, and the lookup goes on for the others.
 func (v *Verifier) Verify(ctx context.Context, addr netip.Addr) Verdict {
-	if !addr.IsValid() {
+	switch {
+	case !addr.IsValid():
 		return v.named(unknown(addr, "there is no address to check"))
+	case v.bot.Suffix == "":
+		return v.named(unknown(plain(addr), "the bot has no Suffix, so an address proves nothing"))
 	}
 	return v.named(v.cache.get(ctx, plain(addr)))
 }

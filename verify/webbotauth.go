@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/lohisoft/lohibot/verify/internal/httpsig"
 )
 
 // DirectoryPath is where, on its origin, a bot publishes the keys that it signs with.
@@ -48,16 +50,25 @@ func authority(scheme, hostPort string) (string, error) {
 	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(ascii), defaultPort), ":"), nil
 }
 
-// publicKey returns the public half of key, which must be an Ed25519 key.
-func publicKey(key crypto.Signer) (ed25519.PublicKey, error) {
+// A signingKey is an Ed25519 key to sign with.
+type signingKey struct {
+	public ed25519.PublicKey
+	id     string
+
+	// sign holds the private key in a closure, so that printing cannot show it.
+	sign func(m httpsig.Message, input string) (string, error)
+}
+
+func newSigningKey(key crypto.Signer) (signingKey, error) {
 	if private, ok := key.(ed25519.PrivateKey); key == nil || ok && len(private) != ed25519.PrivateKeySize {
-		return nil, errors.New("the key is missing or cut short")
+		return signingKey{}, errors.New("the key is missing or cut short")
 	}
 	public, ok := key.Public().(ed25519.PublicKey)
 	if !ok || len(public) != ed25519.PublicKeySize {
-		return nil, fmt.Errorf("the key is a %T, not an Ed25519 key; make one with: openssl genpkey -algorithm ed25519", key)
+		return signingKey{}, fmt.Errorf("the key is a %T, not an Ed25519 key; make one with: openssl genpkey -algorithm ed25519", key)
 	}
-	return public, nil
+	sign := func(m httpsig.Message, input string) (string, error) { return httpsig.Sign(m, key, input) }
+	return signingKey{public, thumbprint(public), sign}, nil
 }
 
 // thumbprint returns a key's id: its JWK thumbprint (RFC 7638 and RFC 8037).

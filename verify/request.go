@@ -1,0 +1,45 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+)
+
+// verifyRequest judges a request, by its signature and then by its address. It
+// returns false if the request does not claim to be the bot.
+func (v *Verifier) verifyRequest(r *http.Request) (Verdict, bool) {
+	mentions := v.signatures.mentions(r.Header)
+	if len(mentions) == 0 && !slices.ContainsFunc(r.Header.Values("User-Agent"), v.bot.ClaimedBy) {
+		return Verdict{}, false
+	}
+	addr, addrErr := clientAddr(r, v.proxies)
+	if len(mentions) == 0 {
+		return v.withoutSignature(r, addr, addrErr), true
+	}
+
+	keyID, err := v.signatures.check(r, clientScheme(r, v.proxies), mentions)
+	if err == nil {
+		reason := fmt.Sprintf("signed with the key %s of %s", keyID, v.signatures.agent)
+		return v.named(Verdict{Status: Genuine, Proof: Signature, Addr: addr, Reason: reason}), true
+	}
+	verdict := v.withoutSignature(r, addr, addrErr)
+	verdict.Reason += "; the signature proves nothing: " + err.Error()
+	if verdict.Status == Impostor && errors.Is(err, errNoDirectory) {
+		verdict.Status = Unknown
+	}
+	return verdict, true
+}
+
+// withoutSignature judges a request that no signature has proved.
+func (v *Verifier) withoutSignature(r *http.Request, addr netip.Addr, addrErr error) Verdict {
+	switch {
+	case v.bot.Suffix == "":
+		return v.named(Verdict{Status: Impostor, Addr: addr, Reason: "only a signature can prove this bot"})
+	case addrErr != nil:
+		return v.named(unknown(addr, addrErr.Error()))
+	}
+	return v.Verify(r.Context(), addr)
+}
