@@ -23,7 +23,7 @@ func parseHosts(hosts []string) (hostList, error) {
 		}
 		ascii, err := idna.ToASCII(strings.ToLower(host))
 		if err != nil || ascii != "*" && !suffixSyntax.MatchString(strings.TrimPrefix(ascii, "*.")) {
-			return nil, fmt.Errorf(`Hosts[%d] is %+.64q, want a name with no scheme or port, such as "example.com" or "*.example.com"`, i, host)
+			return nil, fmt.Errorf(`%+.64q in Hosts[%d] is not a name without scheme or port, such as "example.com" or "*.example.com"`, host, i)
 		}
 		list = append(list, canonical(ascii))
 	}

@@ -132,7 +132,7 @@ func TestNewSignerChecksKeyAndOrigin(t *testing.T) {
 }
 
 func TestPrintingASignerShowsNoKey(t *testing.T) {
-	secret := strings.Trim(fmt.Sprint(testKey.Seed()), "[]")
+	secret := strings.Trim(fmt.Sprintf("%d", testKey.Seed()), "[]")
 	if text := fmt.Sprintf("%v %+v", testSigner, *testSigner); strings.Contains(text, secret) {
 		t.Errorf("printed %s", text)
 	}
@@ -171,9 +171,8 @@ func TestARequestThatCannotBeSignedIsNotSent(t *testing.T) {
 	body, writer := io.Pipe()
 	req := must(http.NewRequest(http.MethodPost, "https://a.test/", body))
 	locked := must(NewSigner(lockedKey, agentOrigin))
-	_, err := locked.Transport(transportFunc(func(*http.Request) (*http.Response, error) { //nolint:bodyclose // there is no response
-		return nil, errors.New("it was sent")
-	})).RoundTrip(req)
+	base := transportFunc(func(*http.Request) (*http.Response, error) { return nil, errors.New("it was sent") })
+	_, err := locked.Transport(base).RoundTrip(req) //nolint:bodyclose // there is no response
 	if !errors.Is(err, errLocked) {
 		t.Errorf("got %v", err)
 	}

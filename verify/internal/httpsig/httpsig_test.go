@@ -143,6 +143,21 @@ func TestSection25RefusesWhatItCannotCover(t *testing.T) {
 	}
 }
 
+// Parsers tend to fail at the end of the text, so cut one of each type at every byte.
+func TestHeadersThatAreCutShort(t *testing.T) {
+	const whole = `a=("b\"" c;d=?1 -1.5 :AA==: @-1 %"%c3%a9");e=%"f";g=@2, h="i"`
+	for end := range len(whole) {
+		for start := range end {
+			for _, prefix := range []string{"", "a=", `"";a=`} {
+				text := prefix + whole[start:end]
+				if got := Strings(http.Header{"A": {text}}, "A"); len(got) > 0 && strings.Count(text, `"`) < 2 {
+					t.Errorf("%s: got %v", text, got)
+				}
+			}
+		}
+	}
+}
+
 // FuzzVerify checks that no header causes a panic or an error unfit to log, and
 // that a signature holds only for the components and parameters that were signed.
 func FuzzVerify(f *testing.F) {
