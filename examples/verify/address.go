@@ -18,7 +18,7 @@ var exitCodes = map[verify.Status]int{
 }
 
 func (c *command) checkAddress(ctx context.Context, arg string) (int, error) {
-	addr, err := netip.ParseAddr(strings.TrimSpace(arg))
+	addr, err := parseAddress(arg)
 	if err != nil {
 		return 0, fmt.Errorf("%+q is not an IP address, such as 192.0.2.1 or 2001:db8::1", arg)
 	}
@@ -41,6 +41,16 @@ func (c *command) checkAddress(ctx context.Context, arg string) (int, error) {
 		}
 	}
 	return exitCodes[verdict.Status], nil
+}
+
+// parseAddress reads an address as logs give it, with or without a port.
+func parseAddress(s string) (netip.Addr, error) {
+	s = strings.TrimSpace(s)
+	if withPort, err := netip.ParseAddrPort(s); err == nil {
+		s = withPort.Addr().String()
+	}
+	addr, err := netip.ParseAddr(s)
+	return addr.Unmap().WithZone(""), err
 }
 
 func (c *command) readList(ctx context.Context) (verify.List, error) {

@@ -41,7 +41,7 @@ func (c *command) checkLog(ctx context.Context) error {
 	t, err := tallyLog(log, bot)
 	t.report(c.stdout, bot.Token, t.verify(ctx, v))
 	if err == nil && t.requests == 0 && t.unreadable > 0 {
-		return errors.New("no line could be read; if the log is compressed, pipe it from zcat to -log -")
+		return errors.New("no line could be read; want the combined format or Caddy's JSON, plain or in gzip")
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"net/netip"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -14,20 +15,44 @@ var (
 	errBareCR      = errors.New("holds a carriage return; lines must end in LF or CRLF")
 )
 
-// parseLine reads a line in the combined format, ignoring any further fields:
-//
-//	[vhost:port] client ident user [time] "request" status bytes "referer" "user agent"
+// syslogPrefix matches what syslog and journalctl put before a program's line.
+// It names every field, so that a host that is an address is not taken for the client.
+var syslogPrefix = regexp.MustCompile(`^(?:` +
+	// RFC 3164: Mar  3 10:00:00 web1 nginx[77]:
+	// rsyslog:  2026-03-03T10:00:00.5+01:00 web1 nginx:
+	`(?:<\d+>)?(?:\pL+\.? +\d+ [\d:.]+|\d{4}-\d\d-\d\d[Tt]\S+) +(?:\S+ +)??[^\s:]+: +` +
+	// RFC 5424: <190>1 2026-03-03T10:00:00Z web1 nginx 77 - [data]
+	`|<\d+>1(?: \S+){5} (?:-|(?:\[(?:[^\]\\]|\\.)*\])+) +\x{FEFF}?` +
+	`)`)
+
+// parseLine reads a line of nginx, Apache or Caddy, with or without a syslog prefix.
 func parseLine(line string) (client netip.Addr, userAgent string, err error) {
 	if strings.Contains(line, "\r") { // or the lines after it would pass for further fields
 		return netip.Addr{}, "", errBareCR
 	}
+	line = line[len(syslogPrefix.FindString(line)):]
+	if strings.HasPrefix(line, "{") {
+		return parseCaddy(line)
+	}
+	// Caddy's console format. No visitor can forge this, since servers escape tabs.
+	if _, fields, ok := strings.Cut(line, "\thandled request\t"); ok {
+		return parseCaddy(fields)
+	}
+	return parseCombined(line)
+}
+
+// parseCombined reads a line in the combined format, ignoring any further fields:
+//
+//	[vhost:port] client ident user [time] "request" status bytes "referer" "user agent"
+func parseCombined(line string) (client netip.Addr, userAgent string, err error) {
 	// The visitor chooses the user name, spaces and brackets included, but its
 	// quotes are escaped. So this is the end of the time.
 	timeEnd := strings.Index(line, `] "`)
 	if timeEnd < 0 {
 		return netip.Addr{}, "", errNotCombined
 	}
-	if client, err = parseClient(line[:timeEnd]); err != nil {
+	client, err = parseClient(line[:timeEnd])
+	if err != nil {
 		return netip.Addr{}, "", err
 	}
 

@@ -64,16 +64,17 @@ func (c *command) run(ctx context.Context, args []string) int {
 		flags.PrintDefaults()
 	}
 	flags.Func("resolver", "ask the DNS server at `HOST:PORT` instead of the system's", c.setResolver)
-	flags.StringVar(&c.log, "log", "", "read `FILE`, an nginx or Apache log in the combined format; - is standard input")
+	flags.StringVar(&c.log, "log", "", "read `FILE`, a log in the combined format or Caddy's JSON, plain or in gzip; - is standard input")
 	flags.BoolVar(&c.self, "self", false, "run the operator's self-check")
 	flags.StringVar(&c.list, "list", "", "with ADDRESS, also look in the ips.json at `FILE-OR-URL`; with -self, check this URL")
-	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+	addresses, err := parseInAnyOrder(flags, args)
+	if errors.Is(err, flag.ErrHelp) {
 		return exitOK
 	} else if err != nil {
 		return exitUsage
 	}
 
-	code, err := c.dispatch(ctx, flags)
+	code, err := c.dispatch(ctx, flags, addresses)
 	if err != nil {
 		fmt.Fprintln(c.stderr, err)
 		return exitUsage
@@ -81,8 +82,18 @@ func (c *command) run(ctx context.Context, args []string) int {
 	return code
 }
 
-func (c *command) dispatch(ctx context.Context, flags *flag.FlagSet) (int, error) {
-	switch args := flags.Args(); {
+// parseInAnyOrder parses the flags wherever they stand, and returns the other arguments.
+func parseInAnyOrder(flags *flag.FlagSet, args []string) (others []string, err error) {
+	for {
+		if err := flags.Parse(args); err != nil || flags.NArg() == 0 {
+			return others, err
+		}
+		others, args = append(others, flags.Arg(0)), flags.Args()[1:]
+	}
+}
+
+func (c *command) dispatch(ctx context.Context, flags *flag.FlagSet, args []string) (int, error) {
+	switch {
 	case len(args) == 0 && flags.NFlag() == 0:
 		return exitOK, c.demo(ctx)
 	case len(args) == 1 && c.log == "" && !c.self:
@@ -93,7 +104,7 @@ func (c *command) dispatch(ctx context.Context, flags *flag.FlagSet) (int, error
 		return c.checkSelf(ctx)
 	}
 	flags.Usage()
-	return exitUsage, errors.New("want one of ADDRESS, -log and -self, with the flags before ADDRESS and no -list with -log")
+	return exitUsage, errors.New("want one of ADDRESS, -log and -self, and no -list with -log")
 }
 
 func (c *command) setResolver(server string) error {

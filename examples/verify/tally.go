@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +33,10 @@ type tally struct {
 
 func tallyLog(log io.Reader, bot verify.Bot) (tally, error) {
 	t := tally{claims: map[netip.Addr]int{}}
+	log, err := unzipped(log)
+	if err != nil {
+		return t, err
+	}
 	lines := bufio.NewReaderSize(transform.NewReader(log, unicode.BOMOverride(transform.Nop)), maxLine)
 	for number := 1; ; number++ {
 		line, err := readLine(lines)
@@ -46,6 +51,23 @@ func tallyLog(log io.Reader, bot verify.Bot) (tally, error) {
 			t.count(number, line, bot)
 		}
 	}
+}
+
+// unzipped returns the text of a log, which logrotate may have compressed.
+func unzipped(log io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(log)
+	start, err := buffered.Peek(2)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("line 1: %w", err)
+	}
+	if string(start) != "\x1f\x8b" {
+		return buffered, nil
+	}
+	text, err := gzip.NewReader(buffered)
+	if err != nil {
+		return nil, fmt.Errorf("the log is not valid gzip: %w", err)
+	}
+	return text, nil
 }
 
 func (t *tally) count(number int, line string, bot verify.Bot) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"compress/gzip"
 	"errors"
 	"io"
 	"net/netip"
@@ -11,6 +12,26 @@ import (
 
 	"github.com/lohisoft/lohibot/verify"
 )
+
+func zipped(t *testing.T, text string) string {
+	var file strings.Builder
+	z := gzip.NewWriter(&file)
+	if _, err := io.WriteString(z, text); err != nil {
+		t.Fatal(err)
+	}
+	z.Close()
+	return file.String()
+}
+
+func TestTallySaysWhenGzipIsCutShort(t *testing.T) {
+	file := zipped(t, cleanLine+"\n")
+	for length, requests := range map[int]int{5: 0, len(file) - 1: 1} {
+		got, err := tallyLog(strings.NewReader(file[:length]), verify.LohiSoftBot())
+		if got.requests != requests || !errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Errorf("%d bytes: got %+v, %v", length, got, err)
+		}
+	}
+}
 
 func TestTallyReadsLogsAsPeopleSaveThem(t *testing.T) {
 	const two = cleanLine + "\n" + cleanLine + "\n"
@@ -24,6 +45,9 @@ func TestTallyReadsLogsAsPeopleSaveThem(t *testing.T) {
 		{"CRLF and blank lines", strings.ReplaceAll(two, "\n", " \r\n\r\n\t"), nil},
 		{"joined files with BOMs", strings.Repeat("\uFEFF"+cleanLine+"\n", 2), nil},
 		{"UTF-16", "\xff\xfe" + strings.Join(strings.Split(two, ""), "\x00") + "\x00", nil},
+		{"gzip", zipped(t, "\uFEFF"+two), nil},
+		{"joined gzip files", zipped(t, cleanLine+"\n") + zipped(t, cleanLine), nil},
+		{"two servers' lines", cleanLine + "\r\n" + caddyLine + "\r\n", nil},
 		{"upper case", strings.ToUpper(two), nil},
 		{"long line", editedLine("GET /", "GET /"+strings.Repeat("a", 200_000)) + "\n" + cleanLine, nil},
 		{"too long", tooLong + "\n" + two + tooLong, []string{"line 1: longer than 1 MiB", "line 4: longer than 1 MiB"}},
