@@ -1,15 +1,13 @@
 package fleet
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/list"
 )
 
 // A Config sets up one worker. All workers of a fleet should have the same,
@@ -17,8 +15,8 @@ import (
 type Config struct {
 	// Crawler is how sites are visited, and its Concurrency how many at once,
 	// up to 10,000. Its Guard is asked before the fleet's own. A site that its
-	// Admit refuses waits for the next interval. Each domain on its OptOut list
-	// is opted out for the whole fleet, until OptIn.
+	// Admit refuses waits for the next interval, or until it is added again.
+	// Each domain on its OptOut list is opted out for the whole fleet, until OptIn.
 	Crawler crawler.Config
 
 	// Interval is how long after a visit the next one is due, and so how long
@@ -37,23 +35,27 @@ type Config struct {
 
 	// Name is the worker's name in the sites' histories. The default is the host name.
 	Name string
+
+	// Adaptive visits sites that change after half an Interval, and those that
+	// do not after up to four. The budget still lasts a whole Interval.
+	Adaptive bool
+
+	// Discover lists domain suffixes such as "sk", or "all". Sites under them
+	// that crawled pages link to join the list, the most trusted first, whenever
+	// a worker has nothing due. The default is no discovery.
+	Discover []string
+
+	// MaxSites is the size of the list, seeds included, at which discovery
+	// stops. The default is 10,000.
+	MaxSites int
 }
 
-func (c Config) withDefaults() (Config, error) {
-	switch {
-	case c.Interval < 0:
-		return c, errors.New("fleet: Config.Interval must be zero or more")
-	case c.Lease != 0 && c.Lease < time.Second:
-		return c, errors.New("fleet: Config.Lease must be at least 1s")
-	case c.Grace < 0:
-		return c, errors.New("fleet: Config.Grace must be zero or more")
-	case c.Crawler.Concurrency > river.QueueNumWorkersMax:
-		return c, fmt.Errorf("fleet: Config.Crawler.Concurrency must be at most %d", river.QueueNumWorkersMax)
+// Validate returns a [*crawler.ConfigError] if Work would refuse one of the
+// fleet's own settings. It leaves the rest of Crawler to [crawler.New].
+func (c Config) Validate() error {
+	if c.Crawler.Concurrency > river.QueueNumWorkersMax {
+		return &crawler.ConfigError{Field: "Crawler.Concurrency", Err: fmt.Errorf("must be at most %d", river.QueueNumWorkersMax)}
 	}
-	host, _ := os.Hostname() // only a label
-	c.Name = cmp.Or(c.Name, host)
-	c.Interval = cmp.Or(c.Interval, 7*24*time.Hour)
-	c.Lease = cmp.Or(c.Lease, 2*time.Minute)
-	c.Grace = cmp.Or(c.Grace, 30*time.Second)
-	return c, nil
+	_, err := list.Config(c).WithDefaults()
+	return err
 }

@@ -2,29 +2,22 @@ package fleet
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"log/slog"
 	"strings"
-	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 
-	"github.com/lohisoft/lohibot/internal/pgschema"
+	"github.com/lohisoft/lohibot/crawler/internal/list"
 )
-
-//go:embed schema.sql
-var version1 string
-
-var schema = pgschema.Schema{Name: "lohibot", Scripts: []string{version1}}
 
 // A Fleet is a handle on the crawl list. It is safe for concurrent use.
 type Fleet struct {
-	pool    *pgxpool.Pool
-	checked atomic.Bool // the schema has the right version
+	db   *database
+	list *list.List
 }
 
 // Open connects to the database at url, which is anything that pgx accepts. The
@@ -32,37 +25,39 @@ type Fleet struct {
 func Open(ctx context.Context, url string) (*Fleet, error) {
 	cfg, err := pgxpool.ParseConfig(url)
 	if err != nil {
-		return nil, fail(err)
+		return nil, wrap(err)
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		cfg.MaxConns = 10
 	}
-	// Our statements each stand alone, but River has transactions, and a frozen
-	// process must not keep their locks.
+	// A process that is frozen in one of River's transactions, or a machine that
+	// vanishes while it sends a script, must not keep its locks. And compiling a
+	// statement would take longer than running any of ours.
 	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, "SET idle_in_transaction_session_timeout = '30s'")
+		_, err := conn.Exec(ctx, "SET idle_in_transaction_session_timeout = '30s'; SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 5; SET jit = off")
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, cfg)
 	if err != nil {
-		return nil, fail(err)
+		return nil, wrap(err)
 	}
 	if err := pool.Ping(ctx); err != nil {
 		pool.Close()
-		return nil, fail(err)
+		return nil, wrap(err)
 	}
-	return &Fleet{pool: pool}, nil
+	db := &database{pool: pool}
+	return &Fleet{db: db, list: list.New("fleet", db)}, nil
 }
 
 // Close closes the connections. Call it after Work has returned.
-func (f *Fleet) Close() { f.pool.Close() }
+func (f *Fleet) Close() { f.db.pool.Close() }
 
 // Migrate creates or upgrades the PostgreSQL schema "lohibot", which holds all
 // of the fleet's tables and River's. It is safe to run again, and from several
 // machines at once. The other methods refuse a schema of another version.
 func (f *Fleet) Migrate(ctx context.Context) error {
-	return fail(schema.Migrate(ctx, f.pool, func() error {
-		river, err := rivermigrate.New(riverpgxv5.New(f.pool), &rivermigrate.Config{Schema: schema.Name, Logger: slog.New(slog.DiscardHandler)})
+	return wrap(schema.Migrate(ctx, f.db.pool, func() error {
+		river, err := rivermigrate.New(riverpgxv5.New(f.db.pool), &rivermigrate.Config{Schema: schema.Name, Logger: slog.New(slog.DiscardHandler)})
 		if err == nil {
 			_, err = river.Migrate(ctx, rivermigrate.DirectionUp, nil)
 		}
@@ -70,16 +65,7 @@ func (f *Fleet) Migrate(ctx context.Context) error {
 	}))
 }
 
-func (f *Fleet) check(ctx context.Context) error {
-	if f.checked.Load() {
-		return nil
-	}
-	err := schema.Check(ctx, f.pool)
-	f.checked.Store(err == nil)
-	return fail(err)
-}
-
-func fail(err error) error {
+func wrap(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -2,13 +2,10 @@ package fleet
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/internal/weburl"
+	"github.com/lohisoft/lohibot/crawler/internal/list"
 )
 
 // A Status counts the crawl list. Each site is one of Visiting, Due and Waiting.
@@ -21,32 +18,18 @@ type Status struct {
 	Outcomes    map[crawler.Outcome]int // of each site's last visit
 	OptedOut    int                     // domains
 	Undelivered int                     // results and purges that no sink has accepted yet
+	Unvisited   int                     // sites whose first visit is due or under way
+	Candidates  int                     // sites that discovery may add
 }
 
 // Status counts the sites. It reads the whole list, so it is for people and not
 // for a tight loop.
 func (f *Fleet) Status(ctx context.Context) (Status, error) {
-	var s Status
-	if err := f.check(ctx); err != nil {
-		return s, err
-	}
-	err := f.pool.QueryRow(ctx, `
-		WITH counts AS (
-			SELECT outcome, count(*) AS sites,
-				count(*) FILTER (WHERE lease_until > now()) AS visiting,
-				count(*) FILTER (WHERE greatest(lease_until, due_at, not_before) <= now()) AS due
-			FROM lohibot.sites WHERE seed IS NOT NULL GROUP BY outcome
-		)
-		SELECT coalesce(sum(sites), 0), coalesce(sum(visiting), 0), coalesce(sum(due), 0),
-			coalesce(json_object_agg(outcome, sites) FILTER (WHERE outcome IS NOT NULL), '{}'),
-			(SELECT count(*) FROM lohibot.opt_outs), (SELECT count(*) FROM lohibot.outbox)
-		FROM counts`,
-	).Scan(&s.Sites, &s.Visiting, &s.Due, &s.Outcomes, &s.OptedOut, &s.Undelivered)
-	s.Waiting = s.Sites - s.Visiting - s.Due
-	return s, fail(err)
+	s, err := f.list.Status(ctx)
+	return Status(s), err
 }
 
-// A History is what the fleet knows of one site: enough to answer its owner.
+// A History is what the list knows of one site: enough to answer its owner.
 type History struct {
 	Site       string
 	Seed       string      // empty if the site is not on the list
@@ -54,6 +37,8 @@ type History struct {
 	Spent      int         // requests that count against its budget now
 	Exclusions []Exclusion // the opt-outs that cover the site or a part of it
 	Visits     []Visit     // up to 30, the latest first
+	LedBy      string      // the site that linked or moved to it; empty if it was given to Add
+	Trust      float64     // see [Fleet.Trust]
 }
 
 // An Exclusion is a domain that has opted out.
@@ -77,31 +62,25 @@ type Visit struct {
 }
 
 // History returns what is known of the site that a domain or URL belongs to.
-// For a site that the fleet has never heard of, only Site is set.
+// For a site that the list has never heard of, only Site is set.
 func (f *Fleet) History(ctx context.Context, domain string) (History, error) {
-	domain, err := f.domain(ctx, domain)
-	if err != nil {
-		return History{}, err
-	}
-	h := History{Site: weburl.Site(domain)}
-	var next *time.Time
-	err = f.pool.QueryRow(ctx, `
-		SELECT coalesce(seed, ''), CASE WHEN seed IS NOT NULL THEN greatest(due_at, not_before) END,
-			CASE WHEN resets_at > now() THEN spent ELSE 0 END
-		FROM lohibot.sites WHERE site = $1`, h.Site,
-	).Scan(&h.Seed, &next, &h.Spent)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-		return h, fail(err)
-	}
-	if next != nil {
-		h.NextVisit = *next
-	}
-	rows, _ := f.pool.Query(ctx, `SELECT domain, since FROM lohibot.opt_outs WHERE site = $1 OR domain = ANY($2) ORDER BY domain`,
-		h.Site, weburl.Domains(h.Site))
-	if h.Exclusions, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Exclusion]); err != nil {
-		return h, fail(err)
-	}
-	rows, _ = f.pool.Query(ctx, `SELECT started_at, worker, via, requests, pages, outcome, error FROM lohibot.visits WHERE site = $1 ORDER BY epoch DESC`, h.Site)
-	h.Visits, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Visit])
-	return h, fail(err)
+	h, err := f.list.History(ctx, domain)
+	return History{
+		Site: h.Site, Seed: h.Seed, NextVisit: h.NextVisit, Spent: h.Spent, LedBy: h.LedBy, Trust: h.Trust,
+		Exclusions: list.ExclusionsAs[Exclusion](h.Exclusions), Visits: list.VisitsAs[Visit](h.Visits),
+	}, err
+}
+
+// Exclusions returns all the domains that have opted out, each before those under it.
+func (f *Fleet) Exclusions(ctx context.Context) ([]Exclusion, error) {
+	all, err := f.list.Exclusions(ctx)
+	return list.ExclusionsAs[Exclusion](all), err
+}
+
+// Trust returns the trust of those of sites, as [crawler.SiteOf] spells them,
+// that are on the list. A site given to Add has 1. With discovery, each site
+// also passes 85% of its trust on to those that it links to, so values span
+// many powers of ten: rank by their logarithm.
+func (f *Fleet) Trust(ctx context.Context, sites ...string) (map[string]float64, error) {
+	return f.list.Trust(ctx, sites...)
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -12,122 +12,113 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/internal/conn"
-	"github.com/lohisoft/lohibot/internal/pause"
+	"github.com/lohisoft/lohibot/crawler/internal/list"
 )
-
-const (
-	tick      = 250 * time.Millisecond // between sweeps, and between tries of a database that is down
-	afterStop = 10 * time.Second       // to commit and deliver what cancelled visits had gathered
-)
-
-type worker struct {
-	*Fleet
-	cfg     Config
-	crawler *crawler.Crawler
-	log     *slog.Logger
-	river   *river.Client[pgx.Tx]
-	stop    context.CancelCauseFunc
-
-	sinkTurn chan struct{}
-	sink     crawler.Sink
-}
 
 // Work visits due sites and gives the results to sink, one Put at a time, until
 // ctx ends. It then takes no more sites, lets the open visits run for
 // [Config.Grace], stores what they have, and returns nil.
 //
-// It outlasts a database or a sink that is down. Their errors go to the
-// crawler's Logger, a refused result is delivered again later, and few new
+// It outlasts a database, a sink or a network that is down. Their errors go to
+// the crawler's Logger, a refused result is delivered again later, and few new
 // sites are queued while many are being refused. If the database is still down
 // 10 seconds after the grace, what the open visits had is lost. Work returns an
-// error only if it cannot start, or if [crawler.Crawler.Visit] does.
+// error only if it cannot start, or if [crawler.Crawler.Visit] fails for another
+// reason than the network.
 func (f *Fleet) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
-	w, err := f.newWorker(cfg, sink)
+	if err := cfg.Validate(); err != nil {
+		return err
+	}
+	worker, err := f.list.NewWorker(list.Config(cfg), sink)
 	if err != nil {
 		return err
 	}
-	if err := f.check(ctx); err != nil {
-		return err
+	if err := f.db.checkSchema(ctx); err != nil {
+		return wrap(err)
 	}
-	working, stop := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer stop(nil)
-	defer context.AfterFunc(ctx, func() { stop(errStopped) })()
-	w.stop = stop
-
-	if err = w.river.Start(working); err == nil {
-		var loops sync.WaitGroup
-		loops.Go(func() { w.repeat(working, "queuing due sites", w.sweep) })
-		loops.Go(func() { w.repeat(working, "delivering results", w.redeliver) })
-		loops.Go(func() { w.shareOptOuts(working) })
-		<-w.river.Stopped()
-		loops.Wait()
+	q, err := newQueue(f.db, worker)
+	if err != nil {
+		return wrap(err)
 	}
-	if cause := context.Cause(working); errors.Is(cause, errStopped) {
-		return nil
-	} else if cause != nil {
-		return cause
-	}
-	return fail(err)
+	return worker.Run(ctx, q.run)
 }
 
-var errStopped = errors.New("the worker is stopping")
+// A siteJob only wakes a worker. It is never retried and need not be unique: a
+// site is queued again until its row says that it has been visited.
+type siteJob struct {
+	Site string `json:"site"`
+}
 
-func (f *Fleet) newWorker(cfg Config, sink crawler.Sink) (*worker, error) {
-	cfg, err := cfg.withDefaults()
-	if err != nil {
-		return nil, err
-	}
-	if sink == nil {
-		return nil, errors.New("fleet: Work needs a sink")
-	}
-	c, err := crawler.New(withFleetHooks(cfg.Crawler))
-	if err != nil {
-		return nil, err
-	}
-	cfg.Crawler = c.Config()
-	cfg.Crawler.Concurrency = min(cfg.Crawler.Concurrency, conn.MaxSessions())
-	w := &worker{Fleet: f, cfg: cfg, crawler: c, log: cfg.Crawler.Logger, sink: sink, sinkTurn: make(chan struct{}, 1)}
+func (siteJob) Kind() string { return "lohibot_site" }
 
+// A queue hands due sites to the workers through River.
+type queue struct {
+	db     *database
+	worker *list.Worker
+	river  *river.Client[pgx.Tx]
+	open   atomic.Int64 // this worker's visits
+}
+
+func newQueue(db *database, worker *list.Worker) (*queue, error) {
+	q, cfg := &queue{db: db, worker: worker}, worker.Config()
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[siteJob]) error {
-		w.report(ctx, "visiting "+job.Args.Site, w.visit(ctx, job.Args.Site))
+		q.open.Add(1)
+		defer q.open.Add(-1)
+		worker.Visit(ctx, job.Args.Site)
 		return nil
 	}))
-	w.river, err = river.NewClient(riverpgxv5.New(f.pool), &river.Config{
+	var err error
+	q.river, err = river.NewClient(riverpgxv5.New(db.pool), &river.Config{
 		Schema:      schema.Name,
 		Queues:      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: cfg.Crawler.Concurrency}},
 		Workers:     workers,
-		Logger:      slog.New(warningsOnly{w.log.Handler()}),
+		Logger:      slog.New(warningsOnly{cfg.Crawler.Logger.Handler()}),
 		MaxAttempts: 1,
 		// The crawler bounds a visit. This only lets River clear a dead worker's jobs.
 		JobTimeout:                  cfg.Crawler.SiteTimeout + 6*time.Hour,
 		SoftStopTimeout:             cfg.Grace,
-		FetchPollInterval:           tick,
+		FetchPollInterval:           250 * time.Millisecond,
 		CompletedJobRetentionPeriod: time.Minute,
 		DiscardedJobRetentionPeriod: time.Minute,
 	})
-	return w, fail(err)
+	return q, err
 }
 
-// repeat calls step each tick, and less often while it fails.
-func (w *worker) repeat(ctx context.Context, doing string, step func(context.Context) error) {
-	for wait := time.Duration(0); pause.For(ctx, wait) == nil; {
-		err := step(ctx)
-		w.report(ctx, doing, err)
-		if wait = min(2*wait+tick, w.cfg.Lease/4); err == nil {
-			wait = tick
-		}
+func (q *queue) run(ctx context.Context) error {
+	if err := q.river.Start(ctx); err != nil {
+		return err
 	}
+	q.worker.Repeat(ctx, "queuing due sites", nil, q.topUp)
+	<-q.river.Stopped()
+	return nil
 }
 
-func (w *worker) report(ctx context.Context, doing string, err error) {
-	if err != nil && !errors.Is(err, context.Canceled) {
-		w.log.WarnContext(ctx, doing, "err", err)
+// topUp adds due sites to River's queue. A short queue keeps River's table small
+// however long the list is. Every worker does this, so that none waits for a
+// dead leader to be replaced.
+func (q *queue) topUp(ctx context.Context) error {
+	cfg := q.worker.Config()
+	ctx, cancel := context.WithTimeout(ctx, cfg.Lease)
+	defer cancel()
+	var queued int
+	if err := q.db.pool.QueryRow(ctx, `SELECT count(*) FROM lohibot.river_job WHERE state = 'available'`).Scan(&queued); err != nil {
+		return err
 	}
+	idle := cfg.Crawler.Concurrency - int(q.open.Load())
+	sites, claimErr := q.worker.Claim(ctx, q.worker.Backlog()-queued, idle-queued)
+	if len(sites) == 0 {
+		return claimErr
+	}
+	var jobs []river.InsertManyParams
+	for _, site := range sites {
+		jobs = append(jobs, river.InsertManyParams{Args: siteJob{site}})
+	}
+	_, err := q.river.InsertManyFast(ctx, jobs)
+	return errors.Join(claimErr, err)
 }
 
-// warningsOnly keeps River's chatter out of a log that is about sites.
+// warningsOnly keeps River's routine messages out of a log that is about sites.
 type warningsOnly struct{ slog.Handler }
 
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {

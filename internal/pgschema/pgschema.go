@@ -27,9 +27,12 @@ func (s Schema) Migrate(ctx context.Context, pool *pgxpool.Pool, also func() err
 	}
 	conn := pooled.Hijack() // closing it releases the lock, whatever happens
 	defer conn.Close(context.WithoutCancel(ctx))
+	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtext($1))", s.Name); err != nil {
+		return err
+	}
+	// CREATE SCHEMA IF NOT EXISTS would need the right to create one even if it exists.
 	_, err = conn.Exec(ctx, fmt.Sprintf(`
-		SELECT pg_advisory_lock(hashtext('%[1]s'));
-		CREATE SCHEMA IF NOT EXISTS %[1]s;
+		DO $$ BEGIN IF to_regnamespace('%[1]s') IS NULL THEN CREATE SCHEMA %[1]s; END IF; END $$;
 		CREATE TABLE IF NOT EXISTS %[1]s.versions (version int PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`, s.Name))
 	if err != nil {
 		return err

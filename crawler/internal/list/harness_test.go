@@ -1,6 +1,6 @@
 //go:build unix
 
-package fleet
+package list_test
 
 import (
 	"context"
@@ -15,46 +15,52 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/internal/pgtest"
 	"github.com/lohisoft/lohibot/politeness"
 	"github.com/lohisoft/lohibot/verify"
 )
 
-// These tests run on the real clock, which PostgreSQL has. They wait for
-// conditions, and move the rows' times to skip ahead.
+// This is the conformance suite of packages solo and fleet: each test runs on
+// both, through their public methods. The tests use the real clock, which
+// PostgreSQL has. They wait for conditions, and move the rows' times to skip ahead.
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
-const delay = 5 * time.Millisecond
+const (
+	delay = 5 * time.Millisecond
+	day   = 24 * time.Hour
+	week  = 7 * day
+)
 
-// A rig is a fleet on a database and a web of its own, and the sink of its workers.
+// A rig is a list with a web of its own, and the sink of its workers.
 type rig struct {
-	*testing.T
-	*Fleet
-	url string
+	testing.TB
+	*backend
 	web *crawlertest.Web
-	cfg Config
+	cfg solo.Config
 
 	mu      sync.Mutex
 	results []*crawler.Result
 	refuse  func(context.Context, *crawler.Result) error
 }
 
-func newRig(t *testing.T, seeds ...string) *rig {
+func onBothLists(t *testing.T, test func(r *rig)) {
 	t.Parallel()
-	return newRigAt(t, pgtest.Database(t), seeds...)
+	t.Run("solo", func(t *testing.T) {
+		t.Parallel()
+		test(newRig(t, openSolo(t)))
+	})
+	t.Run("fleet", func(t *testing.T) {
+		t.Parallel()
+		test(newRig(t, openFleet(t, pgtest.Database(t))))
+	})
 }
 
-func newRigAt(t *testing.T, url string, seeds ...string) *rig {
-	r := &rig{T: t, url: url, web: crawlertest.NewWeb()}
-	t.Cleanup(r.web.Close)
-	var err error
-	r.Fleet, err = Open(t.Context(), url)
-	r.must(err)
-	t.Cleanup(r.Close)
-	r.must(r.Migrate(t.Context()))
-	r.add(seeds...)
-	r.cfg = Config{
+func newRig(tb testing.TB, b *backend) *rig {
+	r := &rig{TB: tb, backend: b, web: crawlertest.NewWeb()}
+	tb.Cleanup(r.web.Close)
+	r.cfg = solo.Config{
 		Name: "one", Lease: 20 * time.Second,
 		Crawler: crawler.Config{Bot: verify.LohiSoftBot(), Network: r.web.Network(), Limits: politeness.Limits{Delay: delay}},
 	}
@@ -81,7 +87,43 @@ func (r *rig) add(seeds ...string) {
 	r.must(err)
 }
 
-func (r *rig) sql(script string) { r.Helper(); pgtest.Exec(r, r.url, script) }
+// skip makes all that the list has stored seem longer ago.
+func (r *rig) skip(d time.Duration) {
+	r.Helper()
+	var changes []string
+	for _, column := range []string{"due_at", "wake_at", "resets_at", "not_before", "first_failed", "last_failed"} {
+		changes = append(changes, fmt.Sprintf("%[1]s = CASE WHEN %[1]s > %[2]s THEN %[1]s - %[3]s ELSE %[1]s END", column, r.in(-3650*day), r.span(d)))
+	}
+	r.sql("UPDATE lohibot.totals SET answered_at = answered_at - " + r.span(d) + "; UPDATE lohibot.sites SET " + strings.Join(changes, ", "))
+}
+
+// settle waits until nothing is due or under way.
+func (r *rig) settle() {
+	r.Helper()
+	r.until("the list to be idle", func() bool {
+		s := r.status()
+		return s.Due+s.Visiting+s.Undelivered == 0
+	})
+}
+
+func (r *rig) status() solo.Status {
+	r.Helper()
+	s, err := r.Status(r.Context())
+	r.must(err)
+	return s
+}
+
+// last returns a site's latest result, or an empty one.
+func (r *rig) last(site string) *crawler.Result {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, result := range slices.Backward(r.results) {
+		if result.Site == site {
+			return result
+		}
+	}
+	return new(crawler.Result)
+}
 
 func (r *rig) Put(ctx context.Context, result *crawler.Result) error {
 	if r.refuse != nil {
@@ -111,6 +153,14 @@ func (r *rig) work() (stop func()) {
 	}
 	r.Cleanup(stop)
 	return stop
+}
+
+// workWithRival also starts a second worker, if the list can have one.
+func (r *rig) workWithRival() {
+	r.work()
+	if r.isShared {
+		r.work()
+	}
 }
 
 func (r *rig) until(what string, holds func() bool) {
@@ -149,7 +199,7 @@ func (r *rig) asked(host string) (n int) {
 	return n
 }
 
-func (r *rig) history(site string) History {
+func (r *rig) history(site string) solo.History {
 	r.Helper()
 	h, err := r.History(r.Context(), site)
 	r.must(err)

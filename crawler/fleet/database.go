@@ -1,0 +1,65 @@
+package fleet
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"strings"
+	"sync/atomic"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/lohisoft/lohibot/crawler/internal/list"
+	"github.com/lohisoft/lohibot/internal/pgschema"
+)
+
+var (
+	//go:embed schema1.sql
+	version1 string
+	//go:embed schema2.sql
+	version2 string
+
+	schema = pgschema.Schema{Name: "lohibot", Scripts: []string{version1, version2}}
+)
+
+// A database is a [list.DB] in PostgreSQL.
+type database struct {
+	pool    *pgxpool.Pool
+	checked atomic.Bool // the schema has the right version
+}
+
+func (d *database) checkSchema(ctx context.Context) error {
+	if d.checked.Load() {
+		return nil
+	}
+	err := schema.Check(ctx, d.pool)
+	d.checked.Store(err == nil)
+	return err
+}
+
+// Write sends the whole script at once. The server runs it to its commit without
+// waiting for this process, so one that freezes meanwhile holds no lock.
+func (d *database) Write(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
+	if err := d.checkSchema(ctx); err != nil {
+		return err
+	}
+	var batch pgx.Batch
+	for statement := range strings.SplitSeq(script, ";") {
+		batch.Queue(statement, pgx.NamedArgs(args)).Query(func(rows pgx.Rows) (err error) {
+			for each != nil && err == nil && rows.Next() {
+				err = each(rows)
+			}
+			rows.Close()
+			return errors.Join(err, rows.Err())
+		})
+	}
+	return d.pool.SendBatch(ctx, &batch).Close()
+}
+
+func (d *database) Read(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
+	return d.Write(ctx, script, args, each)
+}
+
+// Scrub leaves deleted rows to the server's vacuum.
+func (*database) Scrub(context.Context) error { return nil }

@@ -1,0 +1,131 @@
+package list
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// A site's Memory holds its titles and the texts of its links to other hosts.
+// The table mentions says which hosts, so that an opt-out finds every Memory
+// that has words about the domain.
+
+// forgetSite deletes the Memory of @site.
+const forgetSite = `
+	DELETE FROM lohibot.memories WHERE site = @site;
+	DELETE FROM lohibot.mentions WHERE site = @site`
+
+// erase removes all that the list holds of an opted-out domain's pages. Its
+// name stays, and the times and counts of its visits.
+func (l *List) erase(ctx context.Context, domain string) error {
+	// Hosts are ASCII, and "~" sorts after all that can be in one.
+	const mentioning = `(SELECT site FROM lohibot.mentions WHERE host >= @first AND host < @last)`
+	err := l.db.Write(ctx, forgetSite+`;
+		DELETE FROM lohibot.memories WHERE site IN `+mentioning+`;
+		DELETE FROM lohibot.mentions WHERE site IN `+mentioning+`;
+		UPDATE lohibot.visits SET error = '' WHERE site = @site AND error <> ''`,
+		Args{"site": weburl.Site(domain), "first": backwards(domain), "last": backwards(domain) + "~"}, nil)
+	if err != nil {
+		return err
+	}
+	err = l.db.Write(ctx, `DELETE FROM lohibot.votes WHERE (source = @domain OR target = @domain) AND `+inTurn, Args{"domain": domain}, nil)
+	if err != nil {
+		return err
+	}
+	if err := l.eraseFromOutbox(ctx, domain); err != nil {
+		return err
+	}
+	return l.db.Scrub(ctx)
+}
+
+func (l *List) eraseFromOutbox(ctx context.Context, domain string) error {
+	changed := map[int64][]byte{}
+	err := l.db.Read(ctx, `SELECT id, result FROM lohibot.outbox WHERE has_pages`, nil, func(row Row) error {
+		var id int64
+		var packed []byte
+		err := row.Scan(&id, &packed)
+		if err != nil || !bytes.Contains(packed, []byte(domain)) {
+			return err
+		}
+		r, err := unpack(packed)
+		if err != nil {
+			return nil // it can reach no sink, and must not hold up the rest
+		}
+		dropDomain(r, domain)
+		changed[id], err = pack(r)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for id, packed := range changed {
+		if err := l.db.Write(ctx, `UPDATE lohibot.outbox SET result = @result WHERE id = @id`, Args{"id": id, "result": packed}, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dropOptedOut removes from r all that has opted out by now, and returns the opt-outs that concern r.
+func (l *List) dropOptedOut(ctx context.Context, r *crawler.Result) ([]Exclusion, error) {
+	exclusions, err := l.exclusionsAround(ctx, r.Site, linkedHosts(r))
+	for _, e := range exclusions {
+		dropDomain(r, e.Domain)
+	}
+	return exclusions, err
+}
+
+func dropDomain(r *crawler.Result, domain string) {
+	isUnder := func(url string) bool { return weburl.IsUnder(weburl.URL(url).Host(), domain) }
+	pages, links := len(r.Records), len(r.Links)
+	r.Records = slices.DeleteFunc(r.Records, func(page crawler.Record) bool { return isUnder(page.URL) })
+	r.Links = slices.DeleteFunc(r.Links, func(l crawler.Link) bool { return isUnder(l.From) || isUnder(l.To) })
+	r.Skips = slices.DeleteFunc(r.Skips, func(s crawler.Skip) bool { return isUnder(s.URL) })
+	r.Gone = slices.DeleteFunc(r.Gone, isUnder)
+	if len(r.Records) < pages {
+		r.Purge = append(r.Purge, domain)
+		for i := range r.Records {
+			r.Records[i].Anchors = []string{} // they do not say which page they are from
+		}
+	}
+	if weburl.IsUnder(r.Site, domain) {
+		r.Err = nil // it may quote a page's URL
+	}
+	if weburl.IsUnder(r.Site, domain) || len(r.Records) < pages || len(r.Links) < links {
+		r.Memory = ""
+	}
+}
+
+// linkedHosts returns the hosts of other sites that r links to.
+func linkedHosts(r *crawler.Result) []string {
+	hosts := map[string]bool{}
+	for _, link := range r.Links {
+		hosts[weburl.URL(link.To).Host()] = true
+	}
+	return slices.Collect(maps.Keys(hosts))
+}
+
+// mentions returns the rows of that table for r's Memory.
+func mentions(r *crawler.Result) []string {
+	hosts := []string{} // not nil, which would be NULL
+	if r.Memory == "" {
+		return hosts
+	}
+	for _, host := range append(linkedHosts(r), r.Site) {
+		hosts = append(hosts, backwards(host))
+	}
+	return hosts
+}
+
+// backwards turns www.example.com into "com.example.www.", so that a domain and
+// all under it are one range of an index.
+func backwards(host string) string {
+	labels := strings.Split(host, ".")
+	slices.Reverse(labels)
+	return strings.Join(labels, ".") + "."
+}

@@ -1,0 +1,94 @@
+package list
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler"
+)
+
+type visitKey struct{}
+
+// withHooks puts the list's Guard after the caller's, and its Observe before.
+func withHooks(cfg crawler.Config) crawler.Config {
+	guard, observe := cfg.Guard, cfg.Observe
+	cfg.Guard = func(ctx context.Context, r crawler.Request) error {
+		if guard != nil {
+			if err := guard(ctx, r); err != nil {
+				return err
+			}
+		}
+		return ctx.Value(visitKey{}).(*visit).guard(ctx, r)
+	}
+	cfg.Observe = func(ctx context.Context, e crawler.Event) {
+		ctx.Value(visitKey{}).(*visit).observe(ctx, e)
+		if observe != nil {
+			observe(ctx, e)
+		}
+	}
+	return cfg
+}
+
+func (v *visit) guard(ctx context.Context, r crawler.Request) error {
+	if borrowed := v.borrowed.Load(); borrowed != nil && borrowed.site != r.Site {
+		v.giveBackBorrowed(ctx)
+	}
+	if r.Site != v.own.site {
+		return v.guardBorrowed(ctx, r)
+	}
+	var refusal error
+	err := retry(ctx, func() (err error) {
+		asked := time.Now()
+		refusal, err = v.spend(ctx, v.own, r)
+		if err == nil && refusal == nil {
+			v.extend(asked)
+		}
+		return err
+	})
+	return cmp.Or(err, refusal)
+}
+
+func (v *visit) guardBorrowed(ctx context.Context, r crawler.Request) error {
+	if v.borrowed.Load() == nil {
+		if err := v.borrow(ctx, r.Site); err != nil {
+			return err
+		}
+	}
+	refusal, err := v.spend(ctx, v.borrowed.Load(), r)
+	return cmp.Or(err, refusal)
+}
+
+// borrow does not wait for the other site, or two sites that redirect into each
+// other would wait for ever.
+func (v *visit) borrow(ctx context.Context, site string) error {
+	l, err := v.take(ctx, site, false)
+	if err != nil {
+		return err
+	}
+	if l == nil {
+		return fmt.Errorf("robots.txt redirects to %s, which is being visited or must be left alone", site)
+	}
+	v.borrowed.Store(l)
+	return v.logStart(ctx, l, v.own.site)
+}
+
+func (v *visit) giveBackBorrowed(ctx context.Context) {
+	borrowed := v.borrowed.Swap(nil)
+	if borrowed != nil {
+		v.report(ctx, "releasing "+borrowed.site, v.giveBack(ctx, borrowed)) // after an error it runs out
+	}
+}
+
+// observe stores any wait beyond the plain pause at once, so that it survives a crash.
+func (v *visit) observe(ctx context.Context, e crawler.Event) {
+	if e.Kind != crawler.Requested || time.Until(e.NotBefore) <= v.policy.Delay {
+		return
+	}
+	site := v.own.site
+	if borrowed := v.borrowed.Load(); borrowed != nil {
+		site = borrowed.site
+	}
+	v.report(ctx, "storing the wait of "+site, retry(ctx, func() error { return v.noteWait(ctx, site, e.NotBefore) }))
+}

@@ -1,0 +1,143 @@
+package list
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/schedule"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+const visitsKept = 30 // in a site's history
+
+var errLeaseLost = errors.New("the lease on the site has run out")
+
+// A lease is the right to ask one site, for as long as its epoch is the row's.
+// Only its holder changes the site's standing, so it works on a copy and writes
+// that back.
+type lease struct {
+	site     string
+	epoch    int64
+	started  time.Time // by the database's clock
+	received time.Time // the same moment by ours, or a little later
+
+	seed        crawler.Seed
+	standing    schedule.Standing // by the database's clock
+	requests    int
+	discovered  bool
+	waitCleared bool      // ever, by ClearWait
+	anyAnswerAt time.Time // when any site of the list last answered
+}
+
+// now returns the database's time, or a little less. So write a limit as a
+// duration from now(), which can only make it longer.
+func (l *lease) now() time.Time { return l.started.Add(time.Since(l.received)) }
+
+// isHeld is true of the row of sites whose lease is still good.
+const isHeld = `site = @site AND epoch = @epoch AND lease_until > now()`
+
+// take returns a lease on a site that nobody has and whose wait is over, or nil.
+// A site that is taken for its own visit must also be due.
+func (w *Worker) take(ctx context.Context, site string, forOwnVisit bool) (*lease, error) {
+	l := &lease{site: site}
+	s := &l.standing
+	err := w.db.Write(ctx, `
+		INSERT INTO lohibot.sites (site) SELECT @site WHERE NOT @own ON CONFLICT DO NOTHING;
+		UPDATE lohibot.sites SET epoch = epoch + 1, lease_until = now() + @lease
+		WHERE site = @site AND lease_until <= now() AND not_before <= now() AND (NOT @own OR (seed IS NOT NULL AND due_at <= now()))
+		RETURNING epoch, now(), coalesce(seed, ''), moves, moves = 0 AND led_by <> '', wait_cleared, (SELECT answered_at FROM lohibot.totals),
+			spent, resets_at, put_off, unchanged, first_failed, last_failed, dead_for`,
+		Args{"site": site, "own": forOwnVisit, "lease": w.storedLease()},
+		into(&l.epoch, &l.started, &l.seed.URL, &l.seed.Moves, &l.discovered, &l.waitCleared, &l.anyAnswerAt,
+			&s.Spent, &s.ResetsAt, &s.Retries, &s.Unchanged, &s.FirstFailed, &s.LastFailed, &s.DeadFor))
+	if err != nil || l.epoch == 0 {
+		return nil, err
+	}
+	l.received = time.Now()
+	s.FirstFailed, s.LastFailed = fromStored(s.FirstFailed), fromStored(s.LastFailed)
+	return l, nil
+}
+
+// storedLease is longer than the worker's own by the delay, which keeps the
+// pause after the last request of a worker that died.
+func (w *Worker) storedLease() time.Duration { return w.cfg.Lease + w.policy.Delay }
+
+// logStart adds the lease to the site's history. Via is the site whose robots.txt led here, or "".
+func (w *Worker) logStart(ctx context.Context, l *lease, via string) error {
+	return w.db.Write(ctx, `
+		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) VALUES (@site, @epoch, @worker, @via, @started);
+		DELETE FROM lohibot.visits WHERE site = @site AND epoch <= @too_old`,
+		Args{"site": l.site, "epoch": l.epoch, "worker": w.cfg.Name, "via": via, "started": l.started, "too_old": l.epoch - visitsKept}, nil)
+}
+
+// spend is the check before each request, and renews the lease. It returns a
+// refusal if the request must not be sent, and an error if the database did not
+// answer. After an error it may be called again.
+func (w *Worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusal, err error) {
+	now, standing, requests := l.now(), l.standing, l.requests
+	if r.Spends {
+		var isLeft bool
+		standing, isLeft = w.policy.Spend(standing, now)
+		if !isLeft {
+			return fmt.Errorf("the budget of %s for this interval is spent", l.site), nil
+		}
+		requests++
+	}
+	const isAllowed = isHeld + ` AND NOT EXISTS (SELECT 1 FROM lohibot.opt_outs WHERE domain = ANY(@domains))`
+	host := weburl.URL(r.URL).Host()
+	var allowed bool
+	err = w.db.Write(ctx, `
+		UPDATE lohibot.sites SET lease_until = now() + @lease, spent = @spent, resets_at = now() + @until_reset WHERE `+isAllowed+` RETURNING true;
+		UPDATE lohibot.visits SET requests = @requests WHERE site = @site AND epoch = @epoch AND EXISTS (SELECT 1 FROM lohibot.sites WHERE `+isAllowed+`)`,
+		Args{
+			"site": l.site, "epoch": l.epoch, "domains": weburl.Domains(host), "lease": w.storedLease(),
+			"spent": standing.Spent, "until_reset": standing.ResetsAt.Sub(now), "requests": requests,
+		}, into(&allowed))
+	if err != nil {
+		return nil, err
+	}
+	if allowed {
+		l.standing, l.requests = standing, requests
+		return nil, nil
+	}
+	optedOut, err := w.widestOptOut(ctx, host)
+	if optedOut != "" {
+		return &crawler.OptOutError{Domain: optedOut}, err
+	}
+	return errLeaseLost, err
+}
+
+// renew reports whether the lease was still held.
+func (w *Worker) renew(ctx context.Context, l *lease) (held bool, _ error) {
+	err := w.db.Write(ctx, `UPDATE lohibot.sites SET lease_until = now() + @lease WHERE `+isHeld+` RETURNING true`,
+		Args{"site": l.site, "epoch": l.epoch, "lease": w.storedLease()}, into(&held))
+	return held, err
+}
+
+// extendWait needs no lease: a site's wait holds, whichever worker was told of it.
+const extendWait = `
+	UPDATE lohibot.sites
+	SET not_before = greatest(not_before, now() + @wait), wake_at = CASE WHEN seed IS NOT NULL THEN greatest(wake_at, now() + @wait) END
+	WHERE site = @site`
+
+func (w *Worker) noteWait(ctx context.Context, site string, notBefore time.Time) error {
+	return w.db.Write(ctx, extendWait, Args{"site": site, "wait": time.Until(notBefore)}, nil)
+}
+
+// giveBack ends a lease that was taken for another site's robots.txt.
+func (w *Worker) giveBack(ctx context.Context, l *lease) error {
+	return w.db.Write(ctx, `
+		UPDATE lohibot.sites SET lease_until = now(), not_before = greatest(not_before, now() + @delay) WHERE site = @site AND epoch = @epoch`,
+		Args{"site": l.site, "epoch": l.epoch, "delay": w.policy.Delay}, nil)
+}
+
+// postpone ends a lease without a visit.
+func (w *Worker) postpone(ctx context.Context, l *lease, by time.Duration, notAdmitted bool) error {
+	return w.db.Write(ctx, `
+		UPDATE lohibot.sites SET lease_until = now(), due_at = now() + @by, wake_at = now() + @by, not_admitted = @not_admitted
+		WHERE site = @site AND epoch = @epoch`,
+		Args{"site": l.site, "epoch": l.epoch, "by": by, "not_admitted": notAdmitted}, nil)
+}

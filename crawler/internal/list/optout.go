@@ -1,0 +1,129 @@
+package list
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/internal/weburl"
+	"github.com/lohisoft/lohibot/politeness"
+)
+
+// An Exclusion is a domain that has opted out.
+type Exclusion = struct {
+	Domain string
+	Since  time.Time
+}
+
+// OptOut excludes a domain and all under it, and erases what the list holds of it.
+func (l *List) OptOut(ctx context.Context, typed string) error {
+	if err := new(politeness.OptOut).Add(typed); err != nil { // it refuses a public suffix
+		return l.wrap(err)
+	}
+	domain, err := politeness.Domain(typed)
+	if err != nil {
+		return l.wrap(err)
+	}
+	isNew, err := l.exclude(ctx, domain)
+	if err == nil && isNew {
+		err = l.erase(ctx, domain) // if this fails, the worker that delivers the purge does it
+	}
+	return l.wrap(err)
+}
+
+// exclude stores an opt-out, and queues its purge ahead of all results.
+func (l *List) exclude(ctx context.Context, domain string) (isNew bool, _ error) {
+	site := weburl.Site(domain)
+	purge, err := pack(&crawler.Result{Site: site, Seed: crawler.Seed{URL: domain}, Outcome: crawler.OptedOut, Purge: []string{domain}})
+	if err != nil {
+		return false, err
+	}
+	err = l.db.Write(ctx, `
+		INSERT INTO lohibot.outbox (result, started, due_at, has_pages)
+		SELECT @purge, now(), 'epoch', false WHERE NOT EXISTS (SELECT 1 FROM lohibot.opt_outs WHERE domain = @domain);
+		INSERT INTO lohibot.opt_outs (domain, site, since) VALUES (@domain, @site, now()) ON CONFLICT DO NOTHING RETURNING true`,
+		Args{"domain": domain, "site": site, "purge": purge}, into(&isNew))
+	return isNew, err
+}
+
+// OptIn takes back the opt-out of a domain.
+func (l *List) OptIn(ctx context.Context, typed string) error {
+	domain, err := politeness.Domain(typed)
+	if err != nil {
+		return l.wrap(err)
+	}
+	widest, err := l.widestOptOut(ctx, domain)
+	switch {
+	case err != nil:
+		return l.wrap(err)
+	case widest == "":
+		return l.wrap(fmt.Errorf("%s has not opted out", domain))
+	case widest != domain:
+		return l.wrap(fmt.Errorf("%s is covered by the opt-out of %s", domain, widest))
+	}
+	return l.wrap(l.db.Write(ctx, `
+		DELETE FROM lohibot.opt_outs WHERE domain = @domain;
+		INSERT INTO lohibot.opt_ins (domain, since) VALUES (@domain, now()) ON CONFLICT (domain) DO UPDATE SET since = now();
+		UPDATE lohibot.sites SET due_at = greatest(now(), resets_at, not_before), wake_at = greatest(now(), resets_at, not_before)
+		WHERE site = @site AND seed IS NOT NULL`,
+		Args{"domain": domain, "site": weburl.Site(domain)}, nil))
+}
+
+// Exclusions returns all opt-outs, each before those under it.
+func (l *List) Exclusions(ctx context.Context) ([]Exclusion, error) {
+	all, err := l.exclusionsWhere(ctx, `true`, nil)
+	return all, l.wrap(err)
+}
+
+func (l *List) exclusionsWhere(ctx context.Context, condition string, args Args) (found []Exclusion, _ error) {
+	err := l.db.Read(ctx, `SELECT domain, since FROM lohibot.opt_outs WHERE `+condition+` ORDER BY length(domain), domain`, args, func(row Row) error {
+		var e Exclusion
+		err := row.Scan(&e.Domain, &e.Since)
+		found = append(found, e)
+		return err
+	})
+	return found, err
+}
+
+// exclusionsAround returns the opt-outs that cover a part of site, all of it, or one of hosts.
+func (l *List) exclusionsAround(ctx context.Context, site string, hosts []string) ([]Exclusion, error) {
+	domains := weburl.Domains(site)
+	for _, host := range hosts {
+		domains = append(domains, weburl.Domains(host)...)
+	}
+	slices.Sort(domains)
+	return l.exclusionsWhere(ctx, `site = @site OR domain = ANY(@domains)`, Args{"site": site, "domains": slices.Compact(domains)})
+}
+
+// widestOptOut returns the widest opted-out domain that covers host, or "".
+func (l *List) widestOptOut(ctx context.Context, host string) (string, error) {
+	found, err := l.exclusionsWhere(ctx, `domain = ANY(@domains)`, Args{"domains": weburl.Domains(host)})
+	if len(found) == 0 {
+		return "", err
+	}
+	return found[0].Domain, err
+}
+
+// shareOptOuts copies the domains of the crawler's own list into the database,
+// where all workers see them.
+func (w *Worker) shareOptOuts(ctx context.Context) {
+	var shared []string // sorted, as Watch yields them
+	for domains, err := range w.cfg.Crawler.OptOut.Watch(ctx) {
+		w.report(ctx, "reading the opt-out list", err)
+		for _, domain := range domains {
+			if _, found := slices.BinarySearch(shared, domain); found {
+				continue
+			}
+			err := retry(ctx, func() error {
+				_, err := w.exclude(ctx, domain)
+				return err
+			})
+			if err != nil {
+				return // ctx has ended
+			}
+		}
+		shared = domains
+	}
+}

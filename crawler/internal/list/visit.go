@@ -1,0 +1,128 @@
+package list
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/internal/pause"
+)
+
+// A visit is one site that a worker is crawling. The crawler's hooks find it in their context.
+type visit struct {
+	*Worker
+	own *lease
+
+	// borrowed is the lease on the site that a robots.txt redirected into, if any.
+	borrowed atomic.Pointer[lease]
+
+	mu      sync.Mutex
+	renewed time.Time   // when the last renewal that succeeded was sent
+	expiry  *time.Timer // cancels the visit before the database can give the site away
+}
+
+// Visit visits a site if it is due and nobody else has it, and logs any error.
+func (w *Worker) Visit(ctx context.Context, site string) {
+	w.report(ctx, "visiting "+site, w.visit(ctx, site))
+}
+
+func (w *Worker) visit(ctx context.Context, site string) (err error) {
+	defer catchPanic(&err) // of Admit; the crawler catches those of the other hooks
+	asked := time.Now()
+	own, err := w.begin(ctx, site)
+	if own == nil || err != nil {
+		return err
+	}
+	v := &visit{Worker: w, own: own, renewed: asked}
+	result, err := v.crawl(ctx)
+	if errors.Is(err, crawler.ErrNetworkDown) {
+		w.report(ctx, "visiting "+site, err) // the result is Canceled, so the site stays due
+	} else if err != nil {
+		w.stop(err)
+	}
+	if result == nil {
+		return nil // the lease runs out, and the site is visited anew
+	}
+	finishing, done := pause.Outlive(ctx, afterStop)
+	defer done()
+	v.giveBackBorrowed(finishing)
+	return w.finish(finishing, own, result)
+}
+
+// begin returns the lease for a site's visit with its seed complete, or nil if there is to be no visit.
+func (w *Worker) begin(ctx context.Context, site string) (*lease, error) {
+	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
+	defer cancel()
+	l, err := w.take(ctx, site, true)
+	if l == nil || err != nil {
+		return nil, err
+	}
+	optedOut, err := w.widestOptOut(ctx, site)
+	at, spent, _ := w.policy.Next(l.standing, l.started)
+	switch admit := w.cfg.Crawler.Admit; {
+	case err != nil:
+		return nil, err
+	case at.After(l.started):
+		return nil, w.postpone(ctx, l, at.Sub(l.started), false)
+	case optedOut != "":
+		return nil, w.postpone(ctx, l, w.cfg.Interval, false)
+	case admit != nil && !admit(ctx, site):
+		return nil, w.postpone(ctx, l, w.cfg.Interval, true)
+	}
+	l.seed.Spent, l.standing.Spent = spent, spent
+	if err := w.db.Read(ctx, `SELECT memory FROM lohibot.memories WHERE site = @site`, Args{"site": site}, into(&l.seed.Memory)); err != nil {
+		return nil, err
+	}
+	return l, w.logStart(ctx, l, "")
+}
+
+// crawl returns no error for a lost lease or a stop.
+func (v *visit) crawl(ctx context.Context) (*crawler.Result, error) {
+	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, visitKey{}, v))
+	v.expiry = time.AfterFunc(time.Until(v.renewed.Add(v.cfg.Lease)), func() { cancel(errLeaseLost) })
+	defer v.expiry.Stop()
+	var heartbeat sync.WaitGroup
+	defer heartbeat.Wait()
+	defer cancel(nil)
+	heartbeat.Go(func() { v.keepLease(ctx, cancel) })
+
+	result, err := v.crawler.Visit(ctx, v.own.seed)
+	if _, bad := errors.AsType[*crawler.SeedError](err); bad || ctx.Err() != nil {
+		return result, nil
+	}
+	return result, err
+}
+
+// keepLease renews the leases during long pauses and slow responses. Otherwise each request does.
+func (v *visit) keepLease(ctx context.Context, lost context.CancelCauseFunc) {
+	for pause.For(ctx, v.cfg.Lease/8) == nil {
+		v.mu.Lock()
+		asked, isFresh := time.Now(), time.Since(v.renewed) < v.cfg.Lease/4
+		v.mu.Unlock()
+		if isFresh {
+			continue
+		}
+		held, err := v.renew(ctx, v.own)
+		if borrowed := v.borrowed.Load(); held && borrowed != nil {
+			held, err = v.renew(ctx, borrowed)
+			held = held || v.borrowed.Load() != borrowed // given back meanwhile
+		}
+		if err == nil && held {
+			v.extend(asked)
+		} else if err == nil {
+			lost(errLeaseLost)
+		}
+	}
+}
+
+func (v *visit) extend(asked time.Time) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if asked.After(v.renewed) {
+		v.renewed = asked
+		v.expiry.Reset(time.Until(asked.Add(v.cfg.Lease)))
+	}
+}

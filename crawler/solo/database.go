@@ -1,0 +1,134 @@
+package solo
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	_ "modernc.org/sqlite" // the driver
+
+	"github.com/lohisoft/lohibot/crawler/internal/list"
+)
+
+// A database is a [list.DB] in an SQLite file. A read never waits for a write.
+type database struct {
+	writer  *pool // one connection, so writes take turns
+	readers *pool
+}
+
+func openDatabase(path string) (*database, error) {
+	const patience = "_busy_timeout=30000&" // for other programs that write to the file
+	writer, err := connect(path, 1, patience+"_txlock=immediate&_synchronous=normal&_pragma=secure_delete(on)")
+	if err != nil {
+		return nil, err
+	}
+	readers, err := connect(path, 4, patience+"_query_only=on")
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	return &database{writer: &pool{DB: writer}, readers: &pool{DB: readers}}, nil
+}
+
+// connect takes an absolute path.
+func connect(path string, connections int, options string) (*sql.DB, error) {
+	// As a URI, so that ? and # can be part of the name.
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	db, err := sql.Open("sqlite", uri.String())
+	if err == nil {
+		db.SetMaxOpenConns(connections)
+		db.SetMaxIdleConns(connections)
+	}
+	return db, err
+}
+
+func (d *database) close() error { return errors.Join(d.readers.Close(), d.writer.Close()) }
+
+func (d *database) Read(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
+	return d.readers.run(ctx, script, args, each)
+}
+
+func (d *database) Write(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
+	return d.writer.run(ctx, script, args, each)
+}
+
+// Scrub empties the write-ahead log, which has old copies of the pages that
+// secure_delete has overwritten. It also syncs the file.
+func (d *database) Scrub(ctx context.Context) error {
+	var isBusy bool
+	err := d.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBusy, new(int), new(int))
+	if err == nil && isBusy {
+		return errors.New("another program's long transaction keeps deleted text in the write-ahead log")
+	}
+	return err
+}
+
+// A pool runs scripts, each of which it translates and prepares once.
+type pool struct {
+	*sql.DB
+	prepared sync.Map // of []*sql.Stmt, by script
+}
+
+func (p *pool) run(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
+	statements, err := p.prepare(ctx, script)
+	if err != nil {
+		return err
+	}
+	conn, err := p.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	ctx = context.WithoutCancel(ctx) // once begun, a script is short, and its caller should learn how it ended
+	tx, err := conn.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
+	named, err := bind(args)
+	if err != nil {
+		return err
+	}
+	for _, statement := range statements {
+		if err := query(ctx, tx.StmtContext(ctx, statement), named, each); err != nil {
+			return err
+		}
+	}
+	return tx.Commit()
+}
+
+func (p *pool) prepare(ctx context.Context, script string) ([]*sql.Stmt, error) {
+	if known, ok := p.prepared.Load(script); ok {
+		return known.([]*sql.Stmt), nil
+	}
+	var statements []*sql.Stmt
+	for text := range strings.SplitSeq(translate(script), ";") {
+		statement, err := p.PrepareContext(ctx, text)
+		if err != nil {
+			return nil, err
+		}
+		statements = append(statements, statement)
+	}
+	p.prepared.Store(script, statements)
+	return statements, nil
+}
+
+func query(ctx context.Context, statement *sql.Stmt, args []any, each func(list.Row) error) error {
+	rows, err := statement.QueryContext(ctx, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if each == nil {
+			continue
+		}
+		if err := each(row{rows}); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
