@@ -41,7 +41,7 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 }
 
 func (w *world) open() *crawl {
-	x, err := index.Open(w.t.Context(), w.db)
+	x, err := index.Open(w.t.Context(), w.db, slog.New(slog.DiscardHandler))
 	must(w.t, err)
 	return &crawl{index: x, log: slog.New(slog.DiscardHandler), cfg: crawler.Config{
 		UserAgent: "TestBot/1.0 (+https://bot.test/)", Network: w.Network(), OptOut: w.optOut, Limits: politeness.Limits{Delay: time.Second},

@@ -68,7 +68,7 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 	if o.revisit <= 0 || o.db == "" || o.listen == "" {
 		return fmt.Errorf("%w: -revisit must be more than zero, and -db and -listen must not be empty", crawlflags.ErrUsage)
 	}
-	x, err := index.Open(ctx, o.db)
+	x, err := index.Open(ctx, o.db, log)
 	if err != nil {
 		return err
 	}

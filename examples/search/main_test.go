@@ -46,7 +46,7 @@ func TestDemo(t *testing.T) {
 
 	t.Run("results link back to the page", func(t *testing.T) {
 		s := site{t, p.url}
-		s.expect("kava", cafe, "https://tatry-turistika.test/chaty", cafe+"ponuka")
+		s.expect("kava", cafe, cafe+"ponuka", "https://tatry-turistika.test/chaty")
 		if body := s.get("/?q=kava").body; !strings.Contains(body, `<a href="`+cafe+`">Kaviareň Luna – výberová káva`) {
 			t.Errorf("no link to the café in\n%s", body)
 		}
@@ -118,19 +118,19 @@ func TestServesWhileItCrawls(t *testing.T) {
 func TestOptOut(t *testing.T) {
 	t.Parallel()
 	web, dir := emptyWeb(t), t.TempDir()
-	web.Handle("a.test/", crawlertest.Reply(http.StatusOK, `<title>page</title><a href="https://c.test/">zvonka a</a>`))
+	web.Handle("a.test/", crawlertest.Reply(http.StatusOK, `<title>page</title><a href="https://c.test/">zvonka alfa</a>`))
 	web.Handle("b.test/", crawlertest.Reply(http.StatusOK, `<title>page</title><a href="https://c.test/">zvonka b</a>`))
 	web.Handle("c.test/", crawlertest.Reply(http.StatusOK, `<title>page</title>`))
 	first := start(t, web.Network(), "-db", dir+"/db", "a.test", "b.test", "c.test")
 	first.await(t, crawled)
-	first.expect("zvonka a b", "https://c.test/")
+	first.expect("alfa", "https://c.test/")
 	first.stop()
 	requests := len(web.Requests())
 
 	list := dir + "/list"
 	writeFile(t, list, "WWW.A.test\n")
 	p := start(t, web.Network(), "-db", dir+"/db", "-exclude", list)
-	p.expect("zvonka a")
+	p.expect("alfa")
 	p.expect("zvonka b", "https://c.test/")
 
 	must(t, os.Remove(list))

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lohisoft/lohibot/examples/search/internal/index"
+	"github.com/lohisoft/lohibot/examples/search/internal/query"
 )
 
 const (
@@ -30,7 +30,7 @@ func parseQuestion(rawQuery string) (question, error) {
 	// Text goes back into the page and its links. Keep only enough for the
 	// index to see that it was too long.
 	text := strings.TrimSpace(strings.ToValidUTF8(values.Get("q"), " "))
-	q := question{Text: strings.ToValidUTF8(text[:min(len(text), index.MaxQueryBytes+utf8.UTFMax)], "")}
+	q := question{Text: strings.ToValidUTF8(text[:min(len(text), query.MaxBytes+utf8.UTFMax)], "")}
 	page, err := strconv.Atoi(cmp.Or(values.Get("page"), "1"))
 	if err != nil || page < 1 || page > maxPage {
 		return q, fmt.Errorf("page must be a whole number from 1 to %d", maxPage)

@@ -21,17 +21,18 @@ const markup = `<img src=x onerror="document.title='ran'"><script>document.title
 // newSite serves 23 pages about tea, and three odd ones.
 func newSite(t *testing.T) site {
 	t.Helper()
-	x, err := index.Open(t.Context(), filepath.Join(t.TempDir(), "db"))
+	x, err := index.Open(t.Context(), filepath.Join(t.TempDir(), "db"), slog.New(slog.DiscardHandler))
 	must(t, err)
 	t.Cleanup(func() { x.Close() })
-	records := []crawler.Record{
-		{URL: "https://a.test/markup?a=1&b=2", Title: markup, Description: "</p><h1>large"},
-		{URL: "https://a.test/" + strings.Repeat("long", 100), Title: "odd " + strings.Repeat("W", 200), Description: strings.Repeat("M", 400)},
-		{URL: "https://a.test/untitled", Anchors: []string{"odd", "nameless"}},
-	}
+	var records []crawler.Record
 	for i := range 23 {
 		records = append(records, crawler.Record{URL: fmt.Sprint("https://a.test/", i), Title: "tea & cake"})
 	}
+	records = append(records, []crawler.Record{
+		{URL: "https://a.test/markup?a=1&b=2", Title: markup, Description: "</p><h1>large"},
+		{URL: "https://a.test/" + strings.Repeat("long", 100), Title: "odd " + strings.Repeat("W", 200), Description: strings.Repeat("M", 400)},
+		{URL: "https://a.test/untitled", Anchors: []string{"odd", "nameless"}},
+	}...)
 	must(t, x.Put(t.Context(), &crawler.Result{Site: "a.test", Records: records}))
 	server := httptest.NewServer(newHandler(x, slog.New(slog.NewTextHandler(t.Output(), nil))))
 	t.Cleanup(server.Close)

@@ -1,55 +1,51 @@
 package index
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/extract"
+	"github.com/lohisoft/lohibot/examples/search/internal/rank"
 )
 
-const pagesPerSite = 20
-
-func siteName(n int) string { return fmt.Sprintf("site%d.test", n) }
-
-// madeUpSite returns site n of so many, with words as unevenly common as a
-// language's. It links to ten later sites, and like every other to site 0.
-func madeUpSite(n, of int, edition uint64) *crawler.Result {
-	random := rand.New(rand.NewPCG(uint64(n), edition))
-	vocabulary := rand.NewZipf(random, 1.1, 3, 200_000)
-	text := func(length int) string {
-		var b strings.Builder
-		for range length {
-			fmt.Fprintf(&b, "slovo%d ", vocabulary.Uint64())
-		}
-		return b.String()
-	}
-	url := func(site, page int) string { return fmt.Sprintf("https://%s/%d", siteName(site), page) }
-	r := whole(siteName(n))
-	for page := range pagesPerSite {
-		r.Records = append(r.Records, crawler.Record{
-			URL: url(n, page), Title: text(6), Description: text(20), Anchors: []string{text(2), text(2)},
-			Headings: []extract.Heading{{Level: 1, Text: text(4)}, {Level: 2, Text: text(4)}, {Level: 2, Text: text(4)}},
-		})
-	}
-	targets := rand.New(rand.NewPCG(uint64(n), 0)) // the same in every edition
-	r.Links = []crawler.Link{{From: url(n, 0), To: url(0, 0), Text: text(3)}}
-	for page := range 10 {
-		r.Links = append(r.Links, crawler.Link{From: url(n, page), To: url(n+1+targets.IntN(of-n), 0), Text: text(3)})
-	}
-	return r
-}
+var (
+	benchPages = flag.Int("pages", 100_000, "size of the benchmark's index")
+	benchDir   = flag.String("keep", "", "`folder` that keeps the benchmark's index for the next run")
+)
 
 // A madeUpIndex holds made-up sites.
 type madeUpIndex struct {
 	testIndex
-	sites   int
-	random  *rand.Rand
-	linkers map[string][]int // by the site that they link to
+	sites  int
+	random *rand.Rand
+}
+
+// openMadeUp fills the index as an upgrade does: all the pages first, and then their entries.
+func openMadeUp(b *testing.B) madeUpIndex {
+	path := filepath.Join(cmp.Or(*benchDir, b.TempDir()), fmt.Sprint(*benchPages, ".db"))
+	x := madeUpIndex{openAt(b, path), *benchPages / pagesPerSite, rand.New(rand.NewPCG(uint64(time.Now().Unix()), 1))}
+	if len(x.find(siteName(0), 0, 1)) > 0 {
+		return x
+	}
+	must(b, x.write(b.Context(), func(t *txn) {
+		for n := range x.sites {
+			t.store(madeUpSite(n, x.sites, 0), nil, rank.SeedTrust)
+		}
+		t.exec(`DELETE FROM stale`)
+	}))
+	start := time.Now()
+	must(b, x.rebuild(b.Context()))
+	file, err := os.Stat(path)
+	must(b, err)
+	b.Logf("%d pages upgraded in %v, to a file of %d MB", *benchPages, time.Since(start).Round(time.Second), file.Size()/1e6)
+	return x
 }
 
 func (x madeUpIndex) add(n int)    { x.store(madeUpSite(n, x.sites, 0)) }
@@ -59,8 +55,10 @@ func (x madeUpIndex) anySite() int { return 1 + x.random.IntN(x.sites-1) }
 
 // relink brings back the links that a purge of site n took, so that later steps do not get cheaper.
 func (x madeUpIndex) relink(n int) {
-	for _, from := range x.linkers[siteName(n)] {
-		x.add(from)
+	for from := range n {
+		if slices.Contains(linkedSites(from, x.sites), n) {
+			x.add(from)
+		}
 	}
 }
 
@@ -70,52 +68,63 @@ func untimed(b *testing.B, step func(int), n int) {
 	b.StartTimer()
 }
 
-func BenchmarkIndex(b *testing.B) {
-	var indexes []madeUpIndex
-	for _, pages := range []int{10_000, 100_000} {
-		x, start := madeUpIndex{newIndex(b), pages / pagesPerSite, rand.New(rand.NewPCG(1, 1)), map[string][]int{}}, time.Now()
-		for n := range x.sites {
-			site := madeUpSite(n, x.sites, 0)
-			x.store(site)
-			for _, link := range site.Links {
-				x.linkers[host(link.To)] = append(x.linkers[host(link.To)], n)
+func BenchmarkSearch(b *testing.B) {
+	x := openMadeUp(b)
+	some := func(ranks ...int) string { return strings.Join(each(ranks, madeUpWord), " ") }
+	var many []int
+	for n := range 32 {
+		many = append(many, n)
+	}
+	for _, c := range []struct{ name, query string }{
+		{"rare", some(5000)},
+		{"middling", some(100)},
+		{"common", some(0)},
+		{"common-32-times", strings.Repeat(some(0)+" ", 32)},
+		{"three-common", some(0, 1, 2)},
+		{"name", "site123"},
+		{"name-and-common", "site123 " + some(0)},
+		{"unfinished", some(0)[:3]},
+		{"phrase", `"` + some(0, 1) + `"`},
+		{"most-words", some(0, 100, 5000, 9000)},
+		{"32-common", some(many...)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				found, err := x.Search(b.Context(), c.query, 0, 10)
+				must(b, err)
+				b.ReportMetric(float64(found.Total), "results")
 			}
-		}
-		b.Logf("%d pages indexed in %v", pages, time.Since(start).Round(time.Second/10))
-		indexes = append(indexes, x)
-	}
-	// The two sizes run back to back, so that they meet the same machine.
-	measure := func(name string, once func(*testing.B, madeUpIndex)) {
-		for _, x := range indexes {
-			b.Run(fmt.Sprintf("%s/pages=%d", name, x.sites*pagesPerSite), func(b *testing.B) {
-				for b.Loop() {
-					once(b, x)
-				}
-			})
-		}
-	}
-
-	for _, query := range []string{"slovo5000", "slovo100", "slovo0"} {
-		measure("search-"+query, func(b *testing.B, x madeUpIndex) {
-			found, err := x.Search(b.Context(), query, 0, 10)
-			must(b, err)
-			b.ReportMetric(float64(found.Total), "matches")
 		})
 	}
-	measure("replace", func(_ *testing.B, x madeUpIndex) { x.change(x.anySite()) })
-	measure("store", func(b *testing.B, x madeUpIndex) {
+}
+
+func BenchmarkWrite(b *testing.B) {
+	x := openMadeUp(b)
+	measure := func(name string, once func(*testing.B)) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				once(b)
+			}
+		})
+	}
+	measure("unchanged", func(b *testing.B) {
+		untimed(b, x.add, 1)
+		x.add(1)
+	})
+	measure("replace", func(*testing.B) { x.change(x.anySite()) })
+	measure("store", func(b *testing.B) {
 		n := x.anySite()
 		untimed(b, x.purge, n)
 		untimed(b, x.relink, n)
 		x.add(n)
 	})
-	measure("purge", func(b *testing.B, x madeUpIndex) {
+	measure("purge", func(b *testing.B) {
 		n := x.anySite()
 		x.purge(n)
 		untimed(b, x.add, n)
 		untimed(b, x.relink, n)
 	})
-	measure("scrub", func(b *testing.B, x madeUpIndex) {
+	measure("scrub", func(b *testing.B) {
 		untimed(b, x.change, x.anySite())
 		must(b, x.scrub(b.Context()))
 	})
@@ -126,8 +135,8 @@ func BenchmarkIndex(b *testing.B) {
 	}
 	slices.Sort(list)
 	for _, known := range [][]string{nil, list[1:]} {
-		measure(fmt.Sprintf("list-with-%d-new", len(list)-len(known)), func(b *testing.B, x madeUpIndex) {
-			untimed(b, func(int) { x.exclude(known...) }, 0)
+		measure(fmt.Sprintf("list-with-%d-new", len(list)-len(known)), func(b *testing.B) {
+			untimed(b, func(int) { x.excluded.Store(&known) }, 0)
 			x.exclude(list...)
 		})
 	}

@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 )
+
+var silent = slog.New(slog.DiscardHandler)
 
 // A testIndex ends the test when a call fails.
 type testIndex struct {
@@ -25,7 +28,7 @@ func newIndex(t testing.TB) testIndex {
 
 func openAt(t testing.TB, path string) testIndex {
 	t.Helper()
-	x, err := Open(t.Context(), path)
+	x, err := Open(t.Context(), path, silent)
 	must(t, err)
 	t.Cleanup(func() { must(t, x.Close()) })
 	return testIndex{x, t, path}
@@ -52,6 +55,15 @@ func home(site, title string, links ...string) *crawler.Result {
 	return r
 }
 
+// titled returns a site of pages by pairs of path and title.
+func titled(site string, pages ...string) *crawler.Result {
+	r := whole(site)
+	for pair := range slices.Chunk(pages, 2) {
+		r.Records = append(r.Records, crawler.Record{URL: "https://" + site + pair[0], Title: pair[1]})
+	}
+	return r
+}
+
 func optOut(site string) *crawler.Result {
 	return &crawler.Result{Site: site, Started: time.Now(), Outcome: crawler.OptedOut, Purge: []string{site}}
 }
@@ -68,14 +80,27 @@ func (x testIndex) exclude(domains ...string) {
 	must(x.t, x.Exclude(x.t.Context(), domains))
 }
 
-func (x testIndex) find(query string, offset, limit int) (urls []string) {
+func (x testIndex) search(query string, offset, limit int) Found {
 	x.t.Helper()
 	found, err := x.Search(x.t.Context(), query, offset, limit)
 	must(x.t, err)
-	for _, hit := range found.Hits {
+	return found
+}
+
+func (x testIndex) find(query string, offset, limit int) (urls []string) {
+	x.t.Helper()
+	for _, hit := range x.search(query, offset, limit).Hits {
 		urls = append(urls, hit.URL)
 	}
 	return urls
+}
+
+// expectFirst checks the first results only.
+func (x testIndex) expectFirst(query string, want ...string) {
+	x.t.Helper()
+	if got := x.find(query, 0, len(want)); !slices.Equal(got, want) {
+		x.t.Errorf("%.60q finds %q first, want %q", query, got, want)
+	}
 }
 
 func (x testIndex) expect(query string, want ...string) {

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"path/filepath"
 	"runtime"
@@ -23,23 +24,25 @@ type Index struct {
 	readers  *sql.DB
 	excluded atomic.Pointer[[]string] // sorted
 	scrubDue chan struct{}
+	log      *slog.Logger
 }
 
 var _ crawler.Sink = (*Index)(nil)
 
-// Open opens the index at path, or creates it. A database of another program
-// or of a newer release is refused and left as it is.
-func Open(ctx context.Context, path string) (*Index, error) {
+// Open opens the index at path, or creates it. An older one is upgraded first. A
+// database of another program or of a newer release is refused and left as it is.
+// The log is told of upgrades and purges.
+func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	file, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{scrubDue: make(chan struct{}, 1)}
+	x := &Index{log: log, scrubDue: make(chan struct{}, 1)}
 	x.excluded.Store(new([]string))
-	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)"); err != nil {
+	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)&_pragma=cache_size(-32768)"); err != nil {
 		return nil, err
 	}
-	if x.readers, err = connect(file, runtime.GOMAXPROCS(0), "_query_only=on"); err != nil {
+	if x.readers, err = connect(file, runtime.GOMAXPROCS(0)+2, "_query_only=on"); err != nil {
 		return nil, errors.Join(err, x.writer.Close())
 	}
 	if err := x.migrate(ctx); err != nil {
@@ -50,7 +53,7 @@ func Open(ctx context.Context, path string) (*Index, error) {
 
 func connect(file string, connections int, options string) (*sql.DB, error) {
 	// As a URI, so that ? and # can be part of the name.
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"), RawQuery: "_busy_timeout=5000&" + options}
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"), RawQuery: "_busy_timeout=30000&" + options}
 	db, err := sql.Open("sqlite", uri.String())
 	if err != nil {
 		return nil, err

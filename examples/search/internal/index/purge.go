@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/lohisoft/lohibot/crawler"
@@ -11,20 +12,28 @@ import (
 // Until its next call, Put stores nothing of them either. The list must be
 // sorted, and the file is searched only for the domains that are new on it.
 func (x *Index) Exclude(ctx context.Context, list []string) error {
+	list = append([]string{}, list...) // not nil, which stands for no list yet
 	// A Put that has read the old list holds the writer, so the purge comes after it.
 	old := x.excluded.Swap(&list)
 	added := without(list, *old)
 	if len(added) == 0 {
 		return nil
 	}
+	var dropped map[string]int
 	err := x.write(ctx, func(t *txn) {
-		t.purge(added)
+		dropped = t.purge(added)
 		t.reindex()
 	})
 	if err != nil {
 		x.excluded.CompareAndSwap(&list, old) // so that they count as new again
 		return err
 	}
+	if *old != nil { // the first list is mostly old news, and may be long
+		for _, domain := range without(added, slices.Sorted(maps.Keys(dropped))) {
+			dropped[domain] = 0
+		}
+	}
+	x.logPurges(dropped)
 	x.askForScrub() // even if nothing was dropped now: words of earlier visits may be left
 	return nil
 }
@@ -42,25 +51,33 @@ func without(list, old []string) (rest []string) {
 	return rest
 }
 
-// purge reports whether there was anything to drop.
-func (t *txn) purge(domains []string) bool {
+func (x *Index) logPurges(dropped map[string]int) {
+	for _, domain := range slices.Sorted(maps.Keys(dropped)) {
+		x.log.Info("opted out", "domain", domain, "pages_removed", dropped[domain])
+	}
+}
+
+// underPrefix is true of a host that begins with ?1. Hosts are ASCII, so DEL sorts after all that can follow.
+const underPrefix = `host BETWEEN ?1 AND ?1 || char(127)`
+
+// purge returns the domains of which it dropped anything, and how many pages of each.
+func (t *txn) purge(domains []string) map[string]int {
 	var prefixes []string
 	for _, domain := range domains {
 		prefixes = append(prefixes, backwards(domain))
 	}
 	// Most of a long list was never crawled, and one query passes over that.
-	// Hosts are ASCII, so DEL sorts after all that can follow a prefix.
-	prefixes = column[string](t, `
-		SELECT value FROM json_each(?)
+	held := column[int](t, `
+		SELECT key FROM json_each(?)
 		WHERE EXISTS (SELECT 1 FROM pages WHERE host BETWEEN value AND value || char(127))
 		   OR EXISTS (SELECT 1 FROM links WHERE host BETWEEN value AND value || char(127))`, array(t, prefixes))
-	const under = `host BETWEEN ?1 AND ?1 || char(127)`
-	for _, prefix := range prefixes {
-		t.exec(`UPDATE pages SET anchors = '[]' WHERE site IN (SELECT site FROM pages WHERE `+under+`)`, prefix)
-		t.exec(`DELETE FROM pages WHERE `+under, prefix)
-		t.exec(`DELETE FROM links WHERE `+under, prefix)
+	dropped := map[string]int{}
+	for _, i := range held {
+		t.exec(`UPDATE pages SET anchors = '[]' WHERE site IN (SELECT site FROM pages WHERE `+underPrefix+`)`, prefixes[i])
+		dropped[domains[i]] += len(column[int64](t, `DELETE FROM pages WHERE `+underPrefix+` RETURNING id`, prefixes[i]))
+		t.exec(`DELETE FROM links WHERE `+underPrefix, prefixes[i])
 	}
-	return len(prefixes) > 0
+	return dropped
 }
 
 func (t *txn) rememberPurges(r *crawler.Result) {

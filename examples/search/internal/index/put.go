@@ -6,26 +6,31 @@ import (
 	"slices"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/examples/search/internal/rank"
 )
 
 // Put applies a result in one transaction, by the steps that [crawler.Sink] lists.
-func (x *Index) Put(ctx context.Context, r *crawler.Result) error {
-	return x.put(ctx, r, func(*txn) {})
+// It trusts the site as a seed.
+func (x *Index) Put(ctx context.Context, r *crawler.Result) error { return x.PutTrusted(ctx, r, 1) }
+
+// PutTrusted is Put for a site that the crawl list gives so much trust, where a seed has 1.
+func (x *Index) PutTrusted(ctx context.Context, r *crawler.Result, trust float64) error {
+	return x.put(ctx, r, trust, func(*txn) {})
 }
 
-// put lets also take part in the transaction.
-func (x *Index) put(ctx context.Context, r *crawler.Result, also func(*txn)) error {
-	var purged bool
+func (x *Index) put(ctx context.Context, r *crawler.Result, trust float64, also func(*txn)) error {
+	var dropped map[string]int
 	err := x.write(ctx, func(t *txn) {
-		purged = t.purge(r.Purge)
+		dropped = t.purge(r.Purge)
 		t.rememberPurges(r)
 		if !onlyPurges(r) && t.claimNewest(r) {
-			t.store(r, x.bannedHosts(t, r))
+			t.store(r, x.bannedHosts(t, r), rank.TrustLevel(trust))
 		}
 		t.reindex()
 		also(t)
 	})
-	if purged {
+	if err == nil && len(dropped) > 0 {
+		x.logPurges(dropped)
 		x.askForScrub()
 	}
 	return err
@@ -41,7 +46,8 @@ func (t *txn) claimNewest(r *crawler.Result) bool {
 		RETURNING site`, r.Site, r.Started.UnixMicro())) > 0
 }
 
-func (t *txn) store(r *crawler.Result, banned map[string]bool) {
+// store writes only what differs from the rows that are there, so an unchanged site makes nothing stale.
+func (t *txn) store(r *crawler.Result, banned map[string]bool, trust rank.Trust) {
 	records := slices.DeleteFunc(slices.Clone(r.Records), func(page crawler.Record) bool { return banned[host(page.URL)] })
 	var urls []string
 	for _, page := range records {
@@ -56,21 +62,50 @@ func (t *txn) store(r *crawler.Result, banned map[string]bool) {
 		if len(records) < len(r.Records) {
 			page.Anchors = nil // they may be from the banned pages
 		}
-		t.exec(`DELETE FROM links WHERE source = (SELECT id FROM pages WHERE url = ?)`, page.URL)
 		t.exec(`
 			INSERT INTO pages (url, site, host, address, title, description, headings, anchors)
 			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-			ON CONFLICT (url) DO UPDATE SET site = ?2, title = ?5, description = ?6, headings = ?7, anchors = ?8`,
+			ON CONFLICT (url) DO UPDATE SET site = ?2, title = ?5, description = ?6, headings = ?7, anchors = ?8
+			WHERE (site, title, description, headings, anchors) != (?2, ?5, ?6, ?7, ?8)`,
 			page.URL, r.Site, backwards(host(page.URL)), crawler.PageKey(page.URL),
 			page.Title, page.Description, array(t, page.Headings), array(t, page.Anchors))
 	}
-	for _, link := range r.Links {
-		if banned[host(link.From)] || banned[host(link.To)] {
-			continue
-		}
+	t.storeLinks(urls, slices.DeleteFunc(slices.Clone(r.Links), func(l crawler.Link) bool { return banned[host(l.From)] || banned[host(l.To)] }))
+
+	if len(urls) > 0 {
 		t.exec(`
-			INSERT INTO links (source, address, hash, host, text) SELECT id, ?, ?, ?, ? FROM pages WHERE url = ?
-			ON CONFLICT DO NOTHING`,
-			crawler.PageKey(link.To), crc32.ChecksumIEEE([]byte(link.Text)), backwards(host(link.To)), link.Text, link.From)
+			INSERT INTO sites (site, trust, start) VALUES (?1, ?2, ?3)
+			ON CONFLICT DO UPDATE SET trust = ?2, start = iif(?4, ?3, start) WHERE trust != ?2 OR ?4 AND start != ?3`,
+			r.Site, trust, urls[0], r.Replace)
+	}
+}
+
+// storeLinks makes links the only ones from the pages at some URLs.
+func (t *txn) storeLinks(from []string, links []crawler.Link) {
+	type link struct {
+		from, address string
+		hash          uint32
+	}
+	stale := map[link]bool{}
+	for row := range t.rows(`
+		SELECT url, links.address, hash FROM pages JOIN links ON source = id
+		WHERE url IN (SELECT value FROM json_each(?))`, array(t, from)) {
+		var l link
+		t.check(row.Scan(&l.from, &l.address, &l.hash))
+		stale[l] = true
+	}
+	for _, found := range links {
+		l := link{found.From, crawler.PageKey(found.To), crc32.ChecksumIEEE([]byte(found.Text))}
+		if _, isStored := stale[l]; !isStored {
+			t.exec(`
+				INSERT INTO links (source, address, hash, host, text) SELECT id, ?, ?, ?, ? FROM pages WHERE url = ?
+				ON CONFLICT DO NOTHING`, l.address, l.hash, backwards(host(found.To)), found.Text, l.from)
+		}
+		stale[l] = false
+	}
+	for l, isStale := range stale {
+		if isStale {
+			t.exec(`DELETE FROM links WHERE source = (SELECT id FROM pages WHERE url = ?) AND address = ? AND hash = ?`, l.from, l.address, l.hash)
+		}
 	}
 }

@@ -1,8 +1,8 @@
 package index
 
 import (
-	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -10,35 +10,77 @@ import (
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 )
 
-// records returns the stored pages, with the texts of other sites' links among their anchors.
 func (x testIndex) records() (records []crawler.Record, err error) {
-	err = x.write(x.t.Context(), func(t *txn) {
-		for _, text := range column[[]byte](t, `
-			SELECT json_object('url', url, 'title', title, 'description', description, 'headings', json(headings), 'anchors',
-				json((SELECT json_group_array(value) FROM (SELECT value FROM json_each(anchors) UNION SELECT text FROM (`+linkTexts+`)))))
-			FROM pages`) {
-			var r crawler.Record
-			t.check(json.Unmarshal(text, &r))
-			records = append(records, r)
-		}
-	})
+	err = x.read(x.t.Context(), func(t *txn) { records = each(t.pages(`true`), page.record) })
 	return records, err
+}
+
+// derived returns all that the index has made of its pages and links.
+func (x testIndex) derived() (dump string) {
+	must(x.t, x.write(x.t.Context(), func(t *txn) {
+		t.exec(`INSERT INTO terms (terms) VALUES ('integrity-check')`)
+		t.exec(`CREATE VIRTUAL TABLE IF NOT EXISTS temp.tokens USING fts5vocab (main, terms, instance)`)
+		dump = strings.Join(column[string](t, `
+			SELECT json_array(term, doc, col, offset) FROM tokens
+			UNION ALL SELECT json_array(page, place, site, prior, weights) FROM entries
+			UNION ALL SELECT json_array(site, weights, profile) FROM sites
+			UNION ALL SELECT json_array(word, pages) FROM vocabulary
+			UNION ALL SELECT json_array(stem, word) FROM stems
+			ORDER BY 1`), "\n")
+	}))
+	return dump
+}
+
+// expectInStep checks that what is searched is what is stored: building it anew changes nothing.
+func (x testIndex) expectInStep() {
+	x.t.Helper()
+	kept := x.derived()
+	must(x.t, x.write(x.t.Context(), func(t *txn) {
+		t.exec(`
+			INSERT INTO terms (terms) VALUES ('delete-all');
+			DELETE FROM entries; DELETE FROM vocabulary; DELETE FROM stems;
+			INSERT INTO stale_sites SELECT site FROM pages UNION SELECT site FROM sites`)
+		t.reindex()
+	}))
+	if built := x.derived(); kept != built || kept == "" {
+		x.t.Errorf("the index has\n%.3000s\nbut its pages give\n%.3000s", kept, built)
+	}
 }
 
 func TestConformance(t *testing.T) {
 	x := newIndex(t)
 	must(t, crawlertest.TestSink(t.Context(), x, x.records))
+	x.expectInStep()
+}
 
-	// What is searched must be what is stored: building it anew changes nothing.
-	must(t, x.write(t.Context(), func(tx *txn) {
-		const dump = `SELECT json_array(rowid, title, links, headings, description) FROM terms ORDER BY rowid`
-		kept := strings.Join(column[string](tx, dump), "\n")
-		tx.exec(`INSERT INTO terms (terms) VALUES ('integrity-check'); DELETE FROM terms; INSERT INTO stale SELECT id FROM pages`)
-		tx.reindex()
-		if built := strings.Join(column[string](tx, dump), "\n"); kept != built || kept == "" {
-			t.Errorf("the terms are\n%s\nbut the pages give\n%s", kept, built)
+func TestEntriesFollowAnyRunOfResults(t *testing.T) {
+	const sites = 4
+	x, random := newIndex(t), rand.New(rand.NewPCG(1, 2))
+	for range 30 {
+		n := random.IntN(sites)
+		r := madeUpSite(n, sites, random.Uint64N(2))
+		r.Records = r.Records[random.IntN(2) : random.IntN(5)+1]
+		r.Replace = random.IntN(2) == 0
+		if random.IntN(6) == 0 {
+			r = optOut(siteName(n))
 		}
-	}))
+		must(t, x.PutTrusted(t.Context(), r, random.Float64()))
+	}
+	x.expectInStep()
+}
+
+func TestAnUnchangedSiteWritesOnlyItsTime(t *testing.T) {
+	x := newIndex(t)
+	x.store(madeUpSite(0, 2, 0), madeUpSite(1, 2, 0))
+	changes := func() (n int64) {
+		must(t, x.write(t.Context(), func(t *txn) { n = t.changes() }))
+		return n
+	}
+	before := changes()
+	x.store(madeUpSite(1, 2, 0))
+	if n := changes() - before; n != 1 {
+		t.Errorf("%d rows were written, want 1", n)
+	}
 }
 
 func TestASiteIsStoredWholeOrNotAtAll(t *testing.T) {
@@ -81,9 +123,9 @@ func TestLinkTextOfOnePageIsBounded(t *testing.T) {
 		crowd.Links[i].Text = fmt.Sprint("text", i)
 	}
 	x.store(crowd)
-	var indexed string
-	must(t, x.readers.QueryRow(`SELECT links FROM terms('hub')`).Scan(&indexed))
-	if n := len(strings.Fields(indexed)); n != 50 {
+	held, err := x.Held(t.Context(), "hub.test")
+	must(t, err)
+	if n := len(held[0].Anchors); n != 50 {
 		t.Errorf("%d link texts are indexed, want 50", n)
 	}
 }

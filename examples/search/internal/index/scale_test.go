@@ -41,10 +41,14 @@ func TestNoWriteScansATable(t *testing.T) {
 			INSERT INTO pages SELECT i, 'https://' || name, name, name, name, '', '', '[]', '[]' FROM more;
 			INSERT INTO links SELECT i, 'hub.test', 1, name, 'same' FROM more;
 			INSERT INTO links SELECT i, name, 1, name, '' FROM more;
-			INSERT INTO terms (rowid, title) SELECT i, printf('%%900s', '') FROM more;
+			INSERT INTO entries SELECT i, i, 0, name, 1, '' FROM more;
+			INSERT INTO sites (site) SELECT name FROM more;
+			INSERT INTO vocabulary SELECT name, 1 FROM more;
+			INSERT INTO stems SELECT name, '' FROM more;
 			INSERT INTO results SELECT name, 0 FROM more;
 			INSERT INTO purges SELECT name, 0 FROM more;
 			DELETE FROM stale;
+			DELETE FROM stale_sites;
 			DROP TABLE more`, from, to))
 		must(t, err)
 	}

@@ -82,7 +82,7 @@ func (s Schedule) Observe(ctx context.Context, e crawler.Event) error {
 
 // Put is [Index.Put], and notes the visit in the same transaction.
 func (s Schedule) Put(ctx context.Context, r *crawler.Result) error {
-	return s.Index.put(ctx, r, s.updating(r.Site, func(v *visits, now time.Time) {
+	return s.Index.put(ctx, r, 1, s.updating(r.Site, func(v *visits, now time.Time) {
 		v.notBefore = max(v.notBefore, r.NotBefore.UnixMicro())
 		if onlyPurges(r) { // it may be about one host of a site whose visit is yet to come
 			return

@@ -5,16 +5,23 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"time"
+
+	"golang.org/x/time/rate"
 )
 
 const applicationID = 0x4c6f6869 // "Lohi"
 
-//go:embed schema1.sql
-var schema1 string
+var (
+	//go:embed schema1.sql
+	schema1 string
+	//go:embed schema2.sql
+	schema2 string
+)
 
 // migrations[n] leads from version n to version n+1. Never change one that has
 // been released: add the next, and freeze a database of it in testdata.
-var migrations = []string{schema1}
+var migrations = []string{schema1, schema2}
 
 func (x *Index) migrate(ctx context.Context) error {
 	err := x.write(ctx, func(t *txn) {
@@ -31,6 +38,9 @@ func (x *Index) migrate(ctx context.Context) error {
 		case version > len(migrations):
 			t.check(fmt.Errorf("it is from a newer release: its schema has version %d, and this program knows up to %d", version, len(migrations)))
 		case version < len(migrations):
+			if !isBlank {
+				x.log.Info("upgrading the index; it is safe to stop, and the next start goes on", "from", version, "to", len(migrations))
+			}
 			for _, migration := range migrations[version:] {
 				t.exec(migration)
 			}
@@ -41,6 +51,33 @@ func (x *Index) migrate(ctx context.Context) error {
 		return err
 	}
 	// This changes the file, so it waits until the file is known to be ours.
-	_, err = x.writer.ExecContext(ctx, `PRAGMA journal_mode = wal`)
+	if _, err := x.writer.ExecContext(ctx, `PRAGMA journal_mode = wal`); err != nil {
+		return err
+	}
+	return x.rebuild(ctx)
+}
+
+// rebuildStep is how many sites one transaction of an upgrade takes.
+const rebuildStep = 200
+
+// rebuild makes the entries of the sites that a migration has left stale. Each
+// step is committed, so a kill costs the work of one.
+func (x *Index) rebuild(ctx context.Context) error {
+	var done, all int
+	if err := x.read(ctx, func(t *txn) { all = value[int](t, `SELECT count(DISTINCT site) FROM stale_sites`) }); err != nil || all == 0 {
+		return err
+	}
+	progress := rate.Sometimes{Interval: time.Second}
+	for ; done < all; done += rebuildStep {
+		progress.Do(func() { x.log.Info("upgrading the index", "sites", done, "of", all) })
+		err := x.write(ctx, func(t *txn) {
+			t.reindexSites(column[string](t, `SELECT DISTINCT site FROM stale_sites ORDER BY site LIMIT ?`, rebuildStep))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	x.log.Info("index upgraded", "sites", all)
+	_, err := x.writer.ExecContext(ctx, `PRAGMA wal_checkpoint(truncate)`) // the log has grown, and may hold the old words
 	return err
 }

@@ -54,7 +54,7 @@ func TestMigrationsRunOnceAndWhole(t *testing.T) {
 	defer func() { migrations = released }()
 
 	migrations = append(slices.Clone(migrations), `DELETE FROM terms; not SQL`)
-	if _, err := Open(t.Context(), x.path); err == nil {
+	if _, err := Open(t.Context(), x.path, silent); err == nil {
 		t.Error("a broken migration went through")
 	}
 	migrations[len(released)] = `CREATE TABLE later (x)`
@@ -77,7 +77,7 @@ func TestOtherFilesAreRefusedAndLeftAlone(t *testing.T) {
 	} {
 		before, err := os.ReadFile(path)
 		must(t, err)
-		if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), path) {
+		if _, err := Open(t.Context(), path, silent); err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), path) {
 			t.Errorf("got %v, want the path and %q", err, cause)
 		}
 		after, err := os.ReadFile(path)

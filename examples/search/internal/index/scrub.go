@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"fmt"
+	"time"
 )
 
 // scrubStep is how many of FTS5's pages one transaction of a scrub rewrites.
@@ -37,7 +38,7 @@ func (x *Index) askForScrub() {
 func (x *Index) scrub(ctx context.Context) error {
 	// A negative step starts a merge of everything, and positive ones go on with it.
 	for step, merging := -scrubStep, true; merging; step = scrubStep {
-		err := x.write(ctx, func(t *txn) {
+		err := x.inBackground(ctx, func(t *txn) {
 			before := t.changes()
 			t.exec(`INSERT INTO terms (terms, rank) VALUES ('merge', ?)`, step)
 			merging = t.changes() > before+1 // the command itself counts as one
@@ -46,11 +47,25 @@ func (x *Index) scrub(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := x.wipeGaps(ctx); err != nil {
+		return err
+	}
 	_, err := x.writer.ExecContext(ctx, `PRAGMA wal_checkpoint(truncate)`)
 	return err
 }
 
-func (t *txn) changes() (n int64) {
-	t.check(t.tx.QueryRowContext(t.ctx, `SELECT total_changes()`).Scan(&n))
-	return n
+// inBackground is write, and then waits as long as that took. The crawl list
+// writes to the same file, and SQLite has no queue in which it would get its turn.
+func (x *Index) inBackground(ctx context.Context, change func(*txn)) error {
+	start := time.Now()
+	if err := x.write(ctx, change); err != nil {
+		return err
+	}
+	select {
+	case <-time.After(time.Since(start)):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
+
+func (t *txn) changes() int64 { return value[int64](t, `SELECT total_changes()`) }

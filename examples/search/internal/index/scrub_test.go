@@ -2,6 +2,11 @@ package index
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 )
@@ -46,5 +51,38 @@ func TestPurgedTextLeavesTheFiles(t *testing.T) {
 				x.expect("b", "https://b.test/")
 			})
 		})
+	}
+}
+
+// As tables grow, SQLite moves rows between pages, and may leave copies where they were.
+func TestNoWordOutlivesItsPagesInABusyFile(t *testing.T) {
+	const sites = 40
+	x, random := newIndex(t), rand.New(rand.NewPCG(3, 4))
+	var leaving []string
+	for i := range 3 * sites {
+		n := random.IntN(sites)
+		ending := "stayings"
+		if n%2 == 0 {
+			ending, leaving = "leavings", append(leaving, siteName(n))
+		}
+		var title strings.Builder
+		for range 50 + i {
+			title.WriteString(madeUpWord(random.IntN(60_000)) + ending + " ")
+		}
+		x.store(home(siteName(n), title.String()))
+	}
+	must(t, x.write(t.Context(), func(t *txn) { t.exec(`INSERT INTO terms (terms) VALUES ('optimize')`) })) // as an earlier scrub leaves it
+	slices.Sort(leaving)
+	x.exclude(slices.Compact(leaving)...)
+	must(t, x.scrub(t.Context()))
+	must(t, x.read(t.Context(), func(tx *txn) {
+		if verdict := value[string](tx, `PRAGMA integrity_check`); verdict != "ok" {
+			t.Error(verdict)
+		}
+	}))
+	file, err := os.ReadFile(x.path)
+	must(t, err)
+	if left := regexp.MustCompile(`[a-z]*leaving`).FindAll(file, -1); len(left) > 0 || !x.filesHold("staying") {
+		t.Errorf("%d words are left: %.20q", len(left), left[:min(len(left), 5)])
 	}
 }

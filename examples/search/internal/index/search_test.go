@@ -1,13 +1,14 @@
 package index
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/extract"
 )
 
 func TestAccentsDoNotMatter(t *testing.T) {
@@ -32,60 +33,130 @@ func TestAccentsDoNotMatter(t *testing.T) {
 	}
 }
 
-func TestAQueryIsJustText(t *testing.T) {
+func TestWordForms(t *testing.T) {
 	x := newIndex(t)
-	x.store(home("a.test", "tea and cake near title"), home("b.test", "tea, no more"))
-	for _, query := range []string{
-		`"cake`, `cake"" tea`, "tea AND cake", "NEAR(tea cake)", "cake*", "tea -cake", "title:cake", "{title}: cake", "^cake", "tea + cake",
-		"tea\x00cake", "\xffcake\xc3", "cake'; --", "＂cake", strings.Repeat("cake ", 1e5),
+	for _, c := range []struct{ stored, asked string }{
+		{"Recipes", "recipe"}, {"Library", "libraries"}, {"Installing", "installation"}, {"Häuser", "haus"}, {"Chevaux", "cheval"},
+		{"Otváracie hodiny", "otvaracich hodin"}, {"Lístok", "lístky"}, {"Praha", "v Praze"},
+		{"München", "muenchen"}, {"Muenchen", "München"}, {"e-shop", "eshop"}, {"eshop", "e-shop"}, {"e-shop", "e-shop"},
+		{"Kaviareň", "kavi"}, {"Hot chocolate", "hot choc"},
+		{"東京都のラーメン店", "ラーメン"}, {"北京大学图书馆", "大学"}, {"北京大学图书馆", "馆"}, {"iPhone手机", "iphone"},
+		{"ร้านกาแฟเชียงใหม่", "กาแฟ"}, {"서울에서 맛집", "서울"},
 	} {
-		x.expect(query, "https://a.test/")
+		x.store(home("a.test", c.stored))
+		if found := x.search(c.asked, 0, 10); found.Total != 1 || found.Partial {
+			t.Errorf("%q in %q: %+v", c.asked, c.stored, found)
+		}
 	}
-	for _, query := range []string{"", " ", `"`, "*", "\x00", "\u0301", "cak*", "cake OR more", "tea NOT cake", strings.Repeat("é", 1e6)} {
+	for _, c := range []struct{ stored, asked string }{
+		{"Poet", "pot"}, {"Pot", "poet"}, {"Kaviareň", "k"}, {"Recipes", `"recipe"`}, {"パン", "バン"}, {"北京大学", "京北"}, {"Chocolate", "choc -x"},
+	} {
+		x.store(home("a.test", c.stored))
+		if found := x.search(c.asked, 0, 10); found.Total != 0 {
+			t.Errorf("%q finds %q", c.asked, c.stored)
+		}
+	}
+}
+
+func TestExactMatchesComeFirst(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("longer.test", "red tealight"), home("form.test", "red teas"), home("exact.test", "red tea"),
+		whole("weak.test", crawler.Record{URL: "https://weak.test/", Description: "we also have tea"}))
+	x.expect("tea", "https://exact.test/", "https://weak.test/", "https://form.test/", "https://longer.test/")
+	x.expect("red tea", "https://exact.test/", "https://form.test/", "https://longer.test/")
+}
+
+func TestOperators(t *testing.T) {
+	const a, shop, docs, b = "https://a.test/", "https://shop.a.test/", "https://a.test/docs/tea", "https://www.bä.example/"
+	x := newIndex(t)
+	x.store(
+		whole("a.test",
+			crawler.Record{URL: a, Title: "green tea", Description: "cake"},
+			crawler.Record{URL: docs, Title: "tea, green or black"},
+			crawler.Record{URL: shop, Title: "tea e-shop"}),
+		whole("xn--b-0fa.example", crawler.Record{URL: "https://www.xn--b-0fa.example/", Title: "black", Anchors: []string{"so green", "tea time"}}))
+	for query, want := range map[string][]string{
+		`"green tea"`: {a}, `„green tea“`: {a}, `"tea green" black`: {docs}, `"tea cake"`: nil, `"green tea" nowhere`: {a},
+		`tea -green`: {shop}, `tea -cake`: {docs, shop, b}, `green -"green tea"`: {docs, b}, `tea -e-shop -black`: {a}, `-tea`: nil,
+		`e-shop`: {shop}, `green - black`: {docs, b}, `green --black`: {docs, b}, `green-black`: {docs, b},
+		`tea site:a.test`: {a, docs, shop}, `site:a.test`: {a, docs, shop}, `tea SITE:https://WWW.A.test/`: {a, docs, shop},
+		`site:shop.a.test`: {shop}, `tea site:a.test/docs/`: {docs}, `tea site:.example`: {b}, `site:bä.example`: {b},
+		`tea -site:a.test`: {b}, `tea site:shop.a.test site:example`: {shop, b}, `tea site:op.a.test`: nil, `black site:shop.a.test`: nil,
+	} {
+		got := each(x.find(query, 0, 10), strings.NewReplacer("xn--b-0fa", "bä").Replace)
+		if slices.Sort(got); !slices.Equal(got, want) {
+			t.Errorf("%s finds %q, want %q", query, got, want)
+		}
+	}
+}
+
+func TestAllElseIsJustText(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("a.test", "tea and cake near title site"), home("b.test", "tea, no more"))
+	for _, query := range []string{
+		`"cake`, `cake"" tea`, "tea AND cake", "NEAR(tea cake)", "cake*", "title:cake", "{title}: cake", "^cake", "tea + cake", "cake site:",
+		"tea\x00cake", "\xffcake\xc3", "cake'; --", "＂cake", "cake -", "cake | _ = @", "the cake", strings.Repeat("cake ", 1e5),
+	} {
+		if x.expect(query, "https://a.test/"); x.search(query, 0, 1).Partial {
+			t.Errorf("%.60q is not found whole", query)
+		}
+	}
+	for _, query := range []string{"", " ", `"`, `""`, "*", "-", "|", "\x00", "\u0301", "http://", "the", strings.Repeat("é", 1e6)} {
 		x.expect(query)
 	}
 }
 
 func FuzzSearch(f *testing.F) {
-	f.Add(`"a" OR (b* ½`)
+	for _, seed := range []string{`"a" OR (b* ½`, `-site:a.test/x "ü e-shop" -"b c" 東京ü`, "https://www.a.test:443/?q#x", "u\u0308\u0301 ǖ"} {
+		f.Add(seed)
+	}
 	x := newIndex(f)
-	f.Fuzz(func(t *testing.T, query string) {
-		if found, err := x.Search(t.Context(), query, 0, 10); err != nil || found.Hits == nil {
+	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ToValidUTF8(text, " ")
+		must(t, x.Put(t.Context(), home("a.test", text)))
+		if found, err := x.Search(t.Context(), text, 0, 10); err != nil || found.Hits == nil {
 			t.Errorf("got %v, %v", found, err)
 		}
 	})
 }
 
-func TestRanking(t *testing.T) {
+func TestPagesWithMostWordsStandIn(t *testing.T) {
 	x := newIndex(t)
-	page := func(path, title, anchor, heading, description string) crawler.Record {
-		return crawler.Record{
-			URL: "https://a.test/" + path, Title: title, Description: description,
-			Anchors: []string{anchor}, Headings: []extract.Heading{{Level: 1, Text: heading}},
+	x.store(home("one.test", "rye"), home("two.test", "fresh bread"), home("three.test", "fresh rye bread"))
+	for query, partial := range map[string]bool{"fresh rye bread": false, "the fresh bread of rye": false, "fresh rye bread today": true, "cheap fresh rye bread": true} {
+		if x.expect(query, "https://three.test/"); x.search(query, 0, 10).Partial != partial {
+			t.Errorf("%q: Partial is not %v", query, partial)
 		}
 	}
-	x.store(whole("a.test",
-		page("description", "x", "x", "x", "tea"),
-		page("heading", "x", "x", "tea", "x"),
-		page("anchor", "x", "tea", "x", "x"),
-		page("link", "x", "", "x", "x"),
-		page("title", "tea", "x", "x", "x"),
-	), home("b.test", "x", "https://a.test/link", "tea"))
-	x.expect("tea", "https://a.test/title", "https://a.test/anchor", "https://a.test/link", "https://a.test/heading", "https://a.test/description")
+	x.expect("fresh bread today -rye", "https://two.test/")
+	x.expect("fresh bread today site:one.test")
+	if found := x.search("nothing known", 0, 10); found.Partial || found.Total != 0 {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestASearchEndsWithItsContext(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("a.test", "tea"))
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := x.Search(ended, "tea", 0, 10); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestPagingIsStableAcrossRevisits(t *testing.T) {
 	x := newIndex(t)
-	site := whole("a.test")
-	var want, got []string
+	site := home("a.test", "same")
+	want, got := []string{"https://a.test/"}, []string{}
 	for i := range 20 {
 		want = append(want, fmt.Sprint("https://a.test/", i))
-		site.Records = append(site.Records, crawler.Record{URL: want[i], Title: "same"})
+		site.Records = append(site.Records, crawler.Record{URL: want[i+1], Title: "same"})
 	}
 	for offset := 0; offset < 30; offset += 7 {
 		x.store(site)
 		got = append(got, x.find("same", offset, 7)...)
-		slices.Reverse(site.Records)
+		slices.Reverse(site.Records[1:])
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

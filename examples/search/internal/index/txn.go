@@ -7,7 +7,7 @@ import (
 	"iter"
 )
 
-// A txn is a write transaction that does nothing after its first error, so
+// A txn is a transaction that does nothing after its first error, so
 // that its steps read as a list.
 type txn struct {
 	ctx      context.Context
@@ -18,13 +18,23 @@ type txn struct {
 
 // write commits all of change, or none of it.
 func (x *Index) write(ctx context.Context, change func(*txn)) error {
-	tx, err := x.writer.BeginTx(ctx, nil)
+	return transact(ctx, x.writer, change)
+}
+
+// read shows look the index as it is at one moment.
+func (x *Index) read(ctx context.Context, look func(*txn)) error {
+	return transact(ctx, x.readers, look)
+}
+
+func transact(ctx context.Context, db *sql.DB, steps func(*txn)) error {
+	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it only fails when the transaction is over already
 	t := &txn{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
-	if change(t); t.err != nil {
+	steps(t)
+	if t.err != nil {
 		return t.err
 	}
 	return tx.Commit()
@@ -79,6 +89,14 @@ func column[T any](t *txn, query string, args ...any) (values []T) {
 		values = append(values, value)
 	}
 	return values
+}
+
+// value returns the first value of a query with one column, or zero if there is none.
+func value[T any](t *txn, query string, args ...any) (first T) {
+	if values := column[T](t, query, args...); len(values) > 0 {
+		return values[0]
+	}
+	return first
 }
 
 // array returns values as JSON, which is how SQLite takes a list.

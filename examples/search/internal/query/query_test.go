@@ -1,0 +1,51 @@
+package query
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func TestParse(t *testing.T) {
+	for text, want := range map[string]Query{
+		"the Café ": {
+			Terms: []Term{{Word: "the", Spellings: []string{"thecafe"}, Optional: true}, {Word: "cafe", Spellings: []string{"thecafe"}, Unfinished: true}},
+			Names: []string{"thecafe", "cafe"},
+		},
+		`"the" -"b c" -d site:A.test/x/ -site:*.sk`: {
+			Terms: []Term{{Word: "the", Exact: true}}, Phrases: [][]string{{"the"}}, Names: []string{"the"},
+			NotPhrases: [][]string{{"b", "c"}, {"d"}}, Sites: []string{"a.test/x"}, NotSites: []string{"sk"},
+		},
+		"Köln -x": {Terms: []Term{{Word: "koln", Spellings: []string{"koeln"}}}, NotPhrases: [][]string{{"x"}}, Names: []string{"koln"}},
+	} {
+		if got := Parse(text); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s gives\n%+v, want\n%+v", text, got, want)
+		}
+	}
+}
+
+func TestAddress(t *testing.T) {
+	for text, want := range map[string]string{
+		"Example.COM": "example.com", "HTTPS://www.example.com:443/A/?b=c#d": "example.com/A/?b=c", "http://127.0.0.1:81/": "127.0.0.1:81",
+		"bücher.example/č": "xn--bcher-kva.example/%C4%8D",
+		"word":             "", "3.11": "", "two words.com": "", "me@example.com": "", "site:example.com": "", "-example.com": "", `"example.com"`: "",
+	} {
+		if got := Parse(text).Address; got != want {
+			t.Errorf("%s has the address %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAQueryIsBounded(t *testing.T) {
+	var distinct []string
+	for i := range MaxWords + 1 {
+		distinct = append(distinct, fmt.Sprint("w", i))
+	}
+	if q := Parse(strings.Join(distinct, " ") + " site:a.test -b"); len(q.Terms) != MaxWords || q.Sites != nil || q.NotPhrases != nil || !q.Shortened {
+		t.Errorf("got %+v", q)
+	}
+	if q := Parse(strings.Repeat("the ", MaxWords)); len(q.Terms) != 1 || q.Shortened {
+		t.Errorf("a repeated word gives %+v", q)
+	}
+}

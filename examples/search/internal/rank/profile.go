@@ -1,0 +1,118 @@
+package rank
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lohisoft/lohibot/crawler"
+)
+
+// A Profile is what the pages of a site share.
+type Profile struct {
+	Site string
+	Home string // its home page's URL
+
+	// Shared are, for each field, the words that stand there on most of the pages. They are sorted.
+	Shared [fieldCount][]string
+
+	// Motto is the part of the title that most pages repeat, which is usually the site's name.
+	Motto string
+
+	// Inherited weighs what the domain and the home page say of the site. An
+	// inner page is found by these words along with one of its own.
+	Inherited Weights `json:"-"`
+}
+
+// What a word weighs for a site, by where it stands.
+const (
+	inDomain      = 8
+	inMotto       = 6
+	inHomeTitle   = 4
+	inHomeHeading = 3
+	inHomeSummary = 1.5
+)
+
+// NewProfile reads all the pages of a site, of which there must be one at least.
+// Its home page is the one at its root, or else the one at the URL start, or else the first.
+func NewProfile(site, start string, pages []Page) Profile {
+	home := pages[max(0, slices.IndexFunc(pages, func(p Page) bool { return p.URL == start }))]
+	if i := slices.IndexFunc(pages, func(p Page) bool { return crawler.PageKey(p.URL) == site }); i >= 0 {
+		home = pages[i]
+	}
+	p := Profile{Site: site, Home: home.URL, Shared: sharedWords(site, pages), Motto: motto(pages)}
+
+	inherited := map[string]float64{}
+	inherit := func(weight float64, texts ...text) {
+		for _, t := range texts {
+			for _, word := range t.all() {
+				inherited[word] = max(inherited[word], weight)
+			}
+		}
+	}
+	fields := fieldsOf(site, home)
+	inherit(inDomain, hostText(site))
+	inherit(inMotto, newText(p.Motto))
+	inherit(inHomeTitle, fields[title]...)
+	inherit(inHomeHeading, fields[mainHeading][:min(1, len(fields[mainHeading]))]...)
+	inherit(inHomeSummary, fields[description]...)
+	p.Inherited = pack(inherited)
+	return p
+}
+
+// isMost reports whether n pages are enough to call something a habit of a site with so many.
+func isMost(n, of int) bool { return n >= 3 && 5*n > 3*of }
+
+func sharedWords(site string, pages []Page) (shared [fieldCount][]string) {
+	type place struct {
+		field field
+		word  string
+	}
+	counts := map[place]int{}
+	for _, p := range pages {
+		seen := map[place]bool{}
+		for f, texts := range fieldsOf(site, Page{Record: p.Record}) {
+			for _, t := range texts {
+				for _, word := range t.all() {
+					seen[place{field(f), word}] = true
+				}
+			}
+		}
+		for at := range seen {
+			counts[at]++
+		}
+	}
+	for at, n := range counts {
+		if isMost(n, len(pages)) {
+			shared[at.field] = append(shared[at.field], at.word)
+		}
+	}
+	for _, list := range shared {
+		slices.Sort(list)
+	}
+	return shared
+}
+
+var titleSeparator = regexp.MustCompile(`\s[-/]+\s|:+\s|[|｜–—·•»«›\[\]()]`)
+
+// titleParts cuts "Menu | Café Luna" in two.
+func titleParts(title string) (parts []string) {
+	for _, part := range titleSeparator.Split(title, -1) {
+		if part = strings.TrimSpace(part); part != "" && !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+func motto(pages []Page) string {
+	counts := map[string]int{}
+	for _, p := range pages {
+		for _, part := range titleParts(p.Title) {
+			counts[part]++
+		}
+	}
+	maps.DeleteFunc(counts, func(_ string, n int) bool { return !isMost(n, len(pages)) })
+	return strings.Join(slices.Sorted(maps.Keys(counts)), " | ")
+}

@@ -1,0 +1,70 @@
+package words
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
+	"github.com/blevesearch/snowballstem/french"
+	"github.com/blevesearch/snowballstem/german"
+)
+
+const (
+	shortestStem = 3
+	longestWord  = 40 // anything longer is a code, and has no forms
+)
+
+// Stems returns the stems of a word from [Split] in English, German, French,
+// Slovak and Czech, as far as they differ from it. Neither a page nor a query
+// says which language it is in, so two words count as forms of each other if
+// one is a stem of the other, or if they share a stem.
+func Stems(word string) []string {
+	if len(word) > longestWord || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return nil
+	}
+	stems := append(slavicStems(word), snowball(english.Stem, word), snowball(german.Stem, word), snowball(french.Stem, word))
+	stems = slices.DeleteFunc(stems, func(stem string) bool { return stem == word || len(stem) < shortestStem })
+	slices.Sort(stems)
+	return slices.Compact(stems)
+}
+
+func snowball(stem func(*snowballstem.Env) bool, word string) string {
+	env := snowballstem.NewEnv(word)
+	stem(env)
+	return env.Current()
+}
+
+// slavicEndings are those of Slovak and Czech nouns and adjectives, without accents, the longest first.
+var slavicEndings = strings.Fields(`
+	iach iami ieho iemu ovia
+	ach ami ech eho emi emu iam ich imi och ove ovi ych ymi
+	am ej em ia ie ii im iu mi om ou ov um ym
+	a e i o u y`)
+
+// fleetingVowel finds the vowel that lístok loses in lístky, and zámek in zámku.
+var fleetingVowel = regexp.MustCompile(`^(.{2,}[^aeiouy])(?:ie|e|o)([bcklnr])$`)
+
+// slavicStems stands in for Snowball, whose Go stemmers cover neither language.
+func slavicStems(word string) []string {
+	stems := []string{fleetingVowel.ReplaceAllString(word, "$1$2")}
+	for _, ending := range slavicEndings {
+		if stem, found := strings.CutSuffix(word, ending); found && len(stem) >= shortestStem {
+			return append(stems, stem, hardened(stem, ending))
+		}
+	}
+	return stems
+}
+
+// hardened undoes what an ending does to the consonant before it: Praze is from Praha, Slováci from Slovák.
+func hardened(stem, ending string) string {
+	rest, last := stem[:len(stem)-1], stem[len(stem)-1]
+	switch {
+	case last == 'z' && ending == "e":
+		return rest + "h"
+	case last == 'c' && (ending == "e" || ending == "i"):
+		return rest + "k"
+	}
+	return stem
+}

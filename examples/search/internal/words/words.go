@@ -1,0 +1,87 @@
+// Package words cuts text into the words that the index holds, and knows their
+// other spellings and forms.
+//
+// Pages and queries both pass through it, so a change to what it makes of a
+// text needs a migration that rebuilds the index's entries.
+package words
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// plainLetters respells the letters that Unicode does not take apart.
+var plainLetters = strings.NewReplacer("œ", "oe", "æ", "ae", "ø", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ħ", "h", "ı", "i")
+
+// Split returns the words of text, without case or accents. They hold only
+// letters, digits and marks. Text that is written without spaces gives each
+// pair of neighbouring characters as a word, so that any part of it can be found.
+func Split(text string) []string {
+	if isASCII(text) {
+		return strings.Fields(strings.ToLower(strings.Map(wordsOnly, text)))
+	}
+	var all []string
+	for _, word := range strings.Fields(fold(text)) {
+		if strings.ContainsFunc(word, isUnspaced) {
+			all = appendPairs(all, []rune(word))
+		} else {
+			all = append(all, word)
+		}
+	}
+	return all
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+func fold(text string) string {
+	// Symbols go first, or ™ would become the last letters of its word.
+	text = norm.NFKD.String(strings.Map(wordsOnly, text))
+	return norm.NFC.String(plainLetters.Replace(cases.Fold().String(strings.Map(wordsOnly, text))))
+}
+
+// wordsOnly drops accents and invisible signs, and makes a space of all else that is no part of a word.
+func wordsOnly(r rune) rune {
+	const softHyphen, wordJoiner = '\u00ad', '\u2060'
+	switch {
+	case unicode.IsLetter(r), unicode.IsNumber(r), unicode.Is(unicode.Mc, r):
+		return r
+	case unicode.Is(unicode.Mn, r) && isUnspaced(r): // a vowel or a voicing mark, not an accent
+		return r
+	case unicode.In(r, unicode.Mn, unicode.Join_Control), r == softHyphen, r == wordJoiner:
+		return -1
+	}
+	return ' '
+}
+
+// isUnspaced reports whether r is of a script that does not set its words apart.
+// Korean counts, because it joins particles to them.
+func isUnspaced(r rune) bool {
+	const firstThai, kanaSigns = '\u0e00', "ー\u3099\u309a"
+	return r >= firstThai && (strings.ContainsRune(kanaSigns, r) ||
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+// appendPairs appends the pairs of characters in the unspaced runs of word, and its other runs whole.
+func appendPairs(all []string, word []rune) []string {
+	for len(word) > 0 {
+		unspaced, end := isUnspaced(word[0]), 1
+		for end < len(word) && isUnspaced(word[end]) == unspaced {
+			end++
+		}
+		if unspaced && end > 1 {
+			for i := range end - 1 {
+				all = append(all, string(word[i:i+2]))
+			}
+		} else {
+			all = append(all, string(word[:end]))
+		}
+		word = word[end:]
+	}
+	return all
+}

@@ -1,0 +1,69 @@
+package words
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+// An index holds what these functions return, so it must not change without a migration.
+func TestWhatATextGives(t *testing.T) {
+	for _, c := range []struct {
+		of         func(string) []string
+		text, want string
+	}{
+		{Split, "L’Été à Łódź, 3.11™", "l ete a lodz 3 11"},
+		{Split, "東京タワー333m 駅", "東京 京タ タワ ワー 333m 駅"},
+		{Split, "ｶﾞｽ ガス", "ガス ガス"},
+		{Others, "plain words", ""},
+		{Others, "Mu\u0308nchen E‑Shop - 東京", "eshop muenchen 京 東"},
+		{Apart, "OpeningHours_pycon2026-faq", "opening hours pycon 2026"},
+		{Stems, "libraries", "librar librari"},
+		{Stems, "listok", "listk"},
+		{Stems, "praze", "prah praz"},
+		{Stems, "tea", ""},
+		{Stems, "mp3s", ""},
+	} {
+		if got := strings.Join(c.of(c.text), " "); got != c.want {
+			t.Errorf("%q gives %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func areForms(a, b string) bool {
+	a, b = Split(a)[0], Split(b)[0]
+	return slices.ContainsFunc(append(Stems(a), a), func(stem string) bool { return stem == b || slices.Contains(Stems(b), stem) })
+}
+
+func TestFormsOfAWord(t *testing.T) {
+	for _, line := range []string{
+		"class classes", "city cities", "bake baking baked", "box boxes", "configure configuration",
+		"Buch Bücher Büchern", "Öffnungszeit Öffnungszeiten", "Kurs Kurse Kursen", "frisch frische frisches", "Auto Autos",
+		"vélo vélos", "journal journaux", "gâteau gâteaux", "réparer réparation réparations", "ouvert ouverte ouvertes",
+		"káva kávy kávu kávou", "kaviareň kaviarne kaviarni kaviarňach", "lístok lístky lístkov", "horská horské horských", "služba služby služieb",
+		"zámek zámku zámcích", "město města městech", "program programy programem", "ubytování ubytováním", "Slovák Slováci",
+	} {
+		forms := strings.Fields(line)
+		for _, a := range forms {
+			for _, b := range forms {
+				if !areForms(a, b) {
+					t.Errorf("%s is no form of %s", a, b)
+				}
+			}
+		}
+	}
+	for _, pair := range [][2]string{{"tea", "team"}, {"car", "card"}, {"bread", "break"}, {"Haus", "Haut"}, {"káva", "kaviareň"}} {
+		if areForms(pair[0], pair[1]) {
+			t.Errorf("%q count as forms of one word", pair)
+		}
+	}
+}
+
+func FuzzRespellKeepsTheWords(f *testing.F) {
+	f.Add("Grüße, u\u0308ber ǖ 東ü京 ¨a")
+	f.Fuzz(func(t *testing.T, text string) {
+		if plain, respelled := Split(text), Respell(text); len(plain) != len(respelled) {
+			t.Errorf("%q and %q", plain, respelled)
+		}
+	})
+}
