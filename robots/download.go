@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/retryafter"
@@ -17,11 +19,12 @@ const maxRedirects = 5 // section 2.3.1.2
 
 // download follows section 2.3.1. It returns the rules and where it found
 // them, or an error and the wait that the server asked for.
-func (g *Gate) download(ctx context.Context, file weburl.URL) (_ *Rules, source weburl.URL, wait time.Duration, _ error) {
+func (g *Gate) download(ctx context.Context, file weburl.URL, fetch fetchFunc) (_ *Rules, source weburl.URL, wait time.Duration, _ error) {
+	ctx = context.WithValue(ctx, downloading{}, true)
 	var asked []weburl.URL
 	for len(asked) <= maxRedirects && !slices.Contains(asked, file) {
 		asked = append(asked, file)
-		resp, err := g.Fetch(ctx, file.Std())
+		resp, err := fetch(ctx, file.Std())
 		if err != nil {
 			return nil, "", 0, err
 		}
@@ -42,11 +45,8 @@ func (g *Gate) read(resp *http.Response, file weburl.URL) (_ *Rules, next weburl
 	}
 	switch class, location := resp.StatusCode/100, resp.Header.Get("Location"); {
 	case class == 2:
-		text, err := io.ReadAll(io.LimitReader(resp.Body, maxFileSize+1))
-		if err != nil {
-			return nil, "", err
-		}
-		return Parse(text, g.Token), "", nil
+		rules, err := g.parse(resp)
+		return rules, "", err
 	case class == 3 && location != "":
 		next, err := file.Follow(location)
 		if err != nil {
@@ -57,4 +57,20 @@ func (g *Gate) read(resp *http.Response, file weburl.URL) (_ *Rules, next weburl
 		return new(Rules), "", nil
 	}
 	return nil, "", fmt.Errorf("status %d", resp.StatusCode)
+}
+
+// undecoded lists the content codings that net/http leaves as they are. Other
+// values of the header, such as "UTF-8" or "none", are a server's mistakes.
+var undecoded = regexp.MustCompile(`(?i)\b(br|zstd|deflate|compress|dc[bz])\b`)
+
+func (g *Gate) parse(resp *http.Response) (*Rules, error) {
+	text, err := io.ReadAll(io.LimitReader(resp.Body, maxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	coding := undecoded.FindString(strings.Join(resp.Header.Values("Content-Encoding"), ","))
+	if coding != "" && len(text) > 0 {
+		return nil, fmt.Errorf("%w: %s", errEncoding, coding)
+	}
+	return parse(text, g.Token)
 }

@@ -56,3 +56,22 @@ func ExampleGate() {
 	}
 	// Output: forbidden by robots.txt, line 2: "Disallow: /private"
 }
+
+func ExampleGate_Transport() {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/robots.txt", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "User-agent: MyBot\nDisallow: /private") })
+	mux.Handle("/news", http.RedirectHandler("/private/news", http.StatusFound))
+	site := httptest.NewServer(mux)
+	defer site.Close()
+
+	gate := &robots.Gate{Token: "MyBot"}
+	client := &http.Client{Transport: gate.Transport(nil)}
+
+	resp, err := client.Get(site.URL + "/news")
+	if forbidden, ok := errors.AsType[*robots.ForbiddenError](err); ok {
+		fmt.Println("the redirect is not followed, because of", forbidden.Text)
+	} else if err == nil {
+		resp.Body.Close()
+	}
+	// Output: the redirect is not followed, because of Disallow: /private
+}

@@ -22,8 +22,20 @@ const (
 // ErrForbidden is wrapped by the error for a URL that robots.txt disallows.
 var ErrForbidden = errors.New("forbidden by robots.txt")
 
+// A ForbiddenError names the line of robots.txt that disallows a URL. It wraps [ErrForbidden].
+type ForbiddenError struct {
+	Line int    // from 1
+	Text string // without its comment
+}
+
+func (e *ForbiddenError) Error() string {
+	return fmt.Sprintf("%v, line %d: %q", ErrForbidden, e.Line, e.Text)
+}
+func (e *ForbiddenError) Unwrap() error { return ErrForbidden }
+
 // An UnavailableError means that the rules could not be learned: the answer
-// was 429, 5xx, a challenge or none at all. Nothing is allowed for now.
+// was 429, 5xx, a challenge, in an encoding that cannot be read, or none at
+// all. Nothing is allowed for now.
 type UnavailableError struct {
 	NotBefore time.Time // when the Gate will ask again
 	Err       error
@@ -41,9 +53,11 @@ type Gate struct {
 	// crawler apply.
 	Token string
 
-	// Fetch sends one GET for u, and is required. The Gate follows up to five
-	// redirects by calling it again, and closes the body. It knows a bot
-	// challenge by its headers; to report one from the body, return an error.
+	// Fetch sends one GET for u. Check and Rules need it; Transport does not.
+	// The Gate follows up to five redirects by calling it again, and closes the
+	// body. It knows a bot challenge by its headers; to report one from the
+	// body, return an error. If Fetch decodes a Content-Encoding other than
+	// gzip, it must remove that header.
 	Fetch func(ctx context.Context, u *url.URL) (*http.Response, error)
 
 	// MaxOrigins bounds the cache. The default is 1,000.
@@ -54,6 +68,8 @@ type Gate struct {
 	inUse map[string]*origin // never evicted, or a second fetch could start
 }
 
+type fetchFunc = func(context.Context, *url.URL) (*http.Response, error)
+
 type origin struct {
 	turn  chan struct{} // holds a value while one caller reads or refreshes the rest
 	users int           // guarded by Gate.mu
@@ -63,17 +79,14 @@ type origin struct {
 	expires time.Time
 }
 
-// Check returns nil if the crawler may fetch u. Otherwise the error wraps
-// [ErrForbidden], or is one that [Gate.Rules] returns.
+// Check returns nil if the crawler may fetch u. Otherwise the error is a
+// [*ForbiddenError], or one that [Gate.Rules] returns.
 func (g *Gate) Check(ctx context.Context, u *url.URL) error {
 	rules, err := g.Rules(ctx, u)
 	if err != nil {
 		return err
 	}
-	if v := rules.Verdict(u); !v.Allowed {
-		return fmt.Errorf("%w, line %d: %q", ErrForbidden, v.Line, v.Text)
-	}
-	return nil
+	return rules.check(u)
 }
 
 // Rules returns the rules of u's origin, which it keeps for 24 hours. When
@@ -83,6 +96,10 @@ func (g *Gate) Rules(ctx context.Context, u *url.URL) (*Rules, error) {
 	if g.Fetch == nil {
 		return nil, errors.New("robots: Gate.Fetch is nil")
 	}
+	return g.rules(ctx, u, g.Fetch)
+}
+
+func (g *Gate) rules(ctx context.Context, u *url.URL, fetch fetchFunc) (*Rules, error) {
 	file, err := fileOf(u)
 	if err != nil {
 		return nil, err
@@ -99,7 +116,7 @@ func (g *Gate) Rules(ctx context.Context, u *url.URL) (*Rules, error) {
 		return o.rules, o.err
 	}
 
-	rules, source, wait, err := g.download(ctx, file)
+	rules, source, wait, err := g.download(ctx, file, fetch)
 	switch {
 	case err == nil:
 		o.rules, o.err, o.expires = rules, nil, time.Now().Add(keepRules)
@@ -135,11 +152,12 @@ func (g *Gate) enter(key string) *origin {
 	}
 	o, ok := g.inUse[key]
 	if !ok {
-		if o, ok = g.cache.Get(key); !ok {
-			o = newOrigin()
-		}
-		g.inUse[key] = o
+		o, ok = g.cache.Get(key)
 	}
+	if !ok {
+		o = newOrigin()
+	}
+	g.inUse[key] = o
 	o.users++
 	return o
 }
@@ -147,7 +165,8 @@ func (g *Gate) enter(key string) *origin {
 func (g *Gate) leave(key string, o *origin) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if o.users--; o.users == 0 {
+	o.users--
+	if o.users == 0 {
 		delete(g.inUse, key)
 		g.cache.Put(key, o)
 	}

@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 const shut = "User-agent: *\nDisallow: /"
@@ -88,6 +91,48 @@ func TestGateReadsTheStatus(t *testing.T) {
 			g, _ := newGate(map[string]answer{"https://a.test/robots.txt": c.answer})
 			if got := check(t, g, "https://a.test/page"); got != c.want {
 				t.Errorf("%+v: got %s, want %s", c.answer, got, c.want)
+			}
+		}
+	})
+}
+
+func TestUnreadableEncodingAllowsNothing(t *testing.T) {
+	const file = "User-agent: *\nDisallow: /private\n"
+	var zipped strings.Builder
+	z, _ := gzip.NewWriterLevel(&zipped, gzip.NoCompression) // the level is valid
+	fmt.Fprint(z, "\n"+file)
+	z.Close()
+	widened := func(zeros int) string {
+		padding := strings.Repeat("\x00", zeros)
+		return strings.Join(strings.Split(file, ""), padding) + padding
+	}
+	ebcdic, _ := charmap.CodePage037.NewEncoder().String(strings.ReplaceAll(file, "\n", "\u0085")) // it has these characters
+
+	synctest.Test(t, func(t *testing.T) {
+		for _, c := range []struct{ name, coding, body, want string }{
+			{"brotli", "br", "\x0b\x10\x80" + file + "\x03", "later"},
+			{"two codings", "gzip, ZSTD", file, "later"},
+			{"gzip that Fetch left", "gzip", zipped.String(), "later"},
+			{"gzip without its header", "", zipped.String(), "later"},
+			{"UTF-16 without its mark", "", widened(1), "later"},
+			{"UTF-32", "", "\xff\xfe\x00\x00" + widened(3), "later"},
+			{"EBCDIC", "", ebcdic, "later"},
+
+			{"gzip that Fetch undid", "gzip", file, "allowed"},
+			{"a charset in the wrong header", "UTF-8", file, "allowed"},
+			{"empty", "br", "", "allowed"},
+			{"UTF-16", "", "\xff\xfe" + widened(1), "allowed"},
+			{"Latin-1", "", "# caf\xe9", "allowed"},
+			{"stray control characters", "", "#\x00\x01\n" + file + "\x1a", "allowed"},
+			{"a page", "", "<!DOCTYPE html>\x01<title>Home</title>", "allowed"},
+			{"a picture", "", "GIF89a\x01\x00\x01\x00", "allowed"},
+		} {
+			g, _ := newGate(map[string]answer{"https://a.test/robots.txt": {200, http.Header{"Content-Encoding": {c.coding}}, c.body}})
+			if got := check(t, g, "https://a.test/page"); got != c.want {
+				t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+			}
+			if c.coding == "" && Parse([]byte(c.body), "MyBot").ForbidsAll() != (c.want == "later") {
+				t.Errorf("%s: Parse disagrees with the Gate", c.name)
 			}
 		}
 	})

@@ -3,6 +3,8 @@ package robots
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -18,15 +20,32 @@ const maxFileSize = 500 << 10
 
 // Parse returns the rules that file sets for the crawler named token, such as
 // "LohiSoftBot". It reads the first 500 KiB and skips the lines it does not
-// understand.
+// understand. A file that is compressed, or in an encoding in which no line
+// can be made out, allows nothing.
 func Parse(file []byte, token string) *Rules {
-	token, _, _ = strings.Cut(token, "/") // in case it is a whole User-Agent
+	rules, err := parse(file, token)
+	if err != nil {
+		return &Rules{rules: []rule{{pattern: newPattern("/"), line: 1, text: err.Error()}}}
+	}
+	return rules
+}
+
+var errEncoding = errors.New("an encoding that cannot be read")
+
+func parse(file []byte, token string) (*Rules, error) {
+	if end := strings.IndexAny(token, "/ "); end >= 0 { // it is a whole User-Agent
+		token = token[:end]
+	}
 	p := parser{token: token}
-	number := 0
-	for line := range strings.Lines(readable(file)) {
+	text, number := readable(file), 0
+	for line := range strings.Lines(text) {
 		number++
 		line, _, _ = strings.Cut(line, "#")
 		p.read(number, strings.Trim(line, blank))
+	}
+	// A short gzip file may hold some of its lines as they are.
+	if strings.HasPrefix(text, gzipStart) || !p.understood && isBinary(text) {
+		return nil, errEncoding
 	}
 	chosen := p.everyone
 	if p.own.exists {
@@ -36,7 +55,15 @@ func Parse(file []byte, token string) *Rules {
 	slices.SortFunc(chosen.rules, func(a, b rule) int {
 		return cmp.Or(b.rank()-a.rank(), a.line-b.line)
 	})
-	return &Rules{rules: chosen.rules, crawlDelay: chosen.crawlDelay, sitemaps: p.sitemaps}
+	return &Rules{rules: chosen.rules, crawlDelay: chosen.crawlDelay, sitemaps: p.sitemaps}, nil
+}
+
+const gzipStart = "\x1f\x8b"
+
+// isBinary is false for a page or a picture, which some servers send for any path.
+func isBinary(text string) bool {
+	const sniffed = 512
+	return http.DetectContentType([]byte(text[:min(len(text), sniffed)])) == "application/octet-stream"
 }
 
 const blank = " \t\v\f\n"
@@ -71,6 +98,7 @@ type group struct {
 type parser struct {
 	token         string
 	own, everyone group
+	understood    bool // at least one line
 	afterRule     bool // so the next User-agent line starts a new group
 	afterDelay    bool // so the delays after the next User-agent line are for another robot
 	sitemaps      []string
@@ -105,7 +133,10 @@ func (p *parser) read(number int, line string) {
 		if value != "" {
 			p.sitemaps = append(p.sitemaps, value)
 		}
+	default:
+		return
 	}
+	p.understood = true
 }
 
 func (p *parser) agent(value string) {
@@ -115,17 +146,33 @@ func (p *parser) agent(value string) {
 	if p.afterRule {
 		p.own.open, p.everyone.open, p.afterRule = false, false, false
 	}
-	// Section 2.2.1: the name ends at the first character that a token cannot hold.
-	name := value[:len(value)-len(strings.TrimLeft(value, tokenCharacters))]
 	switch {
-	case name != "" && strings.EqualFold(name, p.token):
+	case names(value, p.token):
 		p.own.open, p.own.openForDelay, p.own.exists = true, true, true
 	case value == "*", strings.HasPrefix(value, "* "), strings.HasPrefix(value, "*\t"):
 		p.everyone.open, p.everyone.openForDelay = true, true
 	}
 }
 
-const tokenCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_"
+// names reports whether the value of a User-agent line is token. By section
+// 2.2.1 a name ends at the first character that is no letter, - or _. Real
+// tokens such as K9bot hold others, so the rule applies only after the token.
+func names(value, token string) bool {
+	if token == "" || token == "*" || len(value) < len(token) || !strings.EqualFold(value[:len(token)], token) {
+		return false
+	}
+	rest := value[len(token):]
+	goesOn := tokenCharacters
+	if strings.ContainsAny(token, digits) { // Bot12 is not Bot1
+		goesOn += digits
+	}
+	return rest == "" || strings.IndexByte(goesOn, rest[0]) < 0
+}
+
+const (
+	tokenCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_"
+	digits          = "0123456789"
+)
 
 func (p *parser) rule(r rule, value string) {
 	p.afterRule = true

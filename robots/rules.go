@@ -51,6 +51,13 @@ func (r *Rules) Verdict(u *url.URL) Verdict {
 	return Verdict{Allowed: true}
 }
 
+func (r *Rules) check(u *url.URL) error {
+	if v := r.Verdict(u); !v.Allowed {
+		return &ForbiddenError{v.Line, v.Text}
+	}
+	return nil
+}
+
 // ForbidsAll reports whether the rules shut the crawler out of every page.
 func (r *Rules) ForbidsAll() bool {
 	for _, rule := range r.rules {

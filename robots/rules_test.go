@@ -51,6 +51,29 @@ func TestRFC9309(t *testing.T) {
 	}
 }
 
+func TestTokensBeyondTheRFC(t *testing.T) {
+	for _, c := range []struct {
+		line, token string
+		applies     bool
+	}{
+		{"K9bot", "K9bot", true},
+		{"mj12BOT/v1.4", "MJ12bot", true},
+		{"360Spider", "360Spider/1.0", true},
+		{"archive.org_bot", "archive.org_bot", true},
+		{"K9bot", "K9bot (+https://example.com/bot)", true},
+		{"MyBot2.1", "MyBot", true},
+		{"K8bot", "K9bot", false},
+		{"K9bot-News", "K9bot", false},
+		{"K", "K9bot", false},
+		{"Bot12", "Bot1", false},
+		{"", "", false},
+	} {
+		if got := Parse([]byte("User-agent: "+c.line+"\nDisallow: /"), c.token).ForbidsAll(); got != c.applies {
+			t.Errorf("the group of %q applies to %q: %t", c.line, c.token, got)
+		}
+	}
+}
+
 func TestCrawlDelay(t *testing.T) {
 	for file, want := range map[string]time.Duration{
 		"User-agent: *\nCrawl-delay: 0,5":                                   500 * time.Millisecond,
@@ -95,6 +118,11 @@ func TestOutsideVerdicts(t *testing.T) {
 	for _, name := range []string{"google-spec-test", "crawler-commons", "lohisoftbot"} {
 		cases := outside.Cases[verdict](t, outside.Read(t, "robots/"+name+".jsonl"))
 		for _, c := range cases {
+			// Google lets AB42bot pass over the group that names it, because the
+			// RFC has no digits in a token. We side with the site's owner.
+			if c.ID == "spec/stress/369883/1.7" || c.ID == "spec/stress/369883/1.8" {
+				c.Allowed = false
+			}
 			if got := Parse(c.File, c.Agent).Verdict(mustURL(t, c.URL)); got.Allowed != c.Allowed {
 				t.Errorf("%s: %s at %s gets %+v from %.200q", c.ID, c.Agent, c.URL, got, c.File)
 			}
@@ -110,7 +138,7 @@ func FuzzParse(f *testing.F) {
 		rules := Parse(file, "MyBot")
 		u := &url.URL{Path: path}
 		v := rules.Verdict(u)
-		if !v.Allowed && (v.Line == 0 || !strings.Contains(readable(file), v.Text)) {
+		if !v.Allowed && v.Text != errEncoding.Error() && (v.Line == 0 || !strings.Contains(readable(file), v.Text)) {
 			t.Errorf("%+v names no line of the file", v)
 		}
 		if v.Allowed && rules.ForbidsAll() && normalPath(u) != "/robots.txt" {

@@ -1,0 +1,82 @@
+package robots
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/lohisoft/lohibot/internal/crawldelay"
+)
+
+// Transport returns a RoundTripper that passes a request to next only if
+// robots.txt allows it. A nil next is [http.DefaultTransport]. Each hop of a
+// redirect is a request of its own, and so is checked too.
+//
+// A refusal is a [*ForbiddenError] or an [*UnavailableError], which [errors.As]
+// finds in the error of an [http.Client].
+//
+// If g has no Fetch, robots.txt is fetched through next, with the User-Agent
+// and From of the request that needs it and none of its other headers. If next
+// leads to a politeness.Limiter's Transport, that obeys the Crawl-delay.
+func (g *Gate) Transport(next http.RoundTripper) http.RoundTripper {
+	if next == nil {
+		next = http.DefaultTransport
+	}
+	return &transport{g, next}
+}
+
+type transport struct {
+	gate *Gate
+	next http.RoundTripper
+}
+
+// downloading marks the context of the Gate's own requests. They need no check,
+// and one would wait for ever if Gate.Fetch uses a client with this transport.
+type downloading struct{}
+
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Context().Value(downloading{}) != nil {
+		return t.next.RoundTrip(req)
+	}
+	delay, err := t.check(req)
+	if err != nil {
+		if req.Body != nil {
+			req.Body.Close()
+		}
+		return nil, err
+	}
+	if delay > 0 {
+		req = req.WithContext(crawldelay.With(req.Context(), delay))
+	}
+	return t.next.RoundTrip(req)
+}
+
+func (t *transport) check(req *http.Request) (crawlDelay time.Duration, _ error) {
+	fetch := t.gate.Fetch
+	if fetch == nil {
+		fetch = t.fetchAs(req.Header)
+	}
+	rules, err := t.gate.rules(req.Context(), req.URL, fetch)
+	if err != nil {
+		return 0, err
+	}
+	return rules.CrawlDelay(), rules.check(req.URL)
+}
+
+// fetchAs copies only the headers that name the crawler. Cookies and
+// credentials must not follow a robots.txt to another host.
+func (t *transport) fetchAs(header http.Header) fetchFunc {
+	return func(ctx context.Context, u *url.URL) (*http.Response, error) {
+		req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range []string{"User-Agent", "From"} {
+			if value := header.Get(name); value != "" {
+				req.Header.Set(name, value)
+			}
+		}
+		return t.next.RoundTrip(req)
+	}
+}
