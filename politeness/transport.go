@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/lohisoft/lohibot/internal/crawldelay"
 	"github.com/lohisoft/lohibot/internal/retryafter"
 )
 
@@ -22,20 +23,40 @@ var errResend = errors.New("politeness: the connection was lost, and the request
 // site's wait would outlast the request's deadline, RoundTrip returns a
 // [*TooSoonError] at once. Where [http.Transport] would send a request again by
 // itself, RoundTrip fails instead. As next resolves the names, the ceilings per
-// address apply only to URLs with an IP address.
+// address apply only to URLs with an IP address. Behind the Transport of a
+// robots.Gate, it also obeys Crawl-delay.
+//
+// The time that a request waits for its turn counts against
+// [http.Client.Timeout], so a busy client fails requests that it never sent.
+// Use [Limiter.TransportWithTimeout] in place of that field.
 func (l *Limiter) Transport(next http.RoundTripper) http.RoundTripper {
+	return l.TransportWithTimeout(next, 0)
+}
+
+// TransportWithTimeout is like [Limiter.Transport], but gives each request
+// timeout from the start of its turn to the end of its body. After that it
+// fails with [context.DeadlineExceeded], and the site's pause doubles. Zero
+// means no timeout.
+//
+// Only the request's context bounds the wait for the turn, which is as long as
+// the site's Retry-After says.
+func (l *Limiter) TransportWithTimeout(next http.RoundTripper, timeout time.Duration) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
 	}
-	return &transport{l, next}
+	return &transport{l, next, timeout}
 }
 
 type transport struct {
 	limiter *Limiter
 	next    http.RoundTripper
+	timeout time.Duration
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if delay, ok := crawldelay.From(req.Context()); ok {
+		t.limiter.SetCrawlDelay(req.URL.Hostname(), delay)
+	}
 	patience := retryafter.Longest
 	if deadline, ok := req.Context().Deadline(); ok {
 		patience = time.Until(deadline)
@@ -49,7 +70,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 
-	ctx, cancel := context.WithCancelCause(req.Context())
+	ctx, cancel := t.turnContext(req.Context())
 	resp, err := t.next.RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, sendOnce(cancel))))
 	if err != nil {
 		if errors.Is(context.Cause(ctx), errResend) {
@@ -68,8 +89,27 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	}, cancel}
 	// A body that is abandoned with its request must not hold the site for ever.
-	context.AfterFunc(ctx, func() { turn.Done(status, header) })
+	context.AfterFunc(ctx, func() {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			turn.Done(0, header)
+		} else {
+			turn.Done(status, header)
+		}
+	})
 	return resp, nil
+}
+
+// turnContext returns the context of a request whose turn starts now.
+func (t *transport) turnContext(parent context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, cancel := context.WithCancelCause(parent)
+	if t.timeout <= 0 {
+		return ctx, cancel
+	}
+	timed, stop := context.WithTimeout(ctx, t.timeout)
+	return timed, func(cause error) {
+		cancel(cause)
+		stop()
+	}
 }
 
 // sendOnce stops a request that is given a second connection after it was

@@ -1,15 +1,20 @@
 package politeness
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/lohisoft/lohibot/internal/pause"
 )
 
 type roundTripFunc func(*http.Request) (*http.Response, error)
@@ -49,6 +54,53 @@ func TestTransportPausesFromTheBodysEnd(t *testing.T) {
 			t.Errorf("sent %s, want %s", got, want)
 		}
 	})
+}
+
+func TestTimeoutStartsAtTheTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		limiter := newLimiter(t, Limits{})
+		client := &http.Client{Transport: limiter.TransportWithTimeout(roundTripFunc(func(r *http.Request) (*http.Response, error) {
+			takes, _ := time.ParseDuration(r.URL.RawQuery) // the test writes it
+			if err := pause.For(r.Context(), takes); err != nil {
+				return nil, err
+			}
+			return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+		}), 3*time.Second)}
+
+		var queued sync.WaitGroup
+		for range 20 {
+			queued.Go(func() {
+				if err := get(client, "http://a.test/?2s", 0); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		queued.Wait()
+
+		if err := get(client, "http://slow.test/?4s", 0); !errors.Is(err, context.DeadlineExceeded) || !os.IsTimeout(err) {
+			t.Errorf("a slow answer gives %v", err)
+		}
+		if left := time.Until(limiter.NotBefore("slow.test")); left != 2*time.Second {
+			t.Errorf("the pause after it is %v", left)
+		}
+	})
+}
+
+func TestTimeoutCoversTheBody(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.(http.Flusher).Flush()
+		<-r.Context().Done()
+	}))
+	defer site.Close()
+	client := &http.Client{Transport: newLimiter(t, Limits{}).TransportWithTimeout(site.Client().Transport, 100*time.Millisecond)}
+	resp, err := client.Get(site.URL)
+	if err == nil {
+		defer resp.Body.Close()
+		_, err = io.ReadAll(resp.Body)
+	}
+	if !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestTransportDoesNotResend(t *testing.T) {

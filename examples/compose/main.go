@@ -7,7 +7,7 @@
 //
 // The parts give robots.txt, the pace and the metadata. What package crawler
 // adds is then yours to do: the page budget, address checks, opt-outs and the
-// finer wall rules.
+// finer wall rules. The manual is docs/parts.md in the repository.
 package main
 
 import (
@@ -17,7 +17,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"time"
 
@@ -48,81 +47,48 @@ func run(urls []string, delay time.Duration, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	f := &fetcher{limiter: limiter, client: &http.Client{
-		Transport: limiter.Transport(nil),
-		Timeout:   time.Minute,
-		// Each hop must pass robots.txt, so redirects are followed by hand.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
-	f.gate = &robots.Gate{Token: token, Fetch: f.get}
+	gate := &robots.Gate{Token: token}
+	client := &http.Client{Transport: gate.Transport(limiter.TransportWithTimeout(nil, 30*time.Second))}
 
-	for _, raw := range urls {
-		if page, err := f.page(context.Background(), raw); err != nil {
-			fmt.Fprintf(out, "%s: skipped: %v\n", raw, err)
+	for _, url := range urls {
+		if page, err := fetch(client, url); err != nil {
+			fmt.Fprintf(out, "%s: skipped: %v\n", url, err)
 		} else {
-			fmt.Fprintf(out, "%s: %q, %d links\n", raw, page.Title, len(page.Links))
+			fmt.Fprintf(out, "%s: %q, %d links\n", url, page.Title, len(page.Links))
 		}
 	}
 	return nil
 }
 
-type fetcher struct {
-	client  *http.Client
-	limiter *politeness.Limiter
-	gate    *robots.Gate
-}
-
-func (f *fetcher) get(ctx context.Context, u *url.URL) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
+func fetch(client *http.Client, url string) (*extract.Page, error) {
+	// If the site asks for a longer wait than this, the request fails at once.
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, err
 	}
-	req.URL.User = nil // a link's password is no invitation
 	req.Header.Set("User-Agent", userAgent)
-	return f.client.Do(req)
-}
-
-func (f *fetcher) getIfAllowed(ctx context.Context, u *url.URL) (*http.Response, error) {
-	rules, err := f.gate.Rules(ctx, u)
-	if err != nil {
+	resp, err := client.Do(req)
+	if forbidden, ok := errors.AsType[*robots.ForbiddenError](err); ok {
+		return nil, fmt.Errorf("robots.txt says %q", forbidden.Text)
+	} else if err != nil {
 		return nil, err
 	}
-	if v := rules.Verdict(u); !v.Allowed {
-		return nil, fmt.Errorf("robots.txt says %q", v.Text)
-	}
-	f.limiter.SetCrawlDelay(u.Hostname(), rules.CrawlDelay())
-	return f.get(ctx, u)
-}
+	defer resp.Body.Close() // ends the site's turn and starts its pause
 
-func (f *fetcher) page(ctx context.Context, raw string) (*extract.Page, error) {
-	u, err := url.Parse(raw)
-	if err != nil {
+	page, err := extract.Parse(resp.Body, extract.Options{URL: resp.Request.URL, Header: resp.Header, Status: resp.StatusCode, Token: token})
+	switch {
+	case err != nil:
 		return nil, err
+	case page.Challenge != "":
+		return nil, fmt.Errorf("a challenge by %s", page.Challenge)
+	case resp.StatusCode != http.StatusOK:
+		return nil, fmt.Errorf("status %d", resp.StatusCode)
+	case page.NoIndex:
+		return nil, errors.New("marked noindex")
 	}
-	for range 5 {
-		resp, err := f.getIfAllowed(ctx, u)
-		if err != nil {
-			return nil, err
-		}
-		page, err := extract.Parse(resp.Body, extract.Options{URL: u, Header: resp.Header, Status: resp.StatusCode, Token: token})
-		resp.Body.Close() // ends the site's turn and starts its pause
-		next, noLocation := resp.Location()
-		switch {
-		case err != nil:
-			return nil, err
-		case page.Challenge != "":
-			return nil, fmt.Errorf("a challenge by %s", page.Challenge)
-		case resp.StatusCode/100 == 3 && noLocation == nil:
-			u = next
-		case resp.StatusCode != http.StatusOK:
-			return nil, fmt.Errorf("status %d", resp.StatusCode)
-		case page.NoIndex:
-			return nil, errors.New("marked noindex")
-		default:
-			return page, nil
-		}
-	}
-	return nil, errors.New("too many redirects")
+	return page, nil
 }
 
 func demoSite() *httptest.Server {
