@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-const maxLine = 64 << 10
+const (
+	maxLine   = 64 << 10
+	gzipStart = "\x1f\x8b"
+)
 
 // An Entry is a field that is meant to name a site. Whether it does is for
 // the caller to say.
@@ -30,16 +34,26 @@ func Read(r io.Reader) iter.Seq2[Entry, error] {
 		for n := 1; ; n++ {
 			line, err := lines.next()
 			atEnd := errors.Is(err, io.EOF)
-			if err != nil && !atEnd {
-				yield(Entry{Line: n}, fmt.Errorf("line %d: %w", n, err))
-				return
+			var entries []Entry
+			switch {
+			case err != nil && !atEnd:
+			case n == 1 && strings.HasPrefix(line, gzipStart):
+				err = errors.New("the file is compressed; unpack it first, as with zcat")
+			default:
+				entries, err = list.read(n, line)
 			}
-			for _, text := range list.sites(line) {
-				if !yield(Entry{n, text}, nil) {
+			if atEnd {
+				entries = append(entries, list.decide(row{})...)
+			}
+			for _, entry := range entries {
+				if !yield(entry, nil) {
 					return
 				}
 			}
-			if atEnd {
+			if err != nil {
+				yield(Entry{Line: n}, fmt.Errorf("line %d: %w", n, err))
+			}
+			if err != nil || atEnd {
 				return
 			}
 		}

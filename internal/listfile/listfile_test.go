@@ -43,10 +43,60 @@ func TestRead(t *testing.T) {
 		{"address", "1,192.0.2.1", "1:192.0.2.1"},
 		{"first line is bad", "not a domain\na.test", "1:not a domain 2:a.test"},
 		{"mistyped", "1,a..test\n2,nodot", "1:a..test 2:2,nodot"},
+		{"comma for a dot", "luna,test\nb.test", "1:luna,test 2:b.test"},
+		{"comma for a dot, alone", "# owners\nLuna;SK", "2:Luna;SK"},
+		{"comma for a dot, rare ending", "luna,shop\n\nb.test", "1:luna,shop 3:b.test"},
+		{"comma for a dot, with notes", "luna,sk,by mail\nb.test,by phone", "1:luna,sk,by mail 2:b.test"},
+		{"comma for a dot, as wide as the rows", "luna,sk\nb.test,by phone", "1:luna,sk 2:b.test"},
+		{"comma for a dot, after a column's name", "a.test\nweb,de\nb.test", "1:a.test 2:web,de 3:b.test"},
+		{"comma for the last dot", "www.luna,sk\nhttps://luna,test", "1:www.luna,sk 2:https://luna,test"},
+		{"a column of countries", "a.test,sk\n192.0.2.1,cz\nhttps://b.test/x,de\nпример.рф,ru", "1:a.test 2:192.0.2.1 3:https://b.test/x,de 4:пример.рф"},
+		{"headers of words that are endings", "company,email\na.test,jo@mail.test\ndomain,id\nb.test,7", "2:a.test 4:b.test"},
+		{"header wider than its rows", "domain,date\na.test", "2:a.test"},
+		{"unknown header wider than its rows", "who,why\na.test", "2:a.test"},
+		{"header alone", "name,date\n", ""},
+		{"scores", "1\t3.1E7\t1.2e-4\t1e.test", "1:1e.test"},
+		{"Common Crawl's domains", "#harmonicc_pos\t#harmonicc_val\t#pr_pos\t#pr_val\t#host_rev\t#n_hosts\n1\t3.1E7\t2\t0.013\tcom.example\t12\n", "2:example.com"},
+		{"Common Crawl's hosts, saved again", "\ufeff#pr_pos,#host_rev\r\n1,uk.co.example.www\r\n", "2:www.example.co.uk"},
+		{"Common Crawl's names alone", "#host_rev\ncom.example", "2:example.com"},
+		{"a comment on reversed names", "# made from host_rev\na.test", "2:a.test"},
+		{"starts with a language", "de.example.org\ncom.example", "1:de.example.org 2:com.example"},
+		{"starts with a department", "it.corp", "1:it.corp"},
 		{"overlong", strings.Repeat("x", 3*maxLine) + "\na.test", "1:" + strings.Repeat("x", 30) + " 2:a.test"},
 	} {
 		if got := entries(t, c.file); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
+}
+
+func TestRefusedFiles(t *testing.T) {
+	for file, advice := range map[string]string{
+		"1\t3.1E7\t2\t0.013\tcom.google\t12\n": "#host_rev",
+		"domain\nsk.aktuality\n":               "line 2",
+		"7\tuk.co.example-shop\n":              "backwards",
+		"\x1f\x8b\x08\x00a.test\nb.test":       "zcat",
+	} {
+		var got []error
+		for _, err := range Read(strings.NewReader(file)) {
+			got = append(got, err)
+		}
+		if len(got) != 1 || !strings.Contains(fmt.Sprint(got[0]), advice) {
+			t.Errorf("%q: got %v", file, got)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add("\ufeffrank,domain\r\n1,a.test # why\nluna,sk\n\"x\";#N/A;https://b.test/a,b")
+	f.Add("#pos\t#host_rev\n3.1E7\tcom.example")
+	f.Fuzz(func(t *testing.T, file string) {
+		last := 1
+		for e := range Read(strings.NewReader(file)) {
+			if e.Line < last {
+				t.Errorf("line %d comes after line %d", e.Line, last)
+			}
+			last = e.Line
+		}
+	})
 }

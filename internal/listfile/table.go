@@ -1,130 +1,143 @@
 package listfile
 
 import (
-	"cmp"
-	"encoding/csv"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 var (
 	siteColumn = regexp.MustCompile(`(?i)^((root|seed|start|excluded?|opt(ed)?.?out|web).?)?` +
 		`(dom(ain|aine|äne|én[ay]|en[ay])|url|site|seite|str[aá]nk[ay]|host|home.?page|origin|seed|web|ad+res+[ae]?)s?(.?(name|url))?$`)
-	pageName     = regexp.MustCompile(`(?i)\.(html?|php|aspx?|jsp)$|^[^.]*[/=]`)
-	rankAndSpace = regexp.MustCompile(`^\d+[.)]? +`)
-	errorCell    = regexp.MustCompile(`#(N/A|[A-Z/0]{3,}[!?])("?[,;\t])`) // a spreadsheet's, and no comment
-	comment      = regexp.MustCompile(`(^"?|\s)#.*`)
+	reversedColumn = regexp.MustCompile(`^#?(host|domain)_rev$`) // Common Crawl's
 )
 
 // A table finds the sites in the rows of one file.
 type table struct {
-	started bool
-	column  int // of the sites, from 1, if a header named it
-	width   int // of that header
+	header   header
+	doubtful *row // a header that only the next row can tell from a mistyped site
+	started  bool // a header or a site has been read
+	sawSite  bool
 }
 
-func (t *table) sites(line string) []string {
-	if strings.Contains(line, "#") {
-		line = comment.ReplaceAllString(errorCell.ReplaceAllString(line, "?$2"), "")
+// A header says where the sites are. The zero value says nothing.
+type header struct {
+	column   int // of the sites, from 1, if it names one
+	width    int
+	reversed bool // the column has com.example for example.com
+}
+
+type row struct {
+	line   int
+	text   string
+	fields []string
+}
+
+func (r row) whole() Entry { return Entry{r.line, trim(r.text)} }
+
+// read takes the next line and returns the entries that are now certain.
+func (t *table) read(line int, text string) ([]Entry, error) {
+	if h, ok := reversedHeader(text); ok {
+		t.header, t.started = h, true
+		return nil, nil
 	}
-	fields := split(line)
-	switch {
-	case !slices.ContainsFunc(fields, func(f string) bool { return f != "" }):
-		return nil
-	case len(line) >= maxLine:
-		return []string{line}
-	case strings.HasPrefix(line, "sep=") && !t.started: // Excel's hint
+	text = withoutComment(text)
+	r := row{line, text, split(text)}
+	isBlank := !slices.ContainsFunc(r.fields, func(f string) bool { return f != "" })
+	if isBlank || strings.HasPrefix(text, "sep=") && !t.started { // Excel's hint
+		return nil, nil
+	}
+	entries := t.decide(r)
+	if len(text) >= maxLine {
+		return append(entries, Entry{line, text}), nil
+	}
+	if t.mayBeHeader(r) {
+		t.doubtful = &r
+		return entries, nil
+	}
+	sites := t.header.sites(r.fields)
+	if len(sites) == 0 {
+		return append(entries, r.whole()), nil
+	}
+	// Further down, one odd name among many is no reason to refuse the file.
+	if !t.sawSite && !t.header.reversed && looksReversed(sites[0]) {
+		return entries, fmt.Errorf("%.100q looks like a name written backwards, as in Common Crawl's rankings; "+
+			"keep their header line with #host_rev, or turn the names round. If it is a real name, put https:// before it", sites[0])
+	}
+	t.started, t.sawSite = true, true
+	for _, site := range sites {
+		entries = append(entries, Entry{line, site})
+	}
+	return entries, nil
+}
+
+// reversedHeader reads a header that would otherwise pass for a comment.
+func reversedHeader(text string) (_ header, ok bool) {
+	if !strings.Contains(text, "_rev") {
+		return header{}, false
+	}
+	fields := split(text)
+	column := slices.IndexFunc(fields, reversedColumn.MatchString) + 1
+	return header{column, len(fields), true}, column > 0
+}
+
+// mayBeHeader is true for a row without a site that names the column of sites,
+// or that comes first and is several words without a dot or a digit.
+func (t *table) mayBeHeader(r row) bool {
+	if slices.ContainsFunc(r.fields, isSite) {
+		return false
+	}
+	return slices.ContainsFunc(r.fields, siteColumn.MatchString) ||
+		!t.started && len(r.fields) > 1 && !strings.ContainsAny(strings.Join(r.fields, ""), ".0123456789")
+}
+
+// decide takes the doubtful row for the header, or else returns it as an entry.
+// At the end of the file, next is the zero row.
+func (t *table) decide(next row) []Entry {
+	if t.doubtful == nil {
 		return nil
 	}
-	if !slices.ContainsFunc(fields, isSite) && t.isHeader(fields) {
-		return nil
+	r := *t.doubtful
+	t.doubtful = nil
+	h := header{column: slices.IndexFunc(r.fields, siteColumn.MatchString) + 1, width: len(r.fields)}
+	if h.isMistypedSite(r.fields, next.fields) {
+		return []Entry{r.whole()}
 	}
-	var sites []string
+	t.header, t.started = h, true
+	return nil
+}
+
+// isMistypedSite tells "luna,sk" and "web,de", with a comma typed for the dot,
+// from headers such as "nr,name" and "domain,id".
+func (h header) isMistypedSite(fields, next []string) bool {
+	usual := slices.ContainsFunc(fields[1:], isUsualEnding)
+	switch fits := len(next) == h.width; {
+	case fits:
+		return usual && h.column == 0 && isSite(next[0])
+	case h.column == 0 && len(next) > 0:
+		return slices.ContainsFunc(fields[1:], isEnding)
+	}
+	return usual
+}
+
+// sites returns the fields that are meant as sites, or none if the row is bad as a whole.
+func (h header) sites(fields []string) (sites []string) {
 	for i, f := range fields {
 		words := strings.Fields(f)
-		switch isNamed := i+1 == t.column; {
-		case t.column > 0 && len(fields) >= t.column && !isNamed && i < t.width: // another column of the table
+		switch isNamed := i+1 == h.column; {
+		case h.column > 0 && len(fields) >= h.column && !isNamed && i < h.width: // another column of the table
+		case i+1 < len(fields) && isCutName(f, fields[i+1]):
+			return nil
+		case h.reversed && isSite(f):
+			sites = append(sites, reversed(f))
 		case len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isSite(w) }):
 			sites = append(sites, words...)
+		case isNamed && f == "":
+			return nil
 		case isNamed:
-			return []string{cmp.Or(f, trim(line))}
+			return []string{f}
 		}
 	}
-	if len(sites) == 0 {
-		return []string{trim(line)}
-	}
-	t.started = true
 	return slices.Compact(sites)
-}
-
-// isHeader takes a row for the header if it names the column of sites, or if
-// it comes first and is several words without a dot or a digit.
-func (t *table) isHeader(fields []string) bool {
-	column := slices.IndexFunc(fields, siteColumn.MatchString)
-	if column < 0 && (t.started || len(fields) < 2 || strings.ContainsAny(strings.Join(fields, ""), ".0123456789")) {
-		return false
-	}
-	t.started, t.column, t.width = true, column+1, len(fields)
-	return true
-}
-
-func split(line string) []string {
-	fields := []string{line}
-	if i := strings.IndexAny(line, ",;\t\""); i >= 0 && !isOneURL(line, i) {
-		row := csv.NewReader(strings.NewReader(trim(line)))
-		row.Comma, row.LazyQuotes = separator(line), true
-		if parsed, err := row.Read(); err == nil {
-			fields = parsed
-		}
-	}
-	for i, f := range fields {
-		if fields[i] = strings.Trim(trim(f), `"'`); strings.Contains(f, " ") {
-			fields[i] = rankAndSpace.ReplaceAllString(fields[i], "")
-		}
-	}
-	return fields
-}
-
-// isOneURL reports whether the comma or semicolon at i is part of a URL's path.
-func isOneURL(line string, i int) bool {
-	_, rest, isURL := strings.Cut(line[:i], "://")
-	_, path, _ := strings.Cut(rest, "/")
-	tail := line[strings.LastIndexAny(line, ",;\t\"")+1:]
-	isAnother := isSite(tail) && !pageName.MatchString(tail)
-	return isURL && path != "" && !isAnother && !strings.ContainsAny(line[i:], " \t\"") && !strings.Contains(line[i:], "://")
-}
-
-// separator returns the first one that stands outside quotes.
-func separator(line string) rune {
-	quoted := false
-	for _, r := range trim(line) {
-		if quoted = quoted != (r == '"'); !quoted && strings.ContainsRune(",;\t", r) {
-			return r
-		}
-	}
-	return ','
-}
-
-// isSite tells what is meant as a site, even if mistyped, from the ranks,
-// dates, email addresses and notes beside it.
-func isSite(field string) bool {
-	switch {
-	case strings.ContainsFunc(field, unicode.IsSpace):
-		return false
-	case strings.Contains(field, "://"):
-		return true
-	case !strings.ContainsFunc(field, unicode.IsLetter):
-		host, _, _ := strings.Cut(field, ":")
-		return weburl.IsAddr(host)
-	}
-	return strings.Contains(strings.TrimSuffix(field, "."), ".") && !strings.Contains(field, "@")
-}
-
-// trim also removes the invisible characters that pasting and joining files leave.
-func trim(s string) string {
-	return strings.TrimFunc(s, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\x1a' })
 }
