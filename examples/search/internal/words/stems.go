@@ -59,11 +59,13 @@ func slavicStems(word string) []string {
 
 // hardened undoes what an ending does to the consonant before it: Praze is from Praha, Slováci from Slovák.
 func hardened(stem, ending string) string {
-	rest, last := stem[:len(stem)-1], stem[len(stem)-1]
-	switch {
-	case last == 'z' && ending == "e":
+	if ending != "e" && ending != "i" && ending != "ich" {
+		return stem
+	}
+	if rest, found := strings.CutSuffix(stem, "z"); found {
 		return rest + "h"
-	case last == 'c' && (ending == "e" || ending == "i"):
+	}
+	if rest, found := strings.CutSuffix(stem, "c"); found {
 		return rest + "k"
 	}
 	return stem
