@@ -1,6 +1,10 @@
 package extract
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
 
 // A class is a set of the bytes that matter inside a tag.
 type class uint8
@@ -10,11 +14,15 @@ const (
 	closes
 	slash
 	equals
+	needsDecoding
 
 	endsName = space | closes | slash
 )
 
-var classes = [256]class{' ': space, '\t': space, '\n': space, '\r': space, '\f': space, '>': closes, '/': slash, '=': equals}
+var classes = [256]class{
+	' ': space, '\t': space, '\n': space, '\r': space | needsDecoding, '\f': space,
+	'>': closes, '/': slash, '=': equals, '&': needsDecoding, 0: needsDecoding,
+}
 
 func skipUntil(b []byte, i int, stop class) int {
 	for i < len(b) && classes[b[i]]&stop == 0 {
@@ -24,10 +32,20 @@ func skipUntil(b []byte, i int, stop class) int {
 }
 
 func skipSpace(b []byte, i int) int {
-	for i < len(b) && classes[b[i]] == space {
+	for i < len(b) && classes[b[i]]&space != 0 {
 		i++
 	}
 	return i
+}
+
+// skipIndent is skipSpace for where long runs are common, as between tags. It
+// passes over up to eight equal bytes at a time.
+func skipIndent(b []byte) (i int) {
+	for i+8 <= len(b) && classes[b[i]]&space != 0 {
+		differing := binary.LittleEndian.Uint64(b[i:]) ^ uint64(b[i])*0x0101010101010101
+		i += bits.TrailingZeros64(differing) / 8
+	}
+	return skipSpace(b, i)
 }
 
 // past returns the index after the first c from b[i] on, or len(b).
@@ -82,7 +100,7 @@ func hasSuffixFold(b []byte, suffix string) bool {
 
 func trimSpace(b []byte) []byte {
 	b = b[skipSpace(b, 0):]
-	for len(b) > 0 && classes[b[len(b)-1]] == space {
+	for len(b) > 0 && classes[b[len(b)-1]]&space != 0 {
 		b = b[:len(b)-1]
 	}
 	return b

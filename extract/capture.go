@@ -51,6 +51,15 @@ func (c *capture) write(s []byte) {
 	}
 }
 
+// space is write for a text that is all white space.
+func (c *capture) space() {
+	if c.muted.audience == everyone {
+		c.wantSpace = true
+	} else {
+		c.spare.wantSpace = true
+	}
+}
+
 // enter notes the start of an element inside the capture.
 func (c *capture) enter(tag atom.Atom, who audience) {
 	switch m := &c.muted; {

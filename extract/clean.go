@@ -22,10 +22,10 @@ func isDecoration(r rune) bool {
 // withoutDecoration trims the signs around a text. Angle marks go only if they
 // are arrows, and not the two halves of «a quotation» or of a <tag>.
 func withoutDecoration(s string) string {
-	s = strings.TrimFunc(s, isDecoration)
 	if s == "" || isLetter(s[0]) && isLetter(s[len(s)-1]) {
 		return s
 	}
+	s = strings.TrimFunc(s, isDecoration)
 	if left, right := strings.ContainsAny(s, "«‹<"), strings.ContainsAny(s, "»›>"); left != right {
 		s = strings.Trim(s, "«‹<»›> ")
 	}
@@ -47,7 +47,7 @@ func cleanLinkText(s string) string {
 	if label, rest, found := strings.Cut(s, ":"); found && isDirection(strings.TrimSpace(label)) {
 		s = withoutDecoration(rest)
 	}
-	if !isWordy(s) || isDirection(s) {
+	if s == "" || !isLetter(s[0]) && !isWordy(s) || isDirection(s) {
 		return ""
 	}
 	return s
@@ -59,12 +59,13 @@ func isDirection(s string) bool {
 	if len(s) > len(buf) {
 		return false
 	}
-	s = strings.TrimRight(s, ".… ")
-	folded := buf.lower([]byte(s))
-	if s != "" && s[0] >= utf8.RuneSelf {
-		folded = []byte(strings.ToLower(s))
+	if s != "" && !isLetter(s[len(s)-1]) {
+		s = strings.TrimRight(s, ".… ")
 	}
-	return directions[string(folded)]
+	if s != "" && s[0] >= utf8.RuneSelf {
+		return directions[strings.ToLower(s)]
+	}
+	return directions[string(buf.lower([]byte(s)))]
 }
 
 var directions = func() map[string]bool {

@@ -63,16 +63,19 @@ func declaredCharset(label []byte) string {
 
 // ownCharset looks at the whole page, where package charset stops after 1,024 bytes.
 func ownCharset(page []byte) string {
-	z := skimmer{rest: page}
+	z := skimmer{page: page}
 	for kind := z.Next(); kind != html.ErrorToken; kind = z.Next() {
-		if kind != html.StartTagToken && kind != html.SelfClosingTagToken || z.tag() != atom.Meta {
+		if kind != html.StartTagToken && kind != html.SelfClosingTagToken || z.tag.name != atom.Meta {
 			continue
 		}
-		var meta attributes
-		z.attributes(&meta)
-		label := meta.charset
-		if m := charsetParameter.FindSubmatch(meta.content); label == nil && m != nil && is(meta.httpEquiv, "content-type") {
-			label = m[1]
+		label := z.value(keyCharset)
+		if label == nil && is(z.tag.raw(keyHTTPEquiv), "content-type") {
+			if m := charsetParameter.FindSubmatch(z.value(keyContent)); m != nil {
+				label = m[1]
+			}
+		}
+		if label == nil {
+			continue
 		}
 		if name := declaredCharset(label); name != "" {
 			return name

@@ -45,8 +45,42 @@ func traitsOf(tag atom.Atom) traits {
 	return 0
 }
 
-func isBlock(tag atom.Atom) bool   { return traitsOf(tag)&block != 0 }
-func isRawText(tag atom.Atom) bool { return traitsOf(tag)&rawText != 0 }
+func isBlock(tag atom.Atom) bool { return traitsOf(tag)&block != 0 }
+
+// An element is a kind of element. All unknown ones have the name 0.
+type element struct {
+	name   atom.Atom
+	traits traits
+}
+
+// An elementCache spares most tags their look-up. Its key is a name of up to
+// eight bytes, as it is written.
+type elementCache [128]struct {
+	key uint64
+	element
+}
+
+// lookup returns the element whose name starts at b[start], and where that ends.
+func (c *elementCache) lookup(b []byte, start int) (_ element, end int) {
+	var key uint64
+	for end = start; end < len(b) && classes[b[end]]&endsName == 0; end++ {
+		key = key<<8 | uint64(b[end])
+	}
+	if end-start > 8 {
+		return elementNamed(b[start:end]), end
+	}
+	slot := &c[key*0x9e3779b97f4a7c15>>57]
+	if slot.key != key {
+		slot.key, slot.element = key, elementNamed(b[start:end])
+	}
+	return slot.element, end
+}
+
+func elementNamed(name []byte) element {
+	var buf nameBuffer
+	tag := atom.Lookup(buf.lower(name))
+	return element{tag, traitsOf(tag)}
+}
 
 // hidden tracks the elements whose content is markup but not text.
 type hidden struct {

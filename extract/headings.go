@@ -7,7 +7,7 @@ func (r *reader) startHeading(level int, selfClosing bool) {
 	r.heading.start(maxTitle, selfClosing || lacksSlash)
 	r.headingLevel, r.link.hasHeading = level, true
 	// An h1 for screen readers names the page. Lesser ones name its menus.
-	who := r.z.marks().audience(0)
+	who := r.z.tag.audience()
 	r.headingHidden = who == nobody || who == screenReadersOnly && level > 1
 }
 

@@ -43,26 +43,29 @@ func (r *reader) progress() progress {
 	return progress{len(r.page.Links), len(r.page.Headings), len(r.words), r.linked, r.prose, r.hasMain || r.hasH1}
 }
 
-func (r *reader) openElement(tag atom.Atom, traits traits, m *marks) {
+func (r *reader) openElement(t *tag) {
 	l := &r.layout
-	isContainer := traits&container != 0
+	isContainer := t.traits&container != 0
+	if !isContainer && t.name != atom.Td && !t.has(keyHidden) && !t.has(keyStyle) {
+		return
+	}
 	if len(l.open) == maxNesting {
 		if isContainer {
 			l.tooDeep++
 		}
 		return
 	}
-	reg := region{depth: len(l.open), isList: traits&list != 0}
-	if isContainer || tag == atom.Td {
-		reg.part, reg.declared = l.partOf(tag, m)
-		reg.hidden = m.hidesContent(tag)
+	reg := region{depth: len(l.open), isList: t.traits&list != 0}
+	if isContainer || t.name == atom.Td {
+		reg.part, reg.declared = l.partOf(t)
+		reg.hidden = t.hidesContent()
 		reg.isList = reg.isList || reg.part == submenu
 	} else {
-		reg.hidden = m.isUndisplayed()
+		reg.hidden = t.isUndisplayed()
 	}
 	isRegion := reg.part != noPart || reg.hidden || reg.isList
 	if isContainer || isRegion {
-		l.open = append(l.open, tag)
+		l.open = append(l.open, t.name)
 	}
 	if isRegion {
 		reg.start = r.progress()
@@ -72,8 +75,8 @@ func (r *reader) openElement(tag atom.Atom, traits traits, m *marks) {
 	}
 }
 
-func (l *layout) partOf(tag atom.Atom, m *marks) (_ part, declared bool) {
-	stated, guessed := m.declaredPart(tag), m.guessedPart()
+func (l *layout) partOf(t *tag) (_ part, declared bool) {
+	stated, guessed := t.declaredPart(), t.guessedPart()
 	switch {
 	case stated == menu && (guessed == trail || guessed == footer):
 		return guessed, true

@@ -25,31 +25,38 @@ type openLink struct {
 	headingAt  int    // when that had this many bytes
 }
 
-func (r *reader) newLink(a *attributes) Link {
-	link := Link{URL: string(a.href), Lang: languageTag(a.hreflang), Level: uint8(min(r.layout.lists, math.MaxUint8))}
-	link.NoFollow = hasRel(a.rel, "nofollow") || hasRel(a.rel, "ugc") || hasRel(a.rel, "sponsored")
-	return link
+// newLink returns the link that the current tag starts, without its text.
+func (r *reader) newLink() Link {
+	rel := r.z.value(keyRel)
+	return Link{
+		URL:      string(r.z.value(keyHref)),
+		NoFollow: hasRel(rel, "nofollow") || hasRel(rel, "ugc") || hasRel(rel, "sponsored"),
+		Level:    uint8(min(r.layout.lists, math.MaxUint8)),
+		Lang:     languageTag(r.z.tag.raw(keyHreflang)),
+	}
 }
 
 func hasRel(rel []byte, keyword string) bool {
-	if len(rel) < len(keyword) {
-		return false
-	}
-	for word := range bytes.FieldsFuncSeq(rel, isSeparator) {
-		if is(word, keyword) {
+	for len(rel) >= len(keyword) {
+		end := 0
+		for end < len(rel) && classes[rel[end]]&space == 0 && rel[end] != ',' && rel[end] != ';' {
+			end++
+		}
+		if is(rel[:end], keyword) {
 			return true
 		}
+		rel = rel[min(end+1, len(rel)):]
 	}
 	return false
 }
 
-func (r *reader) startLink(a *attributes, selfClosing bool) {
+func (r *reader) startLink(selfClosing bool) {
 	r.endLink(false)
-	if a.href == nil {
+	if !r.z.tag.has(keyHref) {
 		return
 	}
 	l := &r.link
-	l.Link, l.hasHeading, l.title, l.alt, l.altFirst = r.newLink(a), false, "", "", false
+	l.Link, l.hasHeading, l.title, l.alt, l.altFirst = r.newLink(), false, "", "", false
 	l.inHeading, l.headingAt = r.heading.open, len(r.heading.buf)
 	l.start(maxLinkText, selfClosing)
 }

@@ -6,46 +6,15 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// marks are the attributes by which any element may say what it is for, or that
-// it is hidden. They are as written, without character references decoded.
-type marks struct {
-	id, class, role, style, hidden, ariaHidden []byte
-}
-
-func (m *marks) note(key, value []byte) {
-	var field *[]byte
-	switch lower(key[0]) {
-	case 'c':
-		field = fieldIf(key, "class", &m.class)
-	case 'i':
-		field = fieldIf(key, "id", &m.id)
-	case 'r':
-		field = fieldIf(key, "role", &m.role)
-	case 's':
-		field = fieldIf(key, "style", &m.style)
-	case 'h':
-		field = fieldIf(key, "hidden", &m.hidden)
-	case 'a':
-		field = fieldIf(key, "aria-hidden", &m.ariaHidden)
-	}
-	if field != nil && *field == nil {
-		*field = value
-	}
-}
-
-func fieldIf(key []byte, name string, field *[]byte) *[]byte {
-	if len(key) == len(name) && hasPrefixFold(key, name) {
-		return field
-	}
-	return nil
-}
+// This file reads the attributes by which any element may say what it is for,
+// or that it is hidden.
 
 // isUndisplayed reports whether a browser shows the element to nobody.
-func (m *marks) isUndisplayed() bool {
-	if m.hidden != nil && !is(m.hidden, "until-found") {
+func (t *tag) isUndisplayed() bool {
+	if t.has(keyHidden) && !is(t.raw(keyHidden), "until-found") {
 		return true
 	}
-	for style := m.style; len(style) > 0; {
+	for style := t.raw(keyStyle); len(style) > 0; {
 		var declaration []byte
 		declaration, style, _ = bytes.Cut(style, []byte(";"))
 		property, value, _ := bytes.Cut(declaration, []byte(":"))
@@ -60,12 +29,12 @@ func (m *marks) isUndisplayed() bool {
 // hidesContent reports whether what the element holds is no part of the page
 // as a visitor finds it. A tab's panel is only a click away, and React sends
 // the page's content in hidden elements whose ids start with "S:".
-func (m *marks) hidesContent(tag atom.Atom) bool {
-	if tag == atom.Dialog || m.role != nil && (is(m.role, "dialog") || is(m.role, "alertdialog")) {
+func (t *tag) hidesContent() bool {
+	if t.name == atom.Dialog || t.has(keyRole) && (is(t.raw(keyRole), "dialog") || is(t.raw(keyRole), "alertdialog")) {
 		return true
 	}
-	isHidden := m.isUndisplayed() || m.ariaHidden != nil && is(m.ariaHidden, "true")
-	return isHidden && !is(m.role, "tabpanel") && !bytes.HasPrefix(m.id, []byte("S:"))
+	isHidden := t.isUndisplayed() || is(t.raw(keyAriaHidden), "true")
+	return isHidden && !is(t.raw(keyRole), "tabpanel") && !bytes.HasPrefix(t.raw(keyID), []byte("S:"))
 }
 
 // An audience says who is meant to read an element of a heading or link.
@@ -78,11 +47,11 @@ const (
 	nobody // hidden text, an icon's name, a ruby reading or a permalink
 )
 
-func (m *marks) audience(tag atom.Atom) audience {
-	if tag == atom.Rt || tag == atom.Rp || tag == atom.Rtc || m.isUndisplayed() {
+func (t *tag) audience() audience {
+	if t.name == atom.Rt || t.name == atom.Rp || t.name == atom.Rtc || t.isUndisplayed() {
 		return nobody
 	}
-	for class := m.class; len(class) > 0; {
+	for class := t.raw(keyClass); len(class) > 0; {
 		end := skipUntil(class, 0, space)
 		name := class[:end]
 		class = class[skipSpace(class, end):]
@@ -97,7 +66,7 @@ func (m *marks) audience(tag atom.Atom) audience {
 			return nobody
 		}
 	}
-	if m.ariaHidden != nil && is(m.ariaHidden, "true") {
+	if is(t.raw(keyAriaHidden), "true") {
 		return sightedOnly
 	}
 	return everyone
@@ -119,9 +88,8 @@ const (
 )
 
 // declaredPart returns the part that the element's name or role states.
-func (m *marks) declaredPart(tag atom.Atom) part {
-	var buf nameBuffer
-	switch string(buf.lower(m.role)) {
+func (t *tag) declaredPart() part {
+	switch string(t.raw(keyRole)) {
 	case "navigation", "menubar":
 		return menu
 	case "contentinfo":
@@ -133,7 +101,7 @@ func (m *marks) declaredPart(tag atom.Atom) part {
 	case "main":
 		return mainContent
 	}
-	switch tag {
+	switch t.name {
 	case atom.Nav:
 		return menu
 	case atom.Footer:
@@ -151,7 +119,7 @@ func (m *marks) declaredPart(tag atom.Atom) part {
 }
 
 // guessedPart returns the part that the element's id or class suggests.
-func (m *marks) guessedPart() part { return max(partNamedIn(m.id), partNamedIn(m.class)) }
+func (t *tag) guessedPart() part { return max(partNamedIn(t.raw(keyID)), partNamedIn(t.raw(keyClass))) }
 
 // partNamedIn runs over most of a page's class names, so it compares four bytes
 // at a time, and looks closer only where they are the end of a telling word.

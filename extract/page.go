@@ -127,6 +127,7 @@ type scratch struct {
 	decoded, words []byte
 	links          []Link
 	layout         layout
+	elements       elementCache
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -145,5 +146,5 @@ func Parse(r io.Reader, opts Options) (*Page, error) {
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
 	markup, encoding := decode(buf.Next(maxPageBytes), opts.Header["Content-Type"], &s.decoded)
-	return read(&skimmer{rest: markup}, markup, encoding, opts, s), nil
+	return read(markup, encoding, opts, s), nil
 }

@@ -194,21 +194,23 @@ func FuzzParse(f *testing.F) {
 	for _, c := range textCases {
 		f.Add(c.markup[:min(len(c.markup), 200)])
 	}
-	f.Fuzz(func(t *testing.T, markup string) {
-		p := parse(t, markup, nil)
-		check := func(s string, limit int) {
-			if !utf8.ValidString(s) || utf8.RuneCountInString(s) > limit || s != strings.Join(strings.Fields(s), " ") || strings.ContainsAny(s, "\x00\x1b\u009b") {
-				t.Errorf("%q is not tidy", s)
-			}
+	f.Fuzz(func(t *testing.T, markup string) { wantTidy(t, parse(t, markup, nil)) })
+}
+
+func wantTidy(t *testing.T, p *Page) {
+	t.Helper()
+	check := func(s string, limit int) {
+		if !utf8.ValidString(s) || utf8.RuneCountInString(s) > limit || s != strings.Join(strings.Fields(s), " ") || strings.ContainsAny(s, "\x00\x1b\u009b") {
+			t.Errorf("%q is not tidy", s)
 		}
-		check(p.Title, maxTitle)
-		check(p.Description, maxDescription)
-		for _, h := range p.Headings {
-			check(h.Text, maxTitle)
-		}
-		for _, l := range p.Links {
-			check(l.Text, maxLinkText)
-			check(l.URL, 2048)
-		}
-	})
+	}
+	check(p.Title, maxTitle)
+	check(p.Description, maxDescription)
+	for _, h := range p.Headings {
+		check(h.Text, maxTitle)
+	}
+	for _, l := range p.Links {
+		check(l.Text, maxLinkText)
+		check(l.URL, 2048)
+	}
 }

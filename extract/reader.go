@@ -17,9 +17,7 @@ const nearEmpty = 500
 // A reader makes one pass over a page's tokens. It builds no tree, so depth
 // costs it nothing.
 type reader struct {
-	z     tokens
-	attrs attributes // of the current tag, if they were needed
-	rest  []byte     // the markup after the current token
+	z     skimmer
 	token string
 	page  Page
 
@@ -57,8 +55,9 @@ const (
 	titleRead
 )
 
-func read(z tokens, markup []byte, enc encoding.Encoding, opts Options, s *scratch) *Page {
-	r := &reader{z: z, rest: markup, token: opts.Token, words: s.words[:0]}
+func read(markup []byte, enc encoding.Encoding, opts Options, s *scratch) *Page {
+	r := &reader{token: opts.Token, words: s.words[:0]}
+	r.z.page, r.z.elements = markup, s.elements
 	r.page.Links = s.links[:0]
 	r.layout = layout{open: s.layout.open[:0], regions: s.layout.regions[:0]}
 	r.evidence = wall.Evidence{Status: opts.Status, Header: opts.Header}
@@ -75,7 +74,7 @@ func read(z tokens, markup []byte, enc encoding.Encoding, opts Options, s *scrat
 	r.endLink(false)
 	r.closeFrom(-1)
 
-	s.words, s.links, s.layout = r.words, r.page.Links, r.layout
+	s.words, s.links, s.layout, s.elements = r.words, r.page.Links, r.layout, r.z.elements
 	defer clear(s.links)
 	r.page.Lang = cmp.Or(r.page.Lang, languageTag([]byte(opts.Header.Get("Content-Language"))))
 	// On a page with something to offer, such a refresh leads to a plea to turn scripts on.
@@ -90,8 +89,6 @@ func read(z tokens, markup []byte, enc encoding.Encoding, opts Options, s *scrat
 
 func (r *reader) next() bool {
 	kind := r.z.Next()
-	raw := r.z.Raw()
-	r.rest = r.rest[len(raw):]
 	rawTextOf, inTitle := r.rawTextOf, r.titleState == titleOpen
 	r.rawTextOf = 0
 	if inTitle {
@@ -101,11 +98,11 @@ func (r *reader) next() bool {
 	case html.ErrorToken:
 		return false
 	case html.TextToken:
-		r.text(raw, rawTextOf, inTitle)
+		r.text(r.z.Raw(), rawTextOf, inTitle)
 	case html.StartTagToken, html.SelfClosingTagToken:
-		r.startTag(r.z.tag(), kind == html.SelfClosingTagToken)
+		r.startTag(r.z.tag.name, kind == html.SelfClosingTagToken)
 	case html.EndTagToken:
-		r.endTag(r.z.tag())
+		r.endTag(r.z.tag.name)
 	}
 	return true
 }
@@ -126,17 +123,20 @@ func (r *reader) text(raw []byte, rawTextOf atom.Atom, inTitle bool) {
 }
 
 func (r *reader) visibleText(raw []byte) {
-	words := trimSpace(raw)
-	if len(words) > 0 {
-		r.words = append(append(r.words, words...), ' ')
+	words := trimSpace(raw[r.z.indent:])
+	if len(words) == 0 {
+		r.heading.space()
+		r.link.space()
+		return
 	}
+	r.words = append(append(r.words, words...), ' ')
 	switch {
 	case r.heading.open:
 	case r.link.open:
 		r.linked += len(words)
 	default:
 		r.prose += len(words)
-		if len(words) == 0 || r.visible >= nearEmpty {
+		if r.visible >= nearEmpty {
 			return
 		}
 	}
@@ -153,14 +153,14 @@ func (r *reader) visibleText(raw []byte) {
 }
 
 func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
-	traits := r.z.traits()
+	traits := r.z.tag.traits
 	r.hidden.enter(tag, selfClosing)
 	// To a client without scripts or frames, these hold markup.
 	isFallback := (tag == atom.Noscript || tag == atom.Noframes) && !r.hidden.inside()
 	if traits&rawText != 0 {
 		r.rawTextOf = tag
 		// XHTML and SVG close an element with />, and titles are often left open.
-		if selfClosing || isFallback || tag == atom.Title && !titleIsClosed(r.rest) {
+		if selfClosing || isFallback || tag == atom.Title && !titleIsClosed(r.z.rest()) {
 			r.z.NextIsNotRawText()
 			r.rawTextOf = 0
 		}
@@ -175,7 +175,7 @@ func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 		r.startHeading(headingLevel(tag), selfClosing)
 	default:
 		if traits&(void|rawText) == 0 && !selfClosing {
-			r.enter(tag, traits)
+			r.enter(&r.z.tag)
 		}
 		if tag == atom.P {
 			r.heading.paragraph()
@@ -202,67 +202,61 @@ func (r *reader) startTagInFallback(tag atom.Atom, traits traits, selfClosing bo
 }
 
 // enter notes the start of an element that has content.
-func (r *reader) enter(tag atom.Atom, traits traits) {
-	m := r.z.marks()
-	r.openElement(tag, traits, m)
-	inLink := r.link.open && tag != atom.A
+func (r *reader) enter(t *tag) {
+	r.openElement(t)
+	inLink := r.link.open && t.name != atom.A
 	if !r.heading.open && !inLink {
 		return
 	}
-	who := m.audience(tag)
+	who := t.audience()
 	if r.heading.open {
-		r.heading.enter(tag, who)
+		r.heading.enter(t.name, who)
 	}
 	if who == screenReadersOnly {
 		who = everyone // in a link, such text is there to say where it leads
 	}
 	if inLink {
-		r.link.enter(tag, who)
+		r.link.enter(t.name, who)
 	}
 }
 
-func (r *reader) attributes() *attributes {
-	r.attrs = attributes{}
-	r.z.attributes(&r.attrs)
-	return &r.attrs
-}
-
-func (r *reader) inlineTag(tag atom.Atom, selfClosing bool) {
-	switch tag {
+func (r *reader) inlineTag(name atom.Atom, selfClosing bool) {
+	t := &r.z.tag
+	switch name {
 	case atom.A:
-		r.startLink(r.attributes(), selfClosing)
+		r.startLink(selfClosing)
 	case atom.Area:
-		if a := r.attributes(); a.href != nil {
-			link := r.newLink(a)
-			link.Text = cleanLinkText(attributeText(a.alt, maxLinkText))
+		if t.has(keyHref) {
+			link := r.newLink()
+			link.Text = cleanLinkText(attributeText(r.z.value(keyAlt), maxLinkText))
 			r.addLink(link)
 		}
 	case atom.Img:
 		r.heading.image()
 		if r.link.open {
-			r.link.image(r.attributes().alt)
+			r.link.image(r.z.value(keyAlt))
 		}
 	case atom.Frame, atom.Iframe:
-		r.frame(tag, r.attributes().src)
+		r.frame(name, r.z.value(keySrc))
 	case atom.Html:
-		r.page.Lang = cmp.Or(r.page.Lang, languageTag(r.attributes().lang))
+		r.page.Lang = cmp.Or(r.page.Lang, languageTag(t.raw(keyLang)), languageTag(t.raw(keyXMLLang)))
 	case atom.Base:
 		if r.base == nil {
-			r.base = r.attributes().href
+			r.base = r.z.value(keyHref)
 		}
 	case atom.Link:
-		r.linkElement(r.attributes())
+		r.linkElement(t)
 	case atom.Meta:
-		r.meta(r.attributes())
+		r.meta(t)
 	case atom.Title:
 		if r.titleState == titleAhead && !selfClosing {
 			r.titleState = titleOpen
 		}
 	case atom.Script:
-		r.evidence.NoteScript(r.z.marks().id)
-		r.jsonLD = bytes.Contains(bytes.ToLower(r.attributes().typ), []byte("ld+json"))
+		r.evidence.NoteScript(t.raw(keyID))
+		r.jsonLD = hasPrefixFold(trimSpace(r.z.value(keyType)), "application/ld+json")
 	case atom.Input:
-		r.hasPassword = r.hasPassword || r.visible < nearEmpty && is(r.attributes().typ, "password")
+		r.hasPassword = r.hasPassword || r.visible < nearEmpty && is(t.raw(keyType), "password")
 	case atom.Br:
 		r.endLine()
 		r.heading.lineBreak()
@@ -294,7 +288,7 @@ func (r *reader) endTag(tag atom.Atom) {
 		r.endTagInFallback(tag)
 		return
 	}
-	traits := r.z.traits()
+	traits := r.z.tag.traits
 	if r.heading.open {
 		r.heading.leave(tag)
 	}

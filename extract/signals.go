@@ -8,24 +8,26 @@ import (
 	"strings"
 )
 
-func (r *reader) meta(a *attributes) {
+func (r *reader) meta(t *tag) {
+	name, httpEquiv := t.raw(keyName), t.raw(keyHTTPEquiv)
 	switch {
-	case is(a.name, "description") && r.page.Description == "":
-		r.page.Description = attributeText(a.content, maxDescription)
-	case r.isForUs(a.name), is(a.httpEquiv, "x-robots-tag"):
-		r.page.addDirectives(string(a.content), r.token)
-	case is(a.httpEquiv, "refresh"):
-		r.refresh(string(a.content))
-	case is(a.httpEquiv, "content-language") && r.page.Lang == "":
-		r.page.Lang = languageTag(a.content)
-	case is(a.itemprop, "isAccessibleForFree") && is(a.content, "false"):
+	case is(name, "description") && r.page.Description == "":
+		r.page.Description = attributeText(r.z.value(keyContent), maxDescription)
+	case r.isForUs(r.z.value(keyName)), is(httpEquiv, "x-robots-tag"):
+		r.page.addDirectives(string(r.z.value(keyContent)), r.token)
+	case is(httpEquiv, "refresh"):
+		r.refresh(string(r.z.value(keyContent)))
+	case is(httpEquiv, "content-language") && r.page.Lang == "":
+		r.page.Lang = languageTag(t.raw(keyContent))
+	case is(t.raw(keyItemprop), "isaccessibleforfree") && is(t.raw(keyContent), "false"):
 		r.page.Paywalled = true
 	}
 }
 
 func (r *reader) isForUs(metaName []byte) bool {
 	for name := range bytes.SplitSeq(metaName, []byte(",")) {
-		if is(name, "robots") || r.token != "" && is(name, r.token) {
+		name = bytes.TrimSpace(name)
+		if is(name, "robots") || r.token != "" && bytes.EqualFold(name, []byte(r.token)) {
 			return true
 		}
 	}
@@ -33,17 +35,17 @@ func (r *reader) isForUs(metaName []byte) bool {
 }
 
 // linkElement reads a link element, which says how another URL relates to the page.
-func (r *reader) linkElement(a *attributes) {
-	page := &r.page
+func (r *reader) linkElement(t *tag) {
+	page, rel, mediaType := &r.page, t.raw(keyRel), t.raw(keyType)
 	switch {
-	case len(a.href) == 0:
-	case page.Canonical == "" && hasRel(a.rel, "canonical"):
-		page.Canonical = string(a.href)
-	case !hasRel(a.rel, "alternate"):
-	case is(a.typ, "application/rss+xml"), is(a.typ, "application/atom+xml"):
-		page.Feeds = appendRelated(page.Feeds, string(a.href))
-	case languageTag(a.hreflang) != "":
-		page.Alternates = appendRelated(page.Alternates, r.newLink(a))
+	case len(t.raw(keyHref)) == 0:
+	case page.Canonical == "" && hasRel(rel, "canonical"):
+		page.Canonical = string(r.z.value(keyHref))
+	case !hasRel(rel, "alternate"):
+	case is(mediaType, "application/rss+xml"), is(mediaType, "application/atom+xml"):
+		page.Feeds = appendRelated(page.Feeds, string(r.z.value(keyHref)))
+	case languageTag(t.raw(keyHreflang)) != "":
+		page.Alternates = appendRelated(page.Alternates, r.newLink())
 	}
 }
 
@@ -94,7 +96,7 @@ func (r *reader) refresh(content string) {
 var notFree = regexp.MustCompile(`isAccessibleForFree"\s*:\s*"?(?i:(https?:[\\/]+schema\.org[\\/]+)?false)`)
 
 func (r *reader) script(source []byte) {
-	if r.jsonLD && notFree.Match(source) {
+	if r.jsonLD && bytes.Contains(source, []byte("isAccessibleForFree")) && notFree.Match(source) {
 		r.page.Paywalled = true
 	}
 }

@@ -9,74 +9,69 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// A skimmer is the fast path of tokens. Package html copies a page byte by byte
-// and allocates for each attribute, though nearly all of a page is of no
-// interest here. A skimmer only searches for where each token ends, in place,
-// and hands package html what needs more than that: character references,
-// and scripts that write scripts.
+// A skimmer splits a page into the same tokens as [html.Tokenizer], only faster.
+// Package html copies a page byte by byte and allocates for each attribute,
+// though nearly all of a page is of no interest here. A skimmer only searches
+// for where each token ends, in place, and hands package html what needs more
+// than that: character references, and scripts that write scripts.
 type skimmer struct {
-	rest       []byte
-	raw        []byte
-	name       atom.Atom
-	nameTraits traits
-	tagMarks   marks
-	nameEnd    int       // in raw
-	rawTextOf  atom.Atom // the element whose content comes next, if that is not markup
-	inRawText  bool      // the current token is such content
+	page       []byte
+	start, end int // of the current token
+	indent     int // the white space that it starts with, if it is text
+	tag        tag // if it is one
+
+	rawTextOf atom.Atom // the element whose content comes next, if that is not markup
+	inRawText bool      // the current token is such content
+	elements  elementCache
 
 	oneTag bytes.Reader
-	plain  plainTokens // reads oneTag, and is never shown its end
+	plain  *html.Tokenizer // reads oneTag, and is never shown its end
 }
 
-func (s *skimmer) Raw() []byte       { return s.raw }
+func (s *skimmer) Raw() []byte       { return s.page[s.start:s.end] }
+func (s *skimmer) rest() []byte      { return s.page[s.end:] }
 func (s *skimmer) NextIsNotRawText() { s.rawTextOf = 0 }
-func (s *skimmer) tag() atom.Atom    { return s.name }
-func (s *skimmer) traits() traits    { return s.nameTraits }
-func (s *skimmer) marks() *marks     { return &s.tagMarks }
 
-func (s *skimmer) Next() html.TokenType {
-	kind, size := s.scan()
-	s.raw, s.rest = s.rest[:size], s.rest[size:]
-	return kind
-}
-
-func (s *skimmer) scan() (kind html.TokenType, size int) {
-	b := s.rest
+func (s *skimmer) Next() (kind html.TokenType) {
+	b, size := s.rest(), 0
 	if s.rawTextOf != 0 {
 		size, s.rawTextOf = rawTextLen(b, s.rawTextOf), 0
 	}
 	s.inRawText = size > 0
 	if !s.inRawText {
-		size = textLen(b)
+		s.indent = skipIndent(b)
+		size = textEnd(b, s.indent)
 	}
 	switch {
 	case size > 0:
-		return html.TextToken, size
+		kind = html.TextToken
 	case len(b) == 0:
-		return html.ErrorToken, 0
+		kind = html.ErrorToken
 	case isLetter(b[1]):
-		return s.scanTag(html.StartTagToken, len("<"))
+		kind, size = s.scanTag(b, html.StartTagToken, len("<"))
 	case b[1] == '/' && len(b) == len("</"):
-		return html.TextToken, len(b)
+		kind, size = html.TextToken, len(b)
 	case b[1] == '/' && isLetter(b[2]):
-		return s.scanTag(html.EndTagToken, len("</"))
+		kind, size = s.scanTag(b, html.EndTagToken, len("</"))
 	case bytes.HasPrefix(b, []byte("<!--")):
-		return html.CommentToken, commentLen(b)
+		kind, size = html.CommentToken, commentLen(b)
+	default:
+		kind, size = html.CommentToken, past(b, 0, '>') // a doctype too: the reader ignores both
 	}
-	return html.CommentToken, past(b, 0, '>') // a doctype too: the reader ignores both
+	s.start, s.end = s.end, s.end+size
+	return kind
 }
 
-func (s *skimmer) scanTag(kind html.TokenType, nameStart int) (_ html.TokenType, size int) {
-	b := s.rest
-	s.nameEnd = skipUntil(b, nameStart, endsName)
-	var buf nameBuffer
-	s.name = atom.Lookup(buf.lower(b[nameStart:s.nameEnd]))
-	s.nameTraits, s.tagMarks = traitsOf(s.name), marks{}
-	i, valueEnd := skipSpace(b, s.nameEnd), 0
-	for i < len(b) && b[i] != '>' {
-		keyEnd, valueStart, end, next := attributeAt(b, i)
-		if keyEnd > i && valueStart <= end {
-			s.tagMarks.note(b[i:keyEnd], b[valueStart:end])
+func (s *skimmer) scanTag(b []byte, kind html.TokenType, nameStart int) (_ html.TokenType, size int) {
+	t := &s.tag
+	var i, valueEnd int
+	t.element, i = s.elements.lookup(b, nameStart)
+	t.present = 0
+	for i = skipSpace(b, i); i < len(b) && b[i] != '>'; {
+		keyEnd, start, end, next := attributeAt(b, i)
+		if k := keyOf(b[i:keyEnd]); !t.has(k) { // of repeated attributes, the first counts
+			t.present |= 1 << k
+			t.values[k].start, t.values[k].end = int32(start), int32(end)
 		}
 		i, valueEnd = next, end
 	}
@@ -84,11 +79,12 @@ func (s *skimmer) scanTag(kind html.TokenType, nameStart int) (_ html.TokenType,
 		return html.ErrorToken, len(b)
 	}
 	if kind == html.StartTagToken {
-		if s.nameTraits&rawText != 0 {
-			s.rawTextOf = s.name
+		t.markup = b[:i+1]
+		if t.traits&rawText != 0 {
+			s.rawTextOf = t.name
 		}
 		if b[i-1] == '/' && valueEnd == i { // the slash may belong to an unquoted value
-			kind = s.askPlain(b[:i+1])
+			kind = s.askPlain(t.markup)
 		} else if b[i-1] == '/' {
 			kind = html.SelfClosingTagToken
 		}
@@ -96,40 +92,10 @@ func (s *skimmer) scanTag(kind html.TokenType, nameStart int) (_ html.TokenType,
 	return kind, i + 1
 }
 
-func (s *skimmer) attributes(into *attributes) {
-	for i := skipSpace(s.raw, s.nameEnd); s.raw[i] != '>'; {
-		keyEnd, valueStart, valueEnd, next := attributeAt(s.raw, i)
-		var buf nameBuffer
-		if field := into.field(buf.lower(s.raw[i:keyEnd])); field != nil && *field == nil {
-			value, ok := decodeSimply(s.raw[valueStart:valueEnd])
-			if !ok {
-				*into = attributes{}
-				s.askPlain(s.raw)
-				s.plain.attributes(into)
-				return
-			}
-			*field = value
-		}
-		i = next
-	}
-}
-
-// decodeSimply returns an attribute's value if it needs nothing undone but &amp;.
-func decodeSimply(value []byte) (_ []byte, ok bool) {
-	if bytes.IndexByte(value, '\r') >= 0 || bytes.IndexByte(value, 0) >= 0 {
-		return nil, false
-	}
-	if n := bytes.Count(value, []byte("&")); n > 0 {
-		decoded := bytes.ReplaceAll(value, []byte("&amp;"), []byte("&"))
-		return decoded, len(value)-len(decoded) == n*len("amp;")
-	}
-	return value, true
-}
-
 func (s *skimmer) askPlain(tag []byte) html.TokenType {
 	// A tokenizer clears a map for each tag, as large as its largest tag made it.
-	if s.plain.Tokenizer == nil || s.oneTag.Size() > 1<<10 {
-		s.plain.Tokenizer = html.NewTokenizer(&s.oneTag)
+	if s.plain == nil || s.oneTag.Size() > 1<<10 {
+		s.plain = html.NewTokenizer(&s.oneTag)
 	}
 	s.oneTag.Reset(tag)
 	s.plain.NextIsNotRawText()
@@ -139,7 +105,7 @@ func (s *skimmer) askPlain(tag []byte) html.TokenType {
 // Text leaves line ends as they are, since the reader collapses them. Of raw
 // text it is asked only for a title's.
 func (s *skimmer) Text() []byte {
-	text := s.raw
+	text := s.Raw()
 	if s.inRawText && bytes.IndexByte(text, 0) >= 0 {
 		text = bytes.ReplaceAll(text, []byte("\x00"), []byte("\ufffd"))
 	}
@@ -149,9 +115,9 @@ func (s *skimmer) Text() []byte {
 	return text
 }
 
-// textLen returns the length of the text before the next markup.
-func textLen(b []byte) int {
-	for i := 0; ; i++ {
+// textEnd returns where the first markup from b[i] on starts.
+func textEnd(b []byte, i int) int {
+	for ; ; i++ {
 		if i < len(b) && b[i] != '<' {
 			i = past(b, i, '<') - 1
 		}
@@ -199,13 +165,19 @@ func attributeAt(b []byte, i int) (keyEnd, valueStart, valueEnd, next int) {
 		i++
 	}
 	keyEnd = skipUntil(b, i, endsName|equals)
-	switch i = skipSpace(b, keyEnd); {
+	if keyEnd+1 < len(b) && b[keyEnd] == '=' && b[keyEnd+1] == '"' { // nearly all are written so
+		end := past(b, keyEnd+2, '"')
+		return keyEnd, keyEnd + 2, end - 1, skipSpace(b, end)
+	}
+	i = skipSpace(b, keyEnd)
+	switch {
 	case i < len(b) && b[i] == '/':
 		return keyEnd, keyEnd, keyEnd, skipSpace(b, i+1)
 	case i == len(b) || b[i] != '=':
 		return keyEnd, keyEnd, keyEnd, i
 	}
-	if i = skipSpace(b, i+1); i < len(b) && (b[i] == '"' || b[i] == '\'') {
+	i = skipSpace(b, i+1)
+	if i < len(b) && (b[i] == '"' || b[i] == '\'') {
 		end := past(b, i+1, b[i])
 		return keyEnd, i + 1, end - 1, skipSpace(b, end)
 	}

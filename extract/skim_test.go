@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,75 +14,63 @@ import (
 	"github.com/lohisoft/lohibot/internal/outside"
 )
 
-// referenceTokens adds to plainTokens what only the skimmer has otherwise.
-type referenceTokens struct {
-	plainTokens
-	name atom.Atom
-}
-
-func newPlainTokens(markup []byte) *referenceTokens {
-	return &referenceTokens{plainTokens: plainTokens{html.NewTokenizer(bytes.NewReader(markup))}}
-}
-
-func (z *referenceTokens) tag() atom.Atom {
-	name, _ := z.TagName()
-	z.name = atom.Lookup(name)
-	return z.name
-}
-
-func (z *referenceTokens) traits() traits { return traitsOf(z.name) }
-
-// marks cannot come from package html, which gives a tag's attributes only once.
-func (z *referenceTokens) marks() *marks {
-	oneTag := skimmer{rest: bytes.Clone(z.Raw())}
-	oneTag.Next()
-	return oneTag.marks()
-}
-
-// describe lists all that the reader can learn of the next token.
-func describe(z tokens, after atom.Atom) (kind html.TokenType, tag atom.Atom, text string) {
-	kind = z.Next()
-	text = string(z.Raw())
+// describe lists all that the reader can learn of a token.
+func describe(kind html.TokenType, raw string, name atom.Atom, text []byte, value func(key) []byte) string {
 	switch kind {
 	case html.ErrorToken:
-		return kind, 0, ""
-	case html.DoctypeToken:
-		return html.CommentToken, 0, text
+		return "end"
+	case html.DoctypeToken, html.CommentToken:
+		return "comment " + raw
 	case html.TextToken:
-		if after == atom.Title || !isRawText(after) {
-			text += "|" + tidy(z.Text(), maxPageBytes)
-		}
+		return "text " + raw + "|" + tidy(text, maxPageBytes)
 	case html.EndTagToken:
-		text += "|" + z.tag().String()
-	case html.StartTagToken, html.SelfClosingTagToken:
-		var a attributes
-		tag = z.tag()
-		z.attributes(&a)
-		text += fmt.Sprintf("|%q %t", a, a.href == nil)
+		return "end tag " + raw + "|" + name.String()
 	}
-	return kind, tag, text
+	description := fmt.Sprintf("%v %s|%v", kind, raw, name)
+	for k := keyOther + 1; k < keyCount; k++ {
+		if v := value(k); v != nil {
+			description += fmt.Sprintf("|%s=%q", keyNames[k], v)
+		}
+	}
+	return description
 }
 
 func wantSameAsPlain(t *testing.T, markup []byte) {
 	t.Helper()
-	fast, plain := &skimmer{rest: markup}, newPlainTokens(markup)
-	for after := atom.Atom(0); ; {
-		gotKind, gotTag, got := describe(fast, after)
-		kind, tag, want := describe(plain, after)
-		if gotKind != kind || gotTag != tag || got != want {
-			t.Fatalf("in %.200q the skimmer finds %v %v %.200q, package html %v %v %.200q", markup, gotKind, gotTag, got, kind, tag, want)
+	fast, plain := &skimmer{page: markup}, html.NewTokenizer(bytes.NewReader(markup))
+	for after, kind := atom.Atom(0), html.TextToken; kind != html.ErrorToken; {
+		kind = plain.Next()
+		raw := string(plain.Raw()) // Token decodes it in place
+		token, gotKind := plain.Token(), fast.Next()
+		text, gotText := []byte(token.Data), fast.Text()
+		if after != atom.Title && traitsOf(after)&rawText != 0 { // the reader does not ask for such text
+			text, gotText = nil, nil
 		}
-		if after = tag; kind == html.ErrorToken {
-			break
+		want := describe(kind, raw, token.DataAtom, text, func(k key) []byte {
+			if i := slices.IndexFunc(token.Attr, func(a html.Attribute) bool { return a.Key == keyNames[k] }); i >= 0 {
+				return append([]byte{}, token.Attr[i].Val...)
+			}
+			return nil
+		})
+		if got := describe(gotKind, string(fast.Raw()), fast.tag.name, gotText, fast.value); got != want {
+			t.Fatalf("in %.200q the skimmer finds %.200q, package html %.200q", markup, got, want)
 		}
-	}
-	opts := Options{URL: pageURL, Status: 200}
-	if got, want := read(&skimmer{rest: markup}, markup, nil, opts, new(scratch)), read(newPlainTokens(markup), markup, nil, opts, new(scratch)); !reflect.DeepEqual(got, want) {
-		t.Fatalf("%.200q reads as\n%+v, but with package html as\n%+v", markup, got, want)
+		after = token.DataAtom
+		if kind == html.EndTagToken {
+			after = 0
+		}
 	}
 }
 
-var fragments = strings.Split("<|</|>|/>|/|=|\"|'| |\r\n|\x00|&amp;|&copy|&#x|-|--|!|<!--|-->|--!>|<!|<?|<!DOCTYPE|<![CDATA[|a|A|ž|\xff|"+
+func TestEveryKeyIsFound(t *testing.T) {
+	for k, name := range keyNames {
+		if got := keyOf([]byte(strings.ToUpper(name))); got != key(k) {
+			t.Errorf("%q is taken for %q", name, keyNames[got])
+		}
+	}
+}
+
+var fragments = strings.Split("<|</|>|/>|/|=|\"|'| |\r\n|\x00|&amp;|&copy|&copy=|&lt1=|        |&#x|-|--|!|<!--|-->|--!>|<!|<?|<!DOCTYPE|<![CDATA[|a|A|ž|\xff|"+
 	"<a |<a href=|</a>| HREF| href| rel=ugc| alt=|<img|<h1>|</H1>|<p>|<br|<svg|</svg>|<title>|</title|<script|<script>|</script>|</SCRIPT |<style>|</style|"+
 	"<noscript>|</noscript>|<nav>|</nav>|<div|</div>|<rt>| hidden| class=menu| href=#|<textarea>|<plaintext>|<meta name=description content=", "|")
 
@@ -96,7 +84,9 @@ func randomMarkup(rnd *rand.Rand) (markup []byte) {
 func TestSkimmerAgreesWithPackageHTML(t *testing.T) {
 	rnd := rand.New(rand.NewPCG(1, 1))
 	for range 30_000 {
-		wantSameAsPlain(t, randomMarkup(rnd))
+		markup := randomMarkup(rnd)
+		wantSameAsPlain(t, markup)
+		wantTidy(t, parse(t, string(markup), nil))
 	}
 }
 

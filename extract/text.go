@@ -22,6 +22,10 @@ func isIcon(r rune) bool { return '\ue000' <= r && r <= '\uf8ff' || r >= 0xf0000
 
 func (t *text) add(s []byte) {
 	for len(s) > 0 && t.room > 0 {
+		if n := skipIndent(s); n > 0 {
+			s, t.wantSpace = s[n:], true
+			continue
+		}
 		r, size := rune(s[0]), 1
 		if r >= utf8.RuneSelf {
 			r, size = utf8.DecodeRune(s)
@@ -45,7 +49,21 @@ func (t *text) add(s []byte) {
 		}
 		t.buf, t.wantSpace = utf8.AppendRune(t.buf, r), false
 		t.room--
+		n := plainRun(s[:min(len(s), t.room)])
+		t.buf, t.room, s = append(t.buf, s[:n]...), t.room-n, s[n:]
 	}
+}
+
+// plainRun returns how much of s needs no tidying: printable ASCII, with single spaces inside.
+func plainRun(s []byte) (n int) {
+	for i, c := range s {
+		if c-'!' <= '~'-'!' {
+			n = i + 1
+		} else if c != ' ' || n < i {
+			break
+		}
+	}
+	return n
 }
 
 func tidy(s []byte, limit int) string {

@@ -1,48 +1,98 @@
 package weburl
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 var (
 	neverEscaped = NewByteSet(Unreserved + "!$&()*+,;=:@/?#%[]")
-	hostBytes    = NewByteSet("abcdefghijklmnopqrstuvwxyz0123456789-._")
+	// escapedAlike adds the bytes that are escaped in a path, a query and a fragment alike.
+	escapedAlike = func() *ByteSet {
+		set := *neverEscaped
+		for c := utf8.RuneSelf; c < len(set); c++ {
+			set[c] = true
+		}
+		set[' '] = true
+		return &set
+	}()
+
+	hostBytes = NewByteSet("abcdefghijklmnopqrstuvwxyz0123456789-._")
 )
 
-// resolvePlain is the fast path of Resolve. Most links need no escaping, no
-// IDNA and no dot segments removed, so resolving them is joining strings.
+// resolvePlain is the fast path of Resolve. Most links need no IDNA, no dot
+// segments removed but at their start, and no escaping but of letters beyond
+// ASCII, so resolving them is joining strings.
 // It returns "", true for a link that plainly is not to the web.
 func (b *Base) resolvePlain(ref string) (href string, decided bool) {
-	for _, scheme := range [...]string{"javascript:", "mailto:", "tel:"} {
-		if strings.HasPrefix(ref, scheme) {
+	if !neverEscaped.holdsAll(ref) {
+		ref = strings.Trim(ref, " \t\r\n")
+		if hasOtherScheme(ref) {
 			return "", true
 		}
-	}
-	if !neverEscaped.holdsAll(ref) {
-		return "", false
+		if !escapedAlike.holdsAll(ref) || !utf8.ValidString(ref) {
+			return "", false
+		}
+		ref = strings.ReplaceAll(escapeNonASCII(ref), " ", "%20")
 	}
 	path := ref[:indexOrLen(ref, "?#")]
-	if mayHaveDotSegment(path) {
-		return "", false
-	}
 	switch {
 	case strings.HasPrefix(path, "https://"), strings.HasPrefix(path, "http://"):
+		if hasDotSegment(path) {
+			return "", false
+		}
 		return plainAbsolute(ref)
-	case b.href == "", strings.HasPrefix(ref, "?"):
+	case hasOtherScheme(ref):
+		return "", true
+	case b.href == "":
 		return "", false
+	case strings.HasPrefix(ref, "?"):
+		return string(URL(b.href).WithoutQuery()) + ref, true
 	case path == "":
 		return b.href + ref, true
+	case path[0] != '/':
+		return b.plainRelative(ref, path)
+	case hasDotSegment(path):
+		return "", false
 	case strings.HasPrefix(path, "//"):
 		return plainAbsolute(URL(b.href).Scheme() + ":" + ref)
-	case path[0] == '/':
-		return b.origin + ref, true
-	case strings.Contains(path, ":"):
-		return "", false
 	}
-	return b.dir + ref, true
+	return b.origin + ref, true
 }
 
-func mayHaveDotSegment(path string) bool {
-	return strings.HasPrefix(path, ".") || strings.Contains(path, "/.") ||
-		strings.Contains(path, "%2e") || strings.Contains(path, "%2E")
+func hasOtherScheme(ref string) bool {
+	scheme, _, found := strings.Cut(ref[:min(len(ref), len("javascript:"))], ":")
+	switch scheme {
+	case "javascript", "mailto", "tel", "whatsapp", "data", "about":
+		return found
+	}
+	return false
+}
+
+func (b *Base) plainRelative(ref, path string) (href string, decided bool) {
+	dir, rest := b.dir, strings.TrimPrefix(path, "./")
+	for strings.HasPrefix(rest, "../") {
+		rest = rest[len("../"):]
+		if len(dir) > len(b.origin)+len("/") {
+			dir = dir[:strings.LastIndexByte(dir[:len(dir)-1], '/')+1]
+		}
+	}
+	if hasDotSegment(rest) || strings.Contains(rest, ":") {
+		return "", false
+	}
+	return dir + ref[len(path)-len(rest):], true
+}
+
+// hasDotSegment may also report true for a path without one.
+func hasDotSegment(path string) bool {
+	afterSlash := true
+	for i := range len(path) {
+		if afterSlash && (path[i] == '.' || strings.HasPrefix(path[i:], "%2")) {
+			return true
+		}
+		afterSlash = path[i] == '/'
+	}
+	return false
 }
 
 func plainAbsolute(ref string) (href string, decided bool) {

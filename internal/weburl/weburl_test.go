@@ -99,7 +99,8 @@ func TestSite(t *testing.T) {
 
 func FuzzResolveFastPath(f *testing.F) {
 	for _, ref := range []string{"", "#a#b", "?q", "a/b", "/a?b/../c", "//b.test", "http://b.test?x", "http://1.2/", "http://a.0x1",
-		"a:b", "./a", "/%2e%2E/a", "https://xn--a.test/", "/a%zz[1]", "http://a_b..test/", "tel:1", "///a"} {
+		"a:b", "./a", "/%2e%2E/a", "https://xn--a.test/", "/a%zz[1]", "http://a_b..test/", "tel:1", "///a",
+		"../../../a", ".././a", "..//a", " /č d?č#č\n", "//č.test", "a/%2e", "tel"} {
 		f.Add("https://u@a.test:8/dir/page?x=/1#f", ref)
 	}
 	f.Fuzz(func(t *testing.T, base, ref string) {

@@ -1,0 +1,142 @@
+package extract
+
+import "bytes"
+
+// A key is the name of an attribute that matters here.
+type key uint8
+
+const (
+	keyOther key = iota
+	keyAlt
+	keyAriaHidden
+	keyCharset
+	keyClass
+	keyContent
+	keyHidden
+	keyHref
+	keyHreflang
+	keyHTTPEquiv
+	keyID
+	keyItemprop
+	keyLang
+	keyName
+	keyRel
+	keyRole
+	keySrc
+	keyStyle
+	keyType
+	keyXMLLang
+	keyCount
+)
+
+var keyNames = [keyCount]string{
+	keyAlt: "alt", keyAriaHidden: "aria-hidden", keyCharset: "charset", keyClass: "class", keyContent: "content",
+	keyHidden: "hidden", keyHref: "href", keyHreflang: "hreflang", keyHTTPEquiv: "http-equiv", keyID: "id",
+	keyItemprop: "itemprop", keyLang: "lang", keyName: "name", keyRel: "rel", keyRole: "role", keySrc: "src",
+	keyStyle: "style", keyType: "type", keyXMLLang: "xml:lang",
+}
+
+// keySlot is a hash under which no two of keyNames collide.
+func keySlot(first, second byte, length int) uint8 {
+	return (first|0x20)*1 + (second | 0x20) + uint8(length)*7
+}
+
+var keysBySlot = func() (slots [256]key) {
+	for k := keyOther + 1; k < keyCount; k++ {
+		name := keyNames[k]
+		slots[keySlot(name[0], name[1], len(name))] = k
+	}
+	return slots
+}()
+
+func keyOf(name []byte) key {
+	if len(name) < 2 {
+		return keyOther
+	}
+	k := keysBySlot[keySlot(name[0], name[1], len(name))]
+	if want := keyNames[k]; len(name) == len(want) && (string(name) == want || hasPrefixFold(name, want)) {
+		return k
+	}
+	return keyOther
+}
+
+// A tag is a start or end tag, with the places of its attributes' values.
+type tag struct {
+	element
+	markup  []byte
+	present uint32 // a bit for each key
+	values  [keyCount]struct{ start, end int32 }
+}
+
+func (t *tag) has(k key) bool { return t.present&(1<<k) != 0 }
+
+// raw returns an attribute's value as it is written, or nil if it is absent.
+// That serves for keywords and class names, which nobody writes with entities.
+func (t *tag) raw(k key) []byte {
+	if !t.has(k) {
+		return nil
+	}
+	return t.markup[t.values[k].start:t.values[k].end]
+}
+
+// value returns an attribute's value as a browser reads it, or nil if it is absent.
+func (s *skimmer) value(k key) []byte {
+	value := s.tag.raw(k)
+	if len(value) == 0 {
+		return value
+	}
+	if decoded, ok := decodeSimply(value); ok {
+		return decoded
+	}
+	s.askPlain(s.tag.markup)
+	for more := true; more; {
+		var name []byte
+		name, value, more = s.plain.TagAttr()
+		if string(name) == keyNames[k] {
+			return bytes.Clone(value)
+		}
+	}
+	return nil
+}
+
+// decodeSimply returns an attribute's value if it needs nothing undone but &amp;.
+func decodeSimply(value []byte) (_ []byte, ok bool) {
+	var seen class
+	for _, c := range value {
+		seen |= classes[c]
+	}
+	switch {
+	case seen&needsDecoding == 0:
+		return value, true
+	case bytes.IndexByte(value, '\r') >= 0, bytes.IndexByte(value, 0) >= 0:
+		return nil, false
+	}
+	for rest := value; ; {
+		_, after, found := bytes.Cut(rest, []byte("&"))
+		if !found {
+			return bytes.ReplaceAll(value, []byte("&amp;"), []byte("&")), true
+		}
+		if !bytes.HasPrefix(after, []byte("amp;")) && !startsParameter(after) {
+			return nil, false
+		}
+		rest = after
+	}
+}
+
+// startsParameter reports whether b starts with "name=". After an ampersand in
+// an attribute, that is never a character reference.
+func startsParameter(b []byte) bool {
+	i := 0
+	for i < len(b) && (isLetter(b[i]) || b[i]-'0' < 10) {
+		i++
+	}
+	return i < len(b) && b[i] == '='
+}
+
+// is compares an attribute's value with a keyword in lower case.
+func is(value []byte, keyword string) bool {
+	if len(value) > len(keyword) {
+		value = trimSpace(value)
+	}
+	return len(value) == len(keyword) && hasPrefixFold(value, keyword)
+}
