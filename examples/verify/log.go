@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -41,7 +40,7 @@ func (c *command) checkLog(ctx context.Context) error {
 	t, err := tallyLog(log, bot)
 	t.report(c.stdout, bot.Token, t.verify(ctx, v))
 	if err == nil && t.requests == 0 && t.unreadable > 0 {
-		return errors.New("no line could be read; want the combined format or Caddy's JSON, plain or in gzip")
+		return fmt.Errorf("no line could be read (%s); want the combined format or Caddy's JSON, plain or in gzip", t.samples[0])
 	}
 	return err
 }
