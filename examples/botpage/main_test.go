@@ -14,7 +14,7 @@ import (
 
 func site(t *testing.T, bot verify.Bot) http.Handler {
 	t.Helper()
-	h, err := newSite(bot)
+	h, err := newSite(settings{bot: bot})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,6 +52,8 @@ func TestEveryLanguageIsMadeFromTheBot(t *testing.T) {
 			"OtherBot/2 (+new)", "OtherBot/1 (+old)", "192.0.2.2", "two.crawl.example.org",
 			">.crawl.example.org<", "dig +short -x 2001:db8::1\n", "dig +short one.crawl.example.org AAAA\n",
 			`"https://example.org/bot/ips.json"`, `id="purpose"`, `id="stored"`, `id="etiquette"`,
+			"nslookup 2001:db8::1\n", "nslookup one.crawl.example.org<", "-A OtherBot ", `id="also-stored"`, `id="revisits"`,
+			`<link rel="client-ranges" href="https://example.org/bot/ips.json">`,
 		} {
 			if !strings.Contains(html.UnescapeString(page), fact) {
 				t.Errorf("%s lacks %q", lang.Code, fact)
@@ -115,10 +117,13 @@ func TestP10ListIsAtThePublishedURL(t *testing.T) {
 	if len(list.Prefixes) != 2 || !list.Contains(bot.Sources[0].Addr) || !list.Contains(bot.Sources[1].Addr) {
 		t.Errorf("the list holds %v", list.Prefixes)
 	}
+	if got := ask(site(t, bot), http.MethodHead, bot.InfoURL).Header().Get("Link"); got != `<https://lohisoft.com/bot/ips.json>; rel="client-ranges"` {
+		t.Errorf("the page's Link header is %q", got)
+	}
 }
 
 func TestInABrowser(t *testing.T) {
-	server := httptest.NewServer(site(t, verify.LohiSoftBot()))
+	server := httptest.NewServer(siteOf(t, everyFlag(t)))
 	defer server.Close()
 	b := browsertest.Start(t, map[string]string{"accept-lang": "de-AT,en"})
 	wantHeading := func(want string) {

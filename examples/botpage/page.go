@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"embed"
 	"html/template"
+	"math"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/lohisoft/lohibot/verify"
@@ -16,26 +18,39 @@ import (
 //go:embed page/*.html
 var templates embed.FS
 
-// A page is the HTML in each language, by its code.
-type page map[string][]byte
+type page struct {
+	html    map[string][]byte // by language code
+	listURL string
+}
 
-func newPage(bot verify.Bot) (page, error) {
-	p := page{}
+// facts are what the templates can say.
+type facts struct {
+	verify.Bot
+	Lang        string
+	Languages   []translation
+	SitePage    string
+	RevisitDays int    // zero if not stated
+	Directory   string // the address of the keys; empty if the bot does not sign
+}
+
+func newPage(s settings) (page, error) {
+	f := facts{Bot: s.bot, Languages: languages, SitePage: s.sitePage, RevisitDays: int(math.Ceil(s.revisit.Hours() / 24))}
+	if len(s.keys) > 0 {
+		origin := strings.TrimSuffix(strings.TrimSuffix(s.bot.SignatureAgent, verify.DirectoryPath), "/")
+		f.Directory = origin + verify.DirectoryPath
+	}
+	p := page{html: map[string][]byte{}, listURL: s.bot.ListURL}
 	for _, lang := range languages {
 		t, err := template.ParseFS(templates, "page/layout.html", "page/"+lang.Code+".html")
 		if err != nil {
-			return nil, err
+			return page{}, err
 		}
 		var html bytes.Buffer
-		err = t.Execute(&html, struct {
-			verify.Bot
-			Lang      string
-			Languages []translation
-		}{bot, lang.Code, languages})
-		if err != nil {
-			return nil, err
+		f.Lang = lang.Code
+		if err := t.Execute(&html, f); err != nil {
+			return page{}, err
 		}
-		p[lang.Code] = html.Bytes()
+		p.html[lang.Code] = html.Bytes()
 	}
 	return p, nil
 }
@@ -45,8 +60,9 @@ func (p page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h := w.Header()
 	h.Set("Content-Type", "text/html; charset=utf-8")
 	h.Set("Content-Language", lang)
+	h.Set("Link", "<"+p.listURL+`>; rel="client-ranges"`)
 	h.Set("Vary", "Accept-Language")
 	h.Set("Cache-Control", "public, max-age=3600")
 	h.Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(p[lang]))
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(p.html[lang]))
 }
