@@ -52,7 +52,7 @@ func TestEveryLanguageIsMadeFromTheBot(t *testing.T) {
 			"OtherBot/2 (+new)", "OtherBot/1 (+old)", "192.0.2.2", "two.crawl.example.org",
 			">.crawl.example.org<", "dig +short -x 2001:db8::1\n", "dig +short one.crawl.example.org AAAA\n",
 			`"https://example.org/bot/ips.json"`, `id="purpose"`, `id="stored"`, `id="etiquette"`,
-			"nslookup 2001:db8::1\n", "nslookup one.crawl.example.org<", "-A OtherBot ", `id="also-stored"`, `id="revisits"`,
+			"nslookup 2001:db8::1\n", "nslookup one.crawl.example.org<", "-A OtherBot ", `id="also-stored"`, `id="removal"`, `id="revisits"`,
 			`<link rel="client-ranges" href="https://example.org/bot/ips.json">`,
 		} {
 			if !strings.Contains(html.UnescapeString(page), fact) {
