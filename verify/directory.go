@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -84,9 +83,9 @@ type directory struct {
 
 // A binding is the signatures that tie a directory to a host.
 type binding struct {
-	host              string
-	created           time.Time
-	inputs, signature string
+	host               string
+	created            time.Time
+	inputs, signatures string
 }
 
 func (d *directory) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -100,7 +99,7 @@ func (d *directory) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("Cache-Control", "public, max-age=3600, no-transform") // compression would falsify the digest
 	h.Set("Content-Digest", d.digest)
 	h.Set("Signature-Input", b.inputs)
-	h.Set("Signature", b.signature)
+	h.Set("Signature", b.signatures)
 
 	// The digest is of the whole body, so answer no request with a part of it.
 	whole := &http.Request{Method: r.Method}
@@ -114,15 +113,15 @@ func (d *directory) bind(host string) (binding, error) {
 	if host == d.latest.host && now.Sub(d.latest.created) < bindingReuse {
 		return d.latest, nil
 	}
-	m := httpsig.Message{Response: true, Authority: host, Header: http.Header{"Content-Digest": {d.digest}}}
-	inputs, signatures, errs := make([]string, len(d.keys)), make([]string, len(d.keys)), make([]error, len(d.keys))
+	covered := []httpsig.Component{{ID: `"@authority";req`, Value: host}, {ID: `"content-digest"`, Value: d.digest}}
+	var inputs, signatures []string
 	for i, key := range d.keys {
-		inputs[i] = fmt.Sprintf(`binding%d=("@authority";req "content-digest");created=%d;keyid=%q;alg="ed25519";expires=%d;tag=%q`,
-			i, now.Unix(), key.id, now.Add(bindingLife).Unix(), directoryTag)
-		signatures[i], errs[i] = key.sign(m, inputs[i])
-	}
-	if err := errors.Join(errs...); err != nil {
-		return binding{}, err
+		params := fmt.Sprintf(`;created=%d;keyid="%s";alg="ed25519";expires=%d;tag="%s"`, now.Unix(), key.id, now.Add(bindingLife).Unix(), directoryTag)
+		input, signature, err := key.sign(fmt.Sprint("binding", i), params, covered...)
+		if err != nil {
+			return binding{}, err
+		}
+		inputs, signatures = append(inputs, input), append(signatures, signature)
 	}
 	d.latest = binding{host, now, strings.Join(inputs, ", "), strings.Join(signatures, ", ")}
 	return d.latest, nil

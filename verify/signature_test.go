@@ -2,6 +2,8 @@ package verify
 
 import (
 	"crypto"
+	"crypto/ed25519"
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -78,6 +80,13 @@ func signedRequest(s *Signer, url string) *http.Request {
 		panic(err)
 	}
 	return r
+}
+
+// signAs signs m with testKey, as input describes under the label "s".
+func signAs(m httpsig.Message, input string) {
+	m.Header.Set("Signature-Input", input)
+	text := must(must(httpsig.Parse(m.Header))[0].Base(m))
+	m.Header.Set("Signature", "s=:"+base64.StdEncoding.EncodeToString(ed25519.Sign(testKey, text))+":")
 }
 
 // judge returns the middleware's verdict, with an empty Token if it reached none.
@@ -194,9 +203,8 @@ func TestWhatASignatureMustSay(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				r := signedRequest(testSigner, "https://a.test/a%2Fb?c")
 				r.Header.Set("Signature-Agent", test.agent)
-				r.Header.Set("Signature-Input", test.input)
 				m := httpsig.Message{Method: "GET", Scheme: "https", Authority: "a.test", Target: "/a%2Fb?c", Header: r.Header}
-				r.Header.Set("Signature", must(httpsig.Sign(m, testKey, test.input)))
+				signAs(m, test.input)
 				want := Impostor
 				if test.refusal == "" {
 					want = Genuine
@@ -217,8 +225,7 @@ func TestASignatureOfTheURLHoldsBehindAProxyAndARouter(t *testing.T) {
 	r.Header.Set("Signature-Agent", `"`+agentOrigin+`"`)
 	now := time.Now().Unix()
 	input := fmt.Sprintf(`s=("@target-uri" "signature-agent");created=%d;expires=%d;keyid=%q;tag=%q`, now, now+3600, testKeyID, requestTag)
-	r.Header.Set("Signature-Input", input)
-	r.Header.Set("Signature", must(httpsig.Sign(httpsig.Message{Scheme: "https", Authority: "a.test", Target: "/shop/a", Header: r.Header}, testKey, input)))
+	signAs(httpsig.Message{Scheme: "https", Authority: "a.test", Target: "/shop/a", Header: r.Header}, input)
 
 	wantVerdict(t, judge(v, r), Impostor, "does not match")
 	r.RemoteAddr = "10.0.0.1:1"

@@ -76,14 +76,16 @@ func (s *Signer) Sign(req *http.Request) error {
 	if err != nil {
 		return fmt.Errorf("verify: signing: %w", err)
 	}
-	agent, component := `"`+s.origin+`"`, `"signature-agent"`
+	agent := httpsig.Component{ID: `"signature-agent"`, Value: `"` + s.origin + `"`}
+	agentHeader := agent.Value
 	if s.dictionary {
-		agent, component = `sig1="`+s.origin+DirectoryPath+`"`, `"signature-agent";key="sig1"`
+		agent = httpsig.Component{ID: `"signature-agent";key="sig1"`, Value: `"` + s.origin + DirectoryPath + `"`}
+		agentHeader = "sig1=" + agent.Value
 	}
 	now := time.Now()
-	input := fmt.Sprintf(`sig1=("@authority" %s);created=%d;keyid=%q;alg="ed25519";expires=%d;nonce=%q;tag=%q`,
-		component, now.Unix(), s.key.id, now.Add(signatureLife).Unix(), newNonce(), requestTag)
-	signature, err := s.key.sign(httpsig.Message{Authority: host, Header: http.Header{"Signature-Agent": {agent}}}, input)
+	params := fmt.Sprintf(`;created=%d;keyid="%s";alg="ed25519";expires=%d;nonce="%s";tag="%s"`,
+		now.Unix(), s.key.id, now.Add(signatureLife).Unix(), newNonce(), requestTag)
+	input, signature, err := s.key.sign("sig1", params, httpsig.Component{ID: `"@authority"`, Value: host}, agent)
 	if err != nil {
 		return fmt.Errorf("verify: signing: %w", err)
 	}
@@ -91,7 +93,7 @@ func (s *Signer) Sign(req *http.Request) error {
 	if req.Header == nil {
 		req.Header = http.Header{}
 	}
-	req.Header.Set("Signature-Agent", agent)
+	req.Header.Set("Signature-Agent", agentHeader)
 	req.Header.Set("Signature-Input", input)
 	req.Header.Set("Signature", signature)
 	return nil

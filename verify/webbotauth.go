@@ -56,7 +56,7 @@ type signingKey struct {
 	id     string
 
 	// sign holds the private key in a closure, so that printing cannot show it.
-	sign func(m httpsig.Message, input string) (string, error)
+	sign func(label, params string, components ...httpsig.Component) (input, signature string, err error)
 }
 
 func newSigningKey(key crypto.Signer) (signingKey, error) {
@@ -67,7 +67,9 @@ func newSigningKey(key crypto.Signer) (signingKey, error) {
 	if !ok || len(public) != ed25519.PublicKeySize {
 		return signingKey{}, fmt.Errorf("the key is a %T, not an Ed25519 key; make one with: openssl genpkey -algorithm ed25519", key)
 	}
-	sign := func(m httpsig.Message, input string) (string, error) { return httpsig.Sign(m, key, input) }
+	sign := func(label, params string, components ...httpsig.Component) (string, string, error) {
+		return httpsig.Sign(key, label, params, components...)
+	}
 	return signingKey{public, thumbprint(public), sign}, nil
 }
 

@@ -28,33 +28,43 @@ type Message struct {
 	Response bool
 }
 
-// base returns the text that is signed (section 2.5).
-func (m Message) base(input httpsfv.InnerList) ([]byte, error) {
-	if len(input.Items) > maxComponents {
+// Base returns the text that s claims to sign, with the components as they are in m.
+func (s Signature) Base(m Message) ([]byte, error) {
+	if len(s.input.Items) > maxComponents {
 		return nil, fmt.Errorf("it covers more than %d components", maxComponents)
 	}
-	var base []byte
-	var seen []string
-	for _, component := range input.Items {
-		id, err := httpsfv.Marshal(component)
+	var components []Component
+	for _, item := range s.input.Items {
+		id, err := httpsfv.Marshal(item)
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(seen, id) {
+		if slices.ContainsFunc(components, func(c Component) bool { return c.ID == id }) {
 			return nil, fmt.Errorf("it covers %.64s twice", id)
 		}
-		seen = append(seen, id)
-		value, err := m.value(component)
+		value, err := m.value(item)
 		if err != nil {
 			return nil, fmt.Errorf("it covers %.64s: %w", id, err)
 		}
-		if strings.ContainsAny(value, "\r\n") { // or the value could pass for further components
-			return nil, fmt.Errorf("it covers %.64s, which holds a line break", id)
-		}
-		base = fmt.Appendf(base, "%s: %s\n", id, value)
+		components = append(components, Component{id, value})
 	}
-	params, err := httpsfv.Marshal(input)
-	return fmt.Appendf(base, `"@signature-params": %s`, params), err
+	input, err := httpsfv.Marshal(s.input)
+	if err != nil {
+		return nil, err
+	}
+	return base(components, input)
+}
+
+// base returns the text that is signed (section 2.5).
+func base(components []Component, input string) ([]byte, error) {
+	text := make([]byte, 0, 512)
+	for _, c := range components {
+		if strings.ContainsAny(c.Value, "\r\n") { // or the value could pass for further components
+			return nil, fmt.Errorf("it covers %.64s, which holds a line break", c.ID)
+		}
+		text = fmt.Appendf(text, "%s: %s\n", c.ID, c.Value)
+	}
+	return fmt.Appendf(text, `"@signature-params": %s`, input), nil
 }
 
 var (

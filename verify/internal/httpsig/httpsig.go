@@ -11,41 +11,39 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dunglas/httpsfv"
 )
 
-// Sign returns the value of the Signature header for m. The input says what to
-// cover, and is the value of the Signature-Input header:
-//
-//	sig1=("@authority" "date");created=1618884473;keyid="a"
-func Sign(m Message, key crypto.Signer, input string) (signature string, err error) {
-	inputs, err := httpsfv.UnmarshalDictionary([]string{input})
+// A Component is one thing to sign.
+type Component struct {
+	ID    string // as it stands in Signature-Input, such as `"@authority";req`
+	Value string
+}
+
+// Sign returns the values of the Signature-Input and Signature headers. The
+// params, such as `;created=1618884473;keyid="a"`, and the components must be in
+// their canonical form. They are not parsed, which would add half to the cost.
+func Sign(key crypto.Signer, label, params string, components ...Component) (input, signature string, err error) {
+	ids := make([]string, len(components))
+	for i, c := range components {
+		ids[i] = c.ID
+	}
+	input = "(" + strings.Join(ids, " ") + ")" + params
+	text, err := base(components, input)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	if len(inputs.Names()) != 1 {
-		return "", errors.New("the input must describe one signature")
-	}
-	label := inputs.Names()[0]
-	member, _ := inputs.Get(label)
-	list, ok := member.(httpsfv.InnerList)
-	if !ok {
-		return "", errors.New("the input lists no components")
-	}
-	base, err := m.base(list)
+	value, err := key.Sign(rand.Reader, text, crypto.Hash(0)) // Ed25519 takes the message, not a digest
 	if err != nil {
-		return "", err
-	}
-	value, err := key.Sign(rand.Reader, base, crypto.Hash(0)) // Ed25519 takes the message, not a digest
-	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	if len(value) != ed25519.SignatureSize {
-		return "", fmt.Errorf("the key gave %d bytes, which is no Ed25519 signature", len(value))
+		return "", "", fmt.Errorf("the key gave %d bytes, which is no Ed25519 signature", len(value))
 	}
-	return label + "=:" + base64.StdEncoding.EncodeToString(value) + ":", nil
+	return label + "=" + input, label + "=:" + base64.StdEncoding.EncodeToString(value) + ":", nil
 }
 
 // A Signature is one signature of a message, not yet checked. A parameter that
@@ -114,11 +112,11 @@ func (s Signature) Verify(m Message, key ed25519.PublicKey) error {
 	if alg, ok := s.input.Params.Get("alg"); ok && alg != "ed25519" {
 		return errors.New("its algorithm is not ed25519")
 	}
-	base, err := m.base(s.input)
+	text, err := s.Base(m)
 	if err != nil {
 		return err
 	}
-	if !ed25519.Verify(key, base, s.value) {
+	if !ed25519.Verify(key, text, s.value) {
 		return errors.New("it does not match the message")
 	}
 	return nil

@@ -67,15 +67,24 @@ func TestPublishedVectors(t *testing.T) {
 		},
 	} {
 		m := test.message
-		if got, err := Sign(m, testKey, test.input); got != test.signature {
-			t.Errorf("%s: signed as %s, %v", name, got, err)
-		}
 		signatures, err := Parse(http.Header{"Signature-Input": {test.input}, "Signature": {test.signature}})
 		if err != nil || len(signatures) != 1 {
 			t.Fatalf("%s: parsed as %v, %v", name, signatures, err)
 		}
 		if err := signatures[0].Verify(m, testPublic); err != nil {
 			t.Errorf("%s: %v", name, err)
+		}
+		text, _ := signatures[0].Base(m)
+		lines := strings.Split(string(text), "\n")
+		var components []Component
+		for _, line := range lines[:len(lines)-1] {
+			id, value, _ := strings.Cut(line, ": ")
+			components = append(components, Component{id, value})
+		}
+		label, _, _ := strings.Cut(test.input, "=")
+		_, params, _ := strings.Cut(test.input, ")")
+		if input, signature, err := Sign(testKey, label, params, components...); input != test.input || signature != test.signature {
+			t.Errorf("%s: signed as %s and %s, %v", name, input, signature, err)
 		}
 		m.Authority = "other.test"
 		if signatures[0].Verify(m, testPublic) == nil {
@@ -90,8 +99,8 @@ func baseOf(t *testing.T, m Message, components string) (string, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	base, err := m.base(list[0].(httpsfv.InnerList))
-	return string(base), err
+	text, err := Signature{input: list[0].(httpsfv.InnerList)}.Base(m)
+	return string(text), err
 }
 
 func TestSection2ComponentValues(t *testing.T) {
@@ -161,8 +170,7 @@ func TestHeadersThatAreCutShort(t *testing.T) {
 // FuzzVerify checks that no header causes a panic or an error unfit to log, and
 // that a signature holds only for the components and parameters that were signed.
 func FuzzVerify(f *testing.F) {
-	const signedInput = `a=("@authority" "agent";key="a");created=1;tag="t"`
-	signed, err := Sign(testRequest("Agent", `a="x"`), testKey, signedInput)
+	signedInput, signed, err := Sign(testKey, "a", `;created=1;tag="t"`, Component{`"@authority"`, "example.com"}, Component{`"agent";key="a"`, `"x"`})
 	if err != nil {
 		f.Fatal(err)
 	}
