@@ -32,6 +32,15 @@ type Config struct {
 	// robots.txt. The default is the Bot's, which it cannot exceed, or else 20.
 	Budget int
 
+	// Signer, if set, signs every request, so that sites can tell the bot by its
+	// key. Its error stops the crawl; nothing is sent unsigned.
+	Signer *verify.Signer
+
+	// Languages are the ones to prefer on a site that has several, the most
+	// wanted first, such as {"sk", "cs", "en"}. They are sent as Accept-Language.
+	// By default a visit stays in the language of the home page.
+	Languages []string
+
 	// Limits set the pause between requests (1 second by default) and the
 	// ceilings per address and per process.
 	Limits politeness.Limits
@@ -146,6 +155,11 @@ func (c Config) withDefaults() (Config, error) {
 			return c, invalid("Network.AllowPrivate", "holds an invalid prefix")
 		}
 	}
+	languages, err := checkedLanguages(c.Languages)
+	if err != nil {
+		return c, err
+	}
+	c.Languages = languages
 	c.Budget = cmp.Or(c.Budget, c.Bot.Budget, 20)
 	c.Limits.Delay = cmp.Or(c.Limits.Delay, time.Second)
 	c.RequestTimeout = cmp.Or(c.RequestTimeout, 30*time.Second)

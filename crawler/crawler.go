@@ -2,19 +2,26 @@ package crawler
 
 import (
 	"context"
+	"net/http"
 
-	"github.com/lohisoft/lohibot/internal/conn"
+	"github.com/lohisoft/lohibot/internal/fetch"
+	"github.com/lohisoft/lohibot/internal/quota"
 	"github.com/lohisoft/lohibot/politeness"
 )
 
-// A Crawler visits sites for a caller that has a queue of its own. It is safe
-// for concurrent use. Its visits share the pauses and ceilings, so a process
-// should have only one. Between visits it holds no goroutine or connection.
+const (
+	sharedMemory    = 64 << 20 // for the links, headings and rules of all visits, beyond their allowances
+	maxRobotsMemory = 32 << 20 // enough for five of the largest files
+)
+
+// A Crawler visits sites. It is safe for concurrent use. All its visits and runs
+// share the pauses, waits, ceilings and memory bound, so a process should have
+// only one. Between visits it holds no goroutine or connection.
 type Crawler struct {
 	cfg     Config
-	token   string
 	limiter *politeness.Limiter
-	client  *conn.Client
+	client  *fetch.Client
+	memory  *quota.Pool
 }
 
 // New returns a Crawler, or a [*ConfigError].
@@ -31,29 +38,54 @@ func New(cfg Config) (*Crawler, error) {
 	if err != nil {
 		return nil, invalid("Limits", "is refused: %w", err)
 	}
-	client, err := cfg.client(agent)
+	connections, err := cfg.connections()
 	if err != nil {
 		return nil, err
 	}
-	return &Crawler{cfg, token, limiter, client}, nil
+
+	c := &Crawler{cfg: cfg, limiter: limiter, memory: quota.NewPool(sharedMemory)}
+	opts := fetch.Options{
+		Conn: connections, Limiter: limiter, OptOut: cfg.OptOut, Log: cfg.Logger, Token: token,
+		Delay: cfg.Limits.Delay, RequestTimeout: cfg.RequestTimeout, SiteTimeout: cfg.SiteTimeout,
+		Observe: c.observeRequest,
+		Header: http.Header{
+			"User-Agent":      {agent},
+			"Accept":          {"text/html,application/xhtml+xml,*/*;q=0.8"},
+			"Accept-Encoding": {"gzip"},
+		},
+	}
+	if len(cfg.Languages) > 0 {
+		opts.Header.Set("Accept-Language", acceptLanguage(cfg.Languages))
+	}
+	if cfg.Guard != nil {
+		opts.Guard = c.askGuard
+	}
+	if cfg.Signer != nil {
+		opts.Sign = cfg.Signer.Sign
+	}
+	c.client = fetch.NewClient(opts)
+	return c, nil
 }
 
 // Config returns the crawler's configuration, with the default budget, delay,
 // timeouts, concurrency and logger filled in.
 func (c *Crawler) Config() Config { return c.cfg }
 
-// Visit crawls one site. Each call has a budget of its own, so it is for the
-// caller to space the visits of a site, to honour NotBefore across restarts,
-// and to queue MovedTo.
+// Visit crawls one site, for a caller that has a queue of its own. Each call has
+// a budget of its own, so it is for the caller to space the visits of a site, to
+// honour NotBefore across restarts, and to queue MovedTo. Package schedule has
+// the rules for that.
 //
-// An error is never the site's fault. It is a [*SeedError], an opt-out list that
-// cannot be read, a lasting lack of file descriptors, or the error of ctx. With
-// the last two, Visit also returns what it had gathered.
+// An error is never the site's fault. It is a [*SeedError] or an opt-out list that
+// cannot be read; or else a lasting lack of file descriptors, [ErrNetworkDown], a
+// failure to sign or the error of ctx, with which Visit also returns what it had gathered.
 func (c *Crawler) Visit(ctx context.Context, seed Seed) (*Result, error) {
-	v, bad := c.newVisit(seed, newLedger(c.cfg.Budget))
+	parsed, bad := seed.parse()
 	if bad != nil {
 		return nil, bad
 	}
+	v := c.open(ctx, parsed, fetch.NewLedger(c.cfg.Budget))
+	defer v.close()
 	stopped := v.run(ctx)
 	result, err := v.finish(ctx)
 	if err != nil {
@@ -61,3 +93,7 @@ func (c *Crawler) Visit(ctx context.Context, seed Seed) (*Result, error) {
 	}
 	return result, stopped
 }
+
+// ClearWait forgets the Retry-After and the back-off of a site, for when its
+// owner says that they were a mistake. The pause between requests stays.
+func (c *Crawler) ClearWait(site string) { c.limiter.ClearWait(site) }

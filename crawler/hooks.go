@@ -5,6 +5,10 @@ import (
 	"errors"
 	"log/slog"
 	"time"
+
+	"github.com/lohisoft/lohibot/internal/fate"
+	"github.com/lohisoft/lohibot/internal/fetch"
+	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // A Request is what [Config.Guard] is asked about.
@@ -15,8 +19,9 @@ type Request struct {
 	// unless a robots.txt redirects into another.
 	Site string
 
-	// Spends is false for a robots.txt, and true for all that counts against
-	// the budget of Site.
+	// Spends says that the request counts against the budget of Site. It is
+	// false for a robots.txt, and for a request that the guard has allowed before
+	// and that found no connection then.
 	Spends bool
 }
 
@@ -52,6 +57,24 @@ const (
 	Skipped     EventKind = "skipped"
 	SeedDropped EventKind = "seed-dropped"
 )
+
+// askGuard turns the answer of Config.Guard into the fetch path's terms.
+func (c *Crawler) askGuard(ctx context.Context, r fetch.Planned) (optedOut string, _ error) {
+	err := c.cfg.Guard(ctx, Request(r))
+	switch optOut, _ := errors.AsType[*OptOutError](err); {
+	case err == nil:
+		return "", nil
+	case optOut != nil && weburl.IsUnder(weburl.URL(r.URL).Host(), optOut.Domain):
+		return optOut.Domain, nil
+	case errors.Is(err, ErrSkip):
+		return "", &fate.Error{Fate: fate.SkippedByCaller, Err: err}
+	}
+	return "", &fate.Error{Fate: fate.Vetoed, Err: err}
+}
+
+func (c *Crawler) observeRequest(ctx context.Context, r fetch.Tried) {
+	c.emit(ctx, Event{Kind: Requested, Site: r.Site, URL: r.URL, Status: r.Status, Elapsed: r.Elapsed, NotBefore: r.NotBefore, Err: r.Err})
+}
 
 func (c *Crawler) emit(ctx context.Context, e Event) {
 	level := slog.LevelDebug

@@ -94,14 +94,14 @@ func canBind(addr netip.Addr) bool {
 	return err == nil && socket.Close() == nil
 }
 
-func (c Config) client(agent string) (*conn.Client, error) {
+func (c Config) connections() (*conn.Client, error) {
 	source, err := c.source(canBind)
 	if err != nil {
 		return nil, err
 	}
 	n := c.Network
 	client, err := conn.NewClient(conn.Options{
-		UserAgent: agent, Source: source, Private: slices.Clone(n.AllowPrivate), Resolver: n.Resolver, RootCAs: n.RootCAs, Dial: n.Dial,
+		Source: source, Private: slices.Clone(n.AllowPrivate), Resolver: n.Resolver, RootCAs: n.RootCAs, Dial: n.Dial,
 	})
 	if err != nil {
 		return nil, invalid("Network.RootCAs", "is not set, and %w", err)

@@ -112,6 +112,7 @@ const (
 	ReasonStatus      Reason = "status" // 404, or another status that brings no page
 	ReasonWall        Reason = "wall"
 	ReasonNotHTML     Reason = "not-html"
+	ReasonPlaceholder Reason = "placeholder" // a parked domain, a server's default page or a maintenance notice
 	ReasonNoIndex     Reason = "noindex"
 	ReasonDuplicate   Reason = "duplicate" // a body seen before; for a seed, a site seen before
 	ReasonOffSite     Reason = "off-site"  // it leads to another site

@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/conn"
+	"github.com/lohisoft/lohibot/internal/coverage"
+	"github.com/lohisoft/lohibot/internal/fate"
+	"github.com/lohisoft/lohibot/internal/fetch"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
@@ -20,16 +23,21 @@ const putGrace = 10 * time.Second
 // Run visits the site of each seed, and the site that it has moved to if any,
 // and gives the results to sink. It visits a site once, however often it is seeded.
 //
-// Run takes a seed only when it has room for another visit. It reports a
-// [*SeedError] to the observer and the logger, and goes on. Any other error of
-// seeds is returned when the open visits have finished. To stop gracefully, end
-// the sequence.
+// Run takes a seed only when it has room for another visit, and not while the
+// network is down. It reports a [*SeedError] to the observer and the logger, and
+// goes on. Any other error of seeds is returned when the open visits have
+// finished. To stop gracefully, end the sequence.
 //
 // When ctx ends, requests stop at once. The sink still gets what the open
 // visits had gathered, each Put with a live context that has 10 seconds left,
 // and Run returns the context's error. It cannot interrupt seeds, so a sequence
 // that blocks should watch ctx too. An error of the sink stops the crawl and is
-// returned. No goroutine outlives Run.
+// returned, as is any error that [Crawler.Visit] would return. Run waits for
+// each goroutine that it has started.
+//
+// Each call starts afresh, and knows nothing of a Retry-After that an earlier
+// one was given. A process that runs more than one crawl calls [New] once, and
+// then [Crawler.Run].
 func Run(ctx context.Context, cfg Config, seeds iter.Seq2[Seed, error], sink Sink) error {
 	c, err := New(cfg)
 	if err != nil {
@@ -38,7 +46,9 @@ func Run(ctx context.Context, cfg Config, seeds iter.Seq2[Seed, error], sink Sin
 	return c.Run(ctx, seeds, sink)
 }
 
-// Run is like the function [Run], but shares the pauses and waits of c.
+// Run is like the function [Run], but all runs of c share their pauses and the
+// waits that sites have asked for, whether they follow one another or overlap.
+// Each run gives a site a budget of its own.
 func (c *Crawler) Run(ctx context.Context, seeds iter.Seq2[Seed, error], sink Sink) error {
 	if seeds == nil || sink == nil {
 		return errors.New("crawler: Run needs seeds and a sink")
@@ -49,15 +59,15 @@ func (c *Crawler) Run(ctx context.Context, seeds iter.Seq2[Seed, error], sink Si
 	}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	r := &run{Crawler: c, ledger: newLedger(c.cfg.Budget), sink: sink, sinkTurn: make(chan struct{}, 1), stop: stop}
+	r := &run{Crawler: c, ledger: fetch.NewLedger(c.cfg.Budget), sink: sink, sinkTurn: make(chan struct{}, 1), stop: stop}
 
-	seedsErr := r.dispatch(running, seeds, atOnce)
+	seedsErr := r.dispatch(running, seeds, &slots{taken: make(chan struct{}, atOnce), outage: c.client.Outage})
 	return cmp.Or(r.sinkErr, ctx.Err(), context.Cause(running), seedsErr)
 }
 
 type run struct {
 	*Crawler
-	ledger *ledger
+	ledger *fetch.Ledger
 	stop   context.CancelCauseFunc
 
 	sinkTurn chan struct{} // guards the two below
@@ -65,26 +75,23 @@ type run struct {
 	sinkErr  error
 }
 
-func (r *run) dispatch(ctx context.Context, seeds iter.Seq2[Seed, error], atOnce int) error {
+// dispatch always holds a slot before it takes a seed.
+func (r *run) dispatch(ctx context.Context, seeds iter.Seq2[Seed, error], slots *slots) error {
 	var visits sync.WaitGroup
 	defer visits.Wait()
-	open := make(chan struct{}, atOnce) // a value for each open visit
+	release := slots.take(ctx)
 	for seed, err := range seeds {
 		if bad, ok := errors.AsType[*SeedError](err); ok {
 			r.drop(ctx, bad.Text, "", ReasonBadSeed, bad)
 		} else if err != nil {
 			return fmt.Errorf("crawler: reading seeds: %w", err)
 		} else if v := r.admit(ctx, seed); v != nil {
-			open <- struct{}{}
+			done := release
 			visits.Go(func() {
-				defer func() { <-open }()
+				defer done()
 				r.visitAndFollow(ctx, v)
 			})
-		}
-		select { // wait for room before taking a seed
-		case open <- struct{}{}:
-			<-open
-		case <-ctx.Done():
+			release = slots.take(ctx)
 		}
 		if ctx.Err() != nil {
 			break
@@ -98,29 +105,52 @@ func (r *run) admit(ctx context.Context, seed Seed) *visit {
 	if ctx.Err() != nil {
 		return nil
 	}
-	v, bad := r.newVisit(seed, r.ledger)
+	parsed, bad := seed.parse()
 	if bad != nil {
 		r.drop(ctx, seed.URL, "", ReasonBadSeed, bad)
 		return nil
 	}
-	host, _ := r.cfg.OptOut.Match(v.start.Host()) // the visit deals with an error
-	switch {
-	case seed.Moves > MaxMoves:
-		r.drop(ctx, seed.URL, v.site, ReasonLimit, nil)
-	case r.cfg.Admit != nil && !r.cfg.Admit(ctx, v.site):
-		r.drop(ctx, seed.URL, v.site, ReasonNotAdmitted, nil)
-	// A seed on an opted-out subdomain brings only its purge, so the rest of
-	// the site keeps its visit.
-	case len(host) > len(v.site) && !r.ledger.claim(host), len(host) <= len(v.site) && !r.ledger.claim(v.site):
-		r.drop(ctx, seed.URL, v.site, ReasonDuplicate, nil)
-	default:
-		return v
+	if seed.Moves > MaxMoves {
+		r.drop(ctx, seed.URL, parsed.site, ReasonLimit, nil)
+		return nil
 	}
-	return nil
+	admitted := true
+	var panicked error
+	if r.cfg.Admit != nil {
+		panicked = recovering(func() { admitted = r.cfg.Admit(ctx, parsed.site) })
+	}
+	if !admitted {
+		r.drop(ctx, seed.URL, parsed.site, ReasonNotAdmitted, nil)
+		return nil
+	}
+	isFirst := r.ledger.Claim(r.claimedBy(parsed))
+	if !isFirst {
+		r.drop(ctx, seed.URL, parsed.site, ReasonDuplicate, nil)
+		return nil
+	}
+	v := r.open(ctx, parsed, r.ledger)
+	if panicked != nil {
+		v.coverage.Note(coverage.Step{Fate: fate.Panicked, Err: panicked})
+	}
+	return v
+}
+
+// claimedBy returns the name under which a seed is visited only once. A seed on
+// an opted-out subdomain brings only its purge, so it leaves the rest of the
+// site its visit.
+func (r *run) claimedBy(seed parsedSeed) string {
+	optedOut, _ := r.cfg.OptOut.Match(seed.url.Host()) // the visit deals with an error
+	if len(optedOut) > len(seed.site) {
+		return optedOut
+	}
+	return seed.site
 }
 
 func (r *run) drop(ctx context.Context, seed, site string, why Reason, err error) {
-	r.emit(ctx, Event{Kind: SeedDropped, Site: site, URL: seed, Reason: why, Err: err})
+	panicked := recovering(func() { r.emit(ctx, Event{Kind: SeedDropped, Site: site, URL: seed, Reason: why, Err: err}) })
+	if panicked != nil {
+		r.cfg.Logger.ErrorContext(ctx, "observing a dropped seed", "seed", seed, "err", panicked)
+	}
 }
 
 func (r *run) visitAndFollow(ctx context.Context, v *visit) {
@@ -128,43 +158,48 @@ func (r *run) visitAndFollow(ctx context.Context, v *visit) {
 		if err := v.run(ctx); err != nil {
 			r.stop(err)
 		}
-		// The sink may keep and change the result, so note the move first.
-		next := Seed{URL: v.result.MovedTo, Moves: v.result.Seed.Moves + 1}
-		if err := r.deliver(ctx, v); err != nil {
+		movedTo, err := r.deliver(ctx, v)
+		v.close()
+		if err != nil {
 			r.stop(err)
 		}
-		if next.URL == "" {
+		if movedTo == "" {
 			return
 		}
-		v = r.admit(ctx, next)
+		v = r.admit(ctx, Seed{URL: movedTo, Moves: v.seed.Moves + 1})
 	}
 }
 
 // deliver finishes the visit only once the sink is free, so that the last look
 // at the opt-out list comes just before Put.
-func (r *run) deliver(ctx context.Context, v *visit) error {
+func (r *run) deliver(ctx context.Context, v *visit) (movedTo string, _ error) {
 	r.sinkTurn <- struct{}{}
 	defer func() { <-r.sinkTurn }()
 	if r.sinkErr != nil {
-		return nil
+		return "", nil
 	}
 	result, err := v.finish(ctx)
 	if err != nil {
-		return err
+		return "", err
 	}
-	if err := put(ctx, r.sink, result); err != nil {
-		r.sinkErr = fmt.Errorf("crawler: storing %s: %w", v.site, err)
-	}
-	return r.sinkErr
-}
+	movedTo = result.MovedTo // the sink may change the result
 
-func put(ctx context.Context, sink Sink, result *Result) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-	}()
 	live, cancel := pause.Outlive(ctx, putGrace)
 	defer cancel()
-	return sink.Put(live, result)
+	panicked := recovering(func() { err = r.sink.Put(live, result) })
+	if err := cmp.Or(panicked, err); err != nil {
+		r.sinkErr = fmt.Errorf("crawler: storing %s: %w", v.seed.site, err)
+	}
+	return movedTo, r.sinkErr
+}
+
+// recovering calls f, and returns its panic, if any, as an error with the stack.
+func recovering(f func()) (panicked error) {
+	defer func() {
+		if p := recover(); p != nil {
+			panicked = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	f()
+	return nil
 }

@@ -34,19 +34,26 @@ type Seed struct {
 // Site returns the registrable domain that the seed belongs to, in lower-case
 // ASCII, or a [*SeedError].
 func (s Seed) Site() (string, error) {
-	u, _, err := s.parse()
-	if err != nil {
-		return "", err
+	parsed, bad := s.parse()
+	if bad != nil {
+		return "", bad
 	}
-	return weburl.Site(u.Host()), nil
+	return parsed.site, nil
 }
 
-func (s Seed) parse() (u weburl.URL, bare bool, _ *SeedError) {
+type parsedSeed struct {
+	Seed
+	site string
+	url  weburl.URL
+	bare bool // it named no scheme
+}
+
+func (s Seed) parse() (parsedSeed, *SeedError) {
 	u, bare, err := weburl.Typed(s.URL)
 	if err != nil {
-		return "", false, &SeedError{Text: s.URL, Err: err}
+		return parsedSeed{}, &SeedError{Text: s.URL, Err: err}
 	}
-	return u, bare, nil
+	return parsedSeed{s, weburl.Site(u.Host()), u, bare}, nil
 }
 
 // A SeedError is a seed that names no site. [Run] reports it and goes on.
@@ -98,7 +105,7 @@ func ReadSeeds(r io.Reader) iter.Seq2[Seed, error] {
 
 func checkedSeed(text string, line int) (Seed, error) {
 	seed := Seed{URL: text}
-	if _, _, bad := seed.parse(); bad != nil {
+	if _, bad := seed.parse(); bad != nil {
 		bad.Line = line
 		return Seed{}, bad
 	}

@@ -1,202 +1,135 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/netip"
-	"runtime/debug"
 	"time"
 
-	"github.com/lohisoft/lohibot/internal/conn"
+	"github.com/lohisoft/lohibot/internal/coverage"
+	"github.com/lohisoft/lohibot/internal/fate"
+	"github.com/lohisoft/lohibot/internal/fetch"
 	"github.com/lohisoft/lohibot/internal/frontier"
-	"github.com/lohisoft/lohibot/internal/pause"
+	"github.com/lohisoft/lohibot/internal/harvest"
+	"github.com/lohisoft/lohibot/internal/quota"
+	"github.com/lohisoft/lohibot/internal/redirect"
 	"github.com/lohisoft/lohibot/internal/weburl"
-	"github.com/lohisoft/lohibot/robots"
 )
 
-const (
-	maxOrigins       = 5
-	maxDeadHosts     = 20
-	maxSitemaps      = 5
-	maxRedirects     = 10
-	maxFailuresInRow = 4
-	maxWallsInRow    = 3
-	maxSkips         = 100
-	longestWait      = time.Minute      // of Retry-After that a visit sits out
-	tryLater         = 10 * time.Minute // when a failing site does not say how long
-	roomPerRequest   = 128 << 10        // for a visit's URLs, and as much for its link texts
-)
-
-// A visit is the crawl of one site. One goroutine owns it.
+// A visit is the crawl of one site: a loop that hands each URL from one part to
+// the next. The rules and the state are in the parts. One goroutine owns it.
 type visit struct {
-	*Crawler
-	ledger *ledger
-	site   string
-	start  weburl.URL
-	bare   bool // the seed named no scheme
-	result Result
+	crawler        *Crawler
+	seed           parsedSeed
+	started, ended time.Time
+	accounts       []*quota.Account
 
-	// What the fetch path knows.
-	session    *conn.Session
-	gate       robots.Gate
-	addresses  map[string][]netip.Addr // by host
-	origins    map[string]*origin
-	crawlDelay time.Duration
-	deadline   time.Time
-	deadHosts  int // origins without an address, which do not count as used
-	hasAsked   bool
-	answered   bool          // some request got a response
-	deferred   error         // set once the site has asked for a long wait
-	busy       time.Duration // spent computing since the last rest
-
-	// What is left to ask for.
-	frontier     *frontier.Frontier
-	retries      []task
-	sitemaps     []weburl.URL
-	sitemapsRead int
-	signIns      map[weburl.URL]bool // without their queries; never asked for
-	walled       map[weburl.URL]bool // a redirect to one of these is a wall too
-	httpsOnly    map[string]bool     // HTTP origins that have moved a page to HTTPS for good
-
-	// How it is going.
-	failures, walls int // in a row
-	homeRead        bool
-	homeFailure     *ending // why the home page was not read
-	partial         bool    // a page may be missing for a passing reason
-	harvest         harvest
+	queue     *queue           // which URL is next
+	fetcher   *fetch.Fetcher   // whether, when and how it is asked for
+	redirects *redirect.Rules  // where a redirect may lead
+	harvest   *harvest.Harvest // what is kept
+	coverage  coverage.Tally   // how the visit ends, and what may be erased
+	skips     skipList
 }
 
-// A task is a URL to ask for, and how the visit came to it.
-type task struct {
-	url       weburl.URL
-	purpose   purpose
-	home      bool
-	seed      bool
-	retried   bool
-	trail     []weburl.URL // the URLs that redirected here
-	temporary bool         // one of those redirects was
-}
-
-type purpose int
-
-const (
-	forPage purpose = iota
-	forSitemap
-	forRobots
-)
-
-func (c *Crawler) newVisit(seed Seed, ledger *ledger) (*visit, *SeedError) {
-	start, bare, bad := seed.parse()
-	if bad != nil {
-		return nil, bad
+// open starts a visit. The caller runs it, and then finishes it.
+func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledger) *visit {
+	v := &visit{crawler: c, seed: seed, started: time.Now(), redirects: redirect.NewRules()}
+	account := func(limit int) *quota.Account {
+		v.accounts = append(v.accounts, c.memory.Open(limit))
+		return v.accounts[len(v.accounts)-1]
 	}
-	site := weburl.Site(start.Host())
-	return &visit{Crawler: c, ledger: ledger, site: site, start: start, bare: bare, result: Result{Site: site, Seed: seed}}, nil
+	forLinks := min(max(c.cfg.Budget, 20), 4000) * quota.Allowance
+	v.harvest = harvest.New(account(forLinks), account(2*forLinks))
+	v.queue = &queue{frontier: frontier.New(frontier.Options{
+		Site: seed.site, Languages: c.cfg.Languages, Memory: account(forLinks),
+		Skip: func(u weburl.URL, why fate.Fate) { v.skip(ctx, u, why) },
+	})}
+	v.fetcher = c.client.Open(fetch.Visit{
+		Site: seed.site, Ledger: ledger, Spent: seed.Spent, Memory: account(maxRobotsMemory),
+		OnSitemap: v.queue.frontier.AddSitemap, OnSignIn: v.redirects.NoteSignIn,
+	})
+	return v
 }
 
-// run crawls the site and settles the outcome. Its error is not the site's
-// fault, and should stop the whole crawl.
+// run crawls the site. Its error is not the site's fault, and should stop the whole crawl.
 func (v *visit) run(ctx context.Context) (stopped error) {
-	room := min(max(v.cfg.Budget, 20), 8000) * roomPerRequest
-	v.result.Started = time.Now()
-	v.deadline = v.result.Started.Add(v.cfg.SiteTimeout)
-	v.gate = robots.Gate{Token: v.token, Fetch: v.fetchRobots}
-	v.addresses, v.origins, v.httpsOnly = map[string][]netip.Addr{}, map[string]*origin{}, map[string]bool{}
-	v.signIns, v.walled = map[weburl.URL]bool{}, map[weburl.URL]bool{}
-	v.frontier, v.harvest = frontier.New(room), newHarvest(room)
-	v.ledger.spend(v.site, max(v.result.Seed.Spent, 0))
-	v.session = v.client.NewSession()
-	defer v.session.Close()
-	defer func() {
-		if p := recover(); p != nil {
-			v.settle(&ending{Panicked, fmt.Errorf("panic: %v\n%s", p, debug.Stack())})
+	panicked := recovering(func() {
+		stopped = v.crawl(ctx)
+		for u, why := range v.queue.left() {
+			v.skip(ctx, u, why)
 		}
-	}()
-
-	err := v.crawl(ctx)
-	end, isEnding := errors.AsType[*ending](err)
+	})
+	v.fetcher.Close()
+	v.ended = time.Now()
 	switch {
-	case err == nil:
-		end = v.naturalEnd()
-	case ctx.Err() != nil:
-		end, stopped = &ending{Canceled, context.Cause(ctx)}, ctx.Err()
-	case !isEnding:
-		end, stopped = &ending{Canceled, err}, err
+	case panicked != nil: // it costs only this site
+		v.coverage.Note(coverage.Step{Fate: fate.Panicked, Err: panicked})
+	case stopped != nil:
+		v.coverage.Note(coverage.Step{Fate: fate.Canceled, Err: cmp.Or(context.Cause(ctx), stopped)})
 	}
-	v.settle(end)
-	v.reportLeftovers(ctx)
 	return stopped
 }
 
 func (v *visit) crawl(ctx context.Context) error {
-	start, err := v.findStart(ctx)
-	if err != nil {
+	if v.coverage.HasEnded() {
+		return nil
+	}
+	if err := v.findSite(ctx); err != nil {
 		return err
 	}
-	first := []task{{url: start.Root(), home: true, seed: true}, {url: start, seed: true}}
-	for v.deferred == nil && v.ledger.left(v.site) > 0 {
-		t, ok := v.next(&first)
+	for v.mayGoOn() {
+		t, ok := v.queue.next(v.fetcher.RequestsLeft(), v.coverage.HomeIsShut())
 		if !ok {
 			break
-		}
-		if err := v.rest(ctx); err != nil {
-			v.skip(ctx, t.url, ReasonNotReached)
-			return err
 		}
 		if err := v.follow(ctx, t); err != nil {
 			return err
 		}
-		if v.failures >= maxFailuresInRow {
-			return &ending{Unavailable, fmt.Errorf("%d requests in a row failed", v.failures)}
-		}
-		if v.walls >= maxWallsInRow {
-			return &ending{Walled, fmt.Errorf("%d pages in a row are behind a wall", v.walls)}
-		}
 	}
-	return v.deferred
+	if err := v.fetcher.Deferral(); err != nil {
+		v.coverage.Note(coverage.Step{Fate: fate.Deferred, Err: errors.Unwrap(err)})
+	}
+	return nil
 }
 
-// next returns the home page, the seed, links, retries and sitemaps, in that order.
-func (v *visit) next(first *[]task) (task, bool) {
-	for len(*first) > 0 {
-		if t := shift(first); v.frontier.Take(t.url) {
-			return t, true
-		}
-	}
-	if u, ok := v.frontier.Next(); ok {
-		return task{url: u}, true
-	}
-	if len(v.retries) > 0 {
-		return shift(&v.retries), true
-	}
-	// A sitemap is worth a request only if one is left for a page, and it is
-	// no way round a home page that is walled or down.
-	homeShut := v.homeFailure != nil && v.homeFailure.outcome != Forbidden && v.homeFailure.outcome != Completed
-	for !homeShut && len(v.sitemaps) > 0 && v.sitemapsRead < maxSitemaps && v.ledger.left(v.site) > 1 {
-		if u := shift(&v.sitemaps); v.frontier.Take(u) {
-			v.sitemapsRead++
-			return task{url: u, purpose: forSitemap}, true
-		}
-	}
-	return task{}, false
+func (v *visit) mayGoOn() bool {
+	return !v.coverage.HasEnded() && v.fetcher.Deferral() == nil && v.fetcher.RequestsLeft() > 0
 }
 
-func shift[T any](queue *[]T) T {
-	head := (*queue)[0]
-	*queue = (*queue)[1:]
-	return head
+// follow asks for t and for each of its redirects in turn, and notes how that ended.
+func (v *visit) follow(ctx context.Context, t task) error {
+	for {
+		meaning := v.ask(ctx, t)
+		if meaning.Location != "" {
+			var goesOn bool
+			t, meaning, goesOn = v.redirect(t, meaning)
+			if goesOn {
+				continue
+			}
+		}
+		if t.home && v.tryWWW(ctx, t.step(meaning.Fate, meaning.Err)) {
+			return nil
+		}
+		return v.conclude(ctx, t, meaning.Fate, meaning.Err)
+	}
 }
 
-// rest keeps a site whose pages or rules are made to be costly to a quarter of
-// one processor. It pays for them with its own time.
-func (v *visit) rest(ctx context.Context) error {
-	if !time.Now().Before(v.deadline) {
-		return &ending{outcome: TimedOut}
+// conclude tells each part what became of a task. It returns an error only if
+// the crawl must stop.
+func (v *visit) conclude(ctx context.Context, t task, f fate.Fate, detail error) error {
+	if f == fate.Canceled || f.StopsVisit() && ctx.Err() != nil { // a hook may pass a cancellation off as a veto
+		v.skip(ctx, t.URL, fate.NotReached)
+		return cmp.Or(ctx.Err(), detail)
 	}
-	if v.busy < 100*time.Millisecond {
-		return ctx.Err()
+	v.coverage.Note(t.step(f, detail))
+	if f.IsFailure() && !t.retried {
+		v.queue.retry(t)
+		return nil
 	}
-	defer func() { v.busy = 0 }()
-	return pause.For(ctx, 3*v.busy)
+	v.queue.frontier.NoteFate(t.choice, t.URL, f)
+	if f != fate.LeftSite || !t.home { // a site that has moved has skipped nothing
+		v.skip(ctx, t.lastOnSite(f), f)
+	}
+	return nil
 }

@@ -57,7 +57,7 @@ func TestFindingTheSite(t *testing.T) {
 		{
 			name:   "HTTP links once they are known to lead to HTTPS",
 			routes: routes{"/*": http.HandlerFunc(toHTTPS)},
-			asked:  "/R / http://a.test/R http://a.test/a /a /b", result: "completed replace / /a /b gone:http://a.test/a gone:http://a.test/b",
+			asked:  "/R / http://a.test/R http://a.test/a /a /b", result: "completed replace / /a /b gone:http://a.test/a",
 		},
 		{name: "second address", routes: web, setUp: host(at("127.255.0.1", "127.0.0.5")), asked: "/R /", result: "completed replace /"},
 		{name: "home page, then the seed", seed: "https://a.test/deep/page", routes: routes{"/*": page("/a")}, asked: "/R / /deep/page /a", result: "completed replace / /deep/page /a"},

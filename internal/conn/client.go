@@ -1,53 +1,49 @@
 // Package conn is the crawler's side of the network: it resolves names, checks
 // addresses, and sends each request exactly once.
 //
-// http.Transport sends a GET again by itself when a connection drops, which
-// would be a request without a pause. Transport.NewClientConn does not, so a
-// Session holds its own connections.
+// It does not use http.Transport, which sends a GET again by itself when a
+// connection drops, writes to the process's log, and leaves goroutines behind.
+// net/http still writes each request and parses each response.
 package conn
 
 import (
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"fmt"
 	"net"
-	"net/http"
 	"net/netip"
 	"runtime"
+
+	"github.com/lohisoft/lohibot/internal/quota"
 )
 
 const (
-	maxHeaderBytes = 256 << 10
-	maxLookups     = 512 // more at once overflow a resolver's socket buffer
+	maxLookups  = 512      // more at once overflow a resolver's socket buffer
+	largeBodies = 96 << 20 // bytes for all bodies together, beyond each one's allowance
 )
 
 // Options mirror crawler.Network, which documents them.
 type Options struct {
-	UserAgent string
-	Source    netip.Addr
-	Private   []netip.Prefix
-	Resolver  Resolver
-	RootCAs   *x509.CertPool
-	Dial      func(ctx context.Context, from netip.Addr, to netip.AddrPort) (net.Conn, error)
+	Source   netip.Addr
+	Private  []netip.Prefix
+	Resolver Resolver
+	RootCAs  *x509.CertPool
+	Dial     func(ctx context.Context, from netip.Addr, to netip.AddrPort) (net.Conn, error)
 }
 
 // A Client holds what all visits share.
 type Client struct {
 	opts      Options
-	transport *http.Transport
-	header    http.Header
+	chains    *chainVerifier
 	lookups   chan struct{}
 	unzippers chan *unzipper
+	bodies    *quota.Pool
 }
-
-// targetKey carries the checked address past the Transport, which knows only the name.
-type targetKey struct{}
 
 // NewClient fills in the defaults of opts.
 func NewClient(opts Options) (*Client, error) {
 	if opts.Resolver == nil {
-		opts.Resolver = systemResolver()
+		opts.Resolver = systemResolver{dial: new(net.Dialer).DialContext}
 	}
 	if opts.Dial == nil {
 		opts.Dial = dial
@@ -60,37 +56,27 @@ func NewClient(opts Options) (*Client, error) {
 		}
 	}
 	c := &Client{
-		opts: opts,
-		header: http.Header{
-			"User-Agent":      {opts.UserAgent},
-			"Accept":          {"text/html,application/xhtml+xml,*/*;q=0.8"},
-			"Accept-Encoding": {"gzip"},
-		},
+		opts:      opts,
+		chains:    newChainVerifier(opts.RootCAs),
 		lookups:   make(chan struct{}, maxLookups),
 		unzippers: make(chan *unzipper, runtime.GOMAXPROCS(0)),
+		bodies:    quota.NewPool(largeBodies),
 	}
 	for range cap(c.unzippers) {
 		c.unzippers <- new(unzipper)
 	}
-	// With one request at a time, HTTP/2 has nothing to offer but its costs.
-	protocols := new(http.Protocols)
-	protocols.SetHTTP1(true)
-	c.transport = &http.Transport{
-		Protocols:              protocols,
-		TLSClientConfig:        &tls.Config{RootCAs: opts.RootCAs},
-		DisableCompression:     true,
-		MaxResponseHeaderBytes: maxHeaderBytes,
-		ReadBufferSize:         1 << 10, // TLS has buffers of its own
-		WriteBufferSize:        512,
-		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			conn, err := opts.Dial(ctx, opts.Source, ctx.Value(targetKey{}).(netip.AddrPort))
-			if err != nil {
-				return nil, newError(Dial, err)
-			}
-			return conn, nil
-		},
-	}
 	return c, nil
+}
+
+// Knock opens a TCP connection and closes it, to learn whether the address can
+// be reached. It sends nothing.
+func (c *Client) Knock(ctx context.Context, to netip.AddrPort) error {
+	socket, err := c.opts.Dial(ctx, c.opts.Source, to)
+	if err != nil {
+		return newError(Dial, err)
+	}
+	socket.Close()
+	return nil
 }
 
 func dial(ctx context.Context, from netip.Addr, to netip.AddrPort) (net.Conn, error) {

@@ -2,6 +2,8 @@ package conn
 
 import (
 	"errors"
+	"net"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -37,15 +39,35 @@ func StageOf(err error) Stage {
 	return 0
 }
 
+// IsNoRoute reports whether this machine had no way to send a packet at all.
+func IsNoRoute(err error) bool {
+	return errors.Is(err, syscall.ENETUNREACH) || errors.Is(err, syscall.ENETDOWN)
+}
+
+// IsSilence reports whether a connection failed with no word from the other
+// end. A refusal is not silence: it shows that the network works.
+func IsSilence(err error) bool {
+	return StageOf(err) == Dial && (IsTimeout(err) || IsNoRoute(err) || errors.Is(err, syscall.EHOSTUNREACH))
+}
+
+// IsTimeout reports whether err is a timeout.
+func IsTimeout(err error) bool {
+	netErr, ok := errors.AsType[net.Error](err)
+	return ok && netErr.Timeout()
+}
+
+var (
+	outOfFiles = []syscall.Errno{syscall.EMFILE, syscall.ENFILE, syscall.ENOBUFS}
+
+	// In a lookup these mean something else: an IPv6 name server where IPv6 is off.
+	outOfPorts = []syscall.Errno{syscall.EADDRINUSE, syscall.EADDRNOTAVAIL}
+)
+
 func newError(stage Stage, err error) error {
-	if StageOf(err) != 0 {
-		return err
-	}
-	for _, errno := range []syscall.Errno{syscall.EMFILE, syscall.ENFILE, syscall.ENOBUFS, syscall.EADDRINUSE, syscall.EADDRNOTAVAIL} {
-		// A net.DNSError keeps only the text of its cause.
-		if stage <= Dial && strings.HasSuffix(err.Error(), errno.Error()) {
-			stage = Shortage
-		}
+	// A net.DNSError keeps only the text of its cause.
+	endsWith := func(errno syscall.Errno) bool { return strings.HasSuffix(err.Error(), errno.Error()) }
+	if stage <= Dial && slices.ContainsFunc(outOfFiles, endsWith) || stage == Dial && slices.ContainsFunc(outOfPorts, endsWith) {
+		stage = Shortage
 	}
 	return &Error{stage, err}
 }

@@ -1,32 +1,38 @@
 package conn
 
 import (
-	"bytes"
-	"encoding/binary"
+	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
-	"github.com/klauspost/compress/gzip"
+	"github.com/lohisoft/lohibot/internal/quota"
 )
 
 // MaxBody is the most that is read of a body, both on the wire and unzipped.
 const MaxBody = 2 << 20
 
+// minRate is the bytes a second that a large body must bring while others wait for its memory.
+const minRate = 32 << 10
+
+var errDrip = errors.New("a large body came too slowly while other sites waited for its memory")
+
 // A Reply is a response that has ended. Its body stays as it came, usually
-// zipped, until a processor is free to work on it: so memory follows the number
-// of processors, not of open sites.
+// zipped, until a processor is free to work on it. So only as many bodies are
+// unzipped at a time as there are processors.
 type Reply struct {
 	Status int
 	Header http.Header
+	Size   int           // of the body as it came
+	Waited time.Duration // for memory and for a processor, which is not the site's slowness
 
-	client *Client
-	chunks []*chunk
-	size   int
-	cut    bool // the body may go on beyond what was read
+	client   *Client
+	chunks   []*chunk
+	borrowed int  // from the client's pool
+	cut      bool // the body may go on beyond what was read
 }
 
 // A body is held in chunks, because pooled buffers would all grow to the size of the largest.
@@ -34,14 +40,39 @@ type chunk [2 << 10]byte
 
 var chunks = sync.Pool{New: func() any { return new(chunk) }}
 
-func (r *Reply) read(body io.Reader, limit int) error {
-	for r.size < limit {
-		used := r.size % len(chunk{})
-		if r.size == len(r.chunks)*len(chunk{}) {
+// read takes in up to limit bytes. Beyond its allowance it first waits for memory.
+func (r *Reply) read(ctx context.Context, resp *http.Response, limit int, clock *clock) error {
+	if resp.ContentLength == 0 {
+		return nil
+	}
+	if err := r.fill(resp.Body, min(limit, quota.Allowance)); err != nil || !r.cut || r.Size == limit {
+		return err
+	}
+	need := limit - r.Size
+	if resp.ContentLength > 0 {
+		need = int(min(int64(need), resp.ContentLength-int64(r.Size)))
+	}
+	var err error
+	r.Waited += clock.pauseFor(func() { err = r.client.bodies.Borrow(ctx, need) })
+	if err != nil {
+		return err
+	}
+	r.borrowed = need
+
+	body := &countingReader{Reader: resp.Body}
+	defer r.abortIfDripping(body, clock)()
+	return r.fill(body, limit)
+}
+
+func (r *Reply) fill(body io.Reader, limit int) error {
+	for r.cut = false; r.Size < limit; {
+		used := r.Size % len(chunk{})
+		if r.Size == len(r.chunks)*len(chunk{}) {
 			r.chunks = append(r.chunks, chunks.Get().(*chunk))
 		}
-		n, err := body.Read(r.chunks[len(r.chunks)-1][used:min(len(chunk{}), used+limit-r.size)])
-		if r.size += n; errors.Is(err, io.EOF) {
+		n, err := body.Read(r.chunks[len(r.chunks)-1][used:min(len(chunk{}), used+limit-r.Size)])
+		r.Size += n
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -51,7 +82,45 @@ func (r *Reply) read(body io.Reader, limit int) error {
 	return nil
 }
 
-// Release gives up the body. It does nothing on a nil Reply.
+// abortIfDripping keeps slow servers from holding all the shared memory until
+// their timeouts. It watches body until stop is called.
+func (r *Reply) abortIfDripping(body *countingReader, clock *clock) (stop func()) {
+	done := make(chan struct{})
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		for tick := time.Tick(time.Second); ; {
+			select {
+			case <-done:
+				return
+			case <-tick:
+				lastSecond := body.count.Swap(0)
+				if lastSecond < minRate && body.blocked.Load() && r.client.bodies.HasWaiters() {
+					clock.abort(errDrip)
+				}
+			}
+		}
+	})
+	return func() {
+		close(done)
+		watching.Wait()
+	}
+}
+
+type countingReader struct {
+	io.Reader
+	count   atomic.Int64
+	blocked atomic.Bool // in Read, as against waiting for a processor between two
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	c.blocked.Store(true)
+	n, err := c.Reader.Read(p)
+	c.blocked.Store(false)
+	c.count.Add(int64(n))
+	return n, err
+}
+
+// Release gives up the body. It does nothing on a nil Reply, or a second time.
 func (r *Reply) Release() {
 	if r == nil {
 		return
@@ -59,70 +128,8 @@ func (r *Reply) Release() {
 	for _, c := range r.chunks {
 		chunks.Put(c)
 	}
-	r.chunks, r.size = nil, 0
-}
-
-// ErrEncoding is wrapped by the error for a Content-Encoding that was not asked for.
-var ErrEncoding = errors.New("unsupported Content-Encoding")
-
-// Decode calls use with the unzipped body, which is valid only during the call.
-// A body that is itself a gzip file, as a sitemap may be, is unzipped too.
-func (r *Reply) Decode(use func(body []byte)) error {
-	encoding := strings.ToLower(r.Header.Get("Content-Encoding"))
-	for _, unsupported := range []string{"br", "zstd", "deflate", "compress"} {
-		if strings.Contains(encoding, unsupported) {
-			return fmt.Errorf("%w %.20q", ErrEncoding, encoding)
-		}
+	if r.borrowed > 0 {
+		r.client.bodies.Return(r.borrowed)
 	}
-	z := <-r.client.unzippers
-	defer func() { r.client.unzippers <- z.withoutLargeBuffers() }()
-	z.wire = z.wire[:0]
-	for _, c := range r.chunks {
-		z.wire = append(z.wire, c[:]...)
-	}
-	body, cut := z.wire[:r.size], r.cut
-	for i := 0; i < len(z.out) && bytes.HasPrefix(body, []byte("\x1f\x8b")); i++ {
-		err := z.unzip(&z.out[i], body)
-		if err != nil && (!cut || !errors.Is(err, io.ErrUnexpectedEOF)) {
-			return fmt.Errorf("unzipping the body: %w", err)
-		}
-		body = z.out[i].Bytes()
-		cut = cut || len(body) == MaxBody
-	}
-	use(body)
-	return nil
-}
-
-type unzipper struct {
-	wire []byte
-	in   bytes.Reader
-	gzip gzip.Reader
-	out  [2]bytes.Buffer
-}
-
-// withoutLargeBuffers keeps one huge page from costing its memory for good.
-func (z *unzipper) withoutLargeBuffers() *unzipper {
-	const large = 1 << 20
-	if max(cap(z.wire), z.out[0].Cap(), z.out[1].Cap()) > large {
-		z.in.Reset(nil)
-		z.wire, z.out = nil, [2]bytes.Buffer{}
-	}
-	return z
-}
-
-func (z *unzipper) unzip(out *bytes.Buffer, zipped []byte) error {
-	out.Reset()
-	z.in.Reset(zipped)
-	if err := z.gzip.Reset(&z.in); err != nil {
-		return err
-	}
-	// A gzip file ends with its unzipped size, which saves growing by doubles.
-	if size := binary.LittleEndian.Uint32(zipped[len(zipped)-4:]); int(min(size, MaxBody))+bytes.MinRead > out.Cap() {
-		*out = *bytes.NewBuffer(make([]byte, 0, min(size, MaxBody)+bytes.MinRead))
-	}
-	_, err := out.ReadFrom(io.LimitReader(&z.gzip, MaxBody))
-	if errors.Is(err, gzip.ErrHeader) { // bytes after the end, which browsers ignore
-		return nil
-	}
-	return err
+	r.chunks, r.borrowed = nil, 0
 }

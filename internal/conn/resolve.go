@@ -21,17 +21,6 @@ type Resolver interface {
 	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
 }
 
-// systemResolver holds no thread for a lookup, and leaves no goroutine after a cancelled one.
-func systemResolver() Resolver {
-	return &net.Resolver{PreferGo: true, Dial: func(ctx context.Context, network, server string) (net.Conn, error) {
-		conn, err := new(net.Dialer).DialContext(ctx, network, server)
-		if err == nil {
-			context.AfterFunc(ctx, func() { conn.Close() })
-		}
-		return conn, err
-	}}
-}
-
 // Resolve returns the addresses of host that may be dialled, and at least one.
 func (c *Client) Resolve(ctx context.Context, host string, timeout time.Duration) ([]netip.Addr, error) {
 	found, err := c.lookup(ctx, host, timeout)
@@ -43,7 +32,8 @@ func (c *Client) Resolve(ctx context.Context, host string, timeout time.Duration
 	}
 	var usable []netip.Addr
 	for _, addr := range found {
-		if addr = addr.Unmap(); addr.Is4() && (IsPublic(addr) || covers(c.opts.Private, addr)) {
+		addr = addr.Unmap()
+		if addr.Is4() && (isPublic(addr) || covers(c.opts.Private, addr)) {
 			usable = append(usable, addr)
 		}
 	}
@@ -63,12 +53,17 @@ func (c *Client) lookup(ctx context.Context, host string, timeout time.Duration)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	name := host
 	if strings.Contains(host, ".") {
-		host += "." // so that no search domain is tried
+		name += "." // so that no search domain is tried
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return c.opts.Resolver.LookupNetIP(ctx, "ip4", host)
+	addrs, err := c.opts.Resolver.LookupNetIP(ctx, "ip4", name)
+	if err != nil && ctx.Err() != nil { // the resolver may only have seen its socket close
+		return nil, fmt.Errorf("lookup %s: no answer from DNS before the timeout: %w", host, ctx.Err())
+	}
+	return addrs, err
 }
 
 // notPublic is IANA's registry of special-purpose IPv4 blocks, with multicast.
@@ -80,8 +75,8 @@ var notPublic = func() (blocks []netip.Prefix) {
 	return blocks
 }()
 
-// IsPublic reports whether an IPv4 address belongs to the open internet.
-func IsPublic(addr netip.Addr) bool { return !covers(notPublic, addr) }
+// isPublic reports whether an IPv4 address belongs to the open internet.
+func isPublic(addr netip.Addr) bool { return !covers(notPublic, addr) }
 
 func covers(blocks []netip.Prefix, addr netip.Addr) bool {
 	return slices.ContainsFunc(blocks, func(p netip.Prefix) bool { return p.Contains(addr) })

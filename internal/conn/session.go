@@ -3,9 +3,10 @@ package conn
 import (
 	"cmp"
 	"context"
-	"net"
+	"errors"
 	"net/http"
 	"net/netip"
+	"time"
 
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
@@ -13,54 +14,89 @@ import (
 // A Session holds the connections of one visit, one for each origin. It is
 // not safe for concurrent use.
 type Session struct {
-	client *Client
-	conns  map[string]*http.ClientConn
+	client  *Client
+	origins map[string]*origin
+}
+
+type origin struct {
+	conn      *connection // nil if there is none
+	reused    bool        // conn has carried a request before
+	keepAlive keepAlive
 }
 
 // NewSession returns a session that the caller must close.
-func (c *Client) NewSession() *Session {
-	return &Session{c, map[string]*http.ClientConn{}}
-}
+func (c *Client) NewSession() *Session { return &Session{c, map[string]*origin{}} }
 
-// Close closes the session's connections. It can still be used.
+// Close closes the session's connections, and leaves no goroutine. The session
+// can still be used.
 func (s *Session) Close() {
-	for origin := range s.conns {
-		s.Drop(origin)
+	for _, o := range s.origins {
+		o.hangUp()
 	}
 }
 
-// Drop closes the connection to an origin.
-func (s *Session) Drop(origin string) {
-	if conn := s.conns[origin]; conn != nil {
-		conn.Close()
-		delete(s.conns, origin)
+// HangUp closes the connection to u's origin.
+func (s *Session) HangUp(u weburl.URL) { s.origin(u).hangUp() }
+
+// ExpectPause closes the connections that might not outlast the pause.
+func (s *Session) ExpectPause(pause time.Duration) {
+	for _, o := range s.origins {
+		if !o.keepAlive.outlastsPause(pause) {
+			o.hangUp()
+		}
 	}
 }
 
-// Get sends one request for u to addr, and reads as many bytes of the body as
-// limit says. The response has ended when Get returns. If only the body
-// failed, Get returns both the reply and an error.
-func (s *Session) Get(ctx context.Context, u weburl.URL, addr netip.Addr, limit func(*Reply) int) (*Reply, error) {
-	conn, err := s.reserve(ctx, u, addr)
-	if err != nil {
-		return nil, newError(Handshake, err)
+// IsConnected reports whether there is a connection to u's origin that is safe to use.
+func (s *Session) IsConnected(u weburl.URL) bool {
+	o := s.origin(u)
+	return o.conn != nil && o.conn.isQuiet() && (!o.reused || o.keepAlive.outlasts(time.Since(o.conn.idleSince)))
+}
+
+// Connect opens a new connection to u's origin.
+func (s *Session) Connect(ctx context.Context, u weburl.URL, to netip.AddrPort, timeout time.Duration) (err error) {
+	o := s.origin(u)
+	o.hangUp()
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	onOwnStack(func() { o.conn, err = s.client.connect(ctx, u, to) })
+	return err
+}
+
+// Send sends req for u, once, on the connection to its origin, which must
+// be open. It reads as many bytes of the body as limit says, and the response
+// has ended when it returns. If only the body failed, it returns both the reply
+// and an error.
+func (s *Session) Send(ctx context.Context, u weburl.URL, req *http.Request, timeout time.Duration, limit func(*Reply) int) (*Reply, error) {
+	o := s.origin(u)
+	idle := time.Since(o.conn.idleSince)
+	ctx, clock := startClock(ctx, timeout)
+	defer clock.stop()
+	stop := closeWhenDone(ctx, o.conn.socket)
+
+	var reply *Reply
+	reusable := false
+	resp, err := o.conn.roundTrip(req) //nolint:bodyclose // Close would read the rest of an endless body; hangUp ends it.
+	if err == nil {
+		reply = &Reply{Status: resp.StatusCode, Header: resp.Header, client: s.client}
+		if resp.StatusCode != http.StatusSwitchingProtocols {
+			err = reply.read(ctx, resp, limit(reply), clock)
+			reusable = !resp.Close && !reply.cut
+		}
+		o.keepAlive.noteHeader(resp.Header)
 	}
-	req := &http.Request{Method: http.MethodGet, URL: u.Std(), Header: s.client.header}
-	resp, err := conn.RoundTrip(req.WithContext(ctx))
-	if err != nil {
-		s.Drop(u.Origin())
-		return nil, newError(Exchange, err)
+	stop()
+	// A server may answer our hang-up with an empty 200, which must not pass
+	// for a robots.txt. So nothing counts that ends after ctx has.
+	err = cmp.Or(context.Cause(ctx), err)
+	if o.reused && errors.Is(err, errHungUp) {
+		o.keepAlive.noteTimeout(idle)
 	}
-	defer resp.Body.Close()
-	reply := &Reply{Status: resp.StatusCode, Header: resp.Header, client: s.client}
-	if resp.StatusCode < http.StatusOK { // 101: the "body" is the connection, and ctx no longer ends it
-		s.Drop(u.Origin())
-		return reply, nil
-	}
-	// A server may answer the hang-up itself, with an empty 200 that must not
-	// pass for a robots.txt. So nothing counts that ends after ctx has.
-	if err = cmp.Or(reply.read(resp.Body, limit(reply)), ctx.Err()); err != nil || reply.cut {
-		s.Drop(u.Origin()) // so that the server has stopped before the pause starts
+	if err == nil && reusable {
+		o.reused = true
+		o.conn.watch()
+	} else {
+		o.hangUp() // now, so that the server has stopped before the pause starts
 	}
 	if err != nil {
 		return reply, newError(Exchange, err)
@@ -68,29 +104,23 @@ func (s *Session) Get(ctx context.Context, u weburl.URL, addr netip.Addr, limit 
 	return reply, nil
 }
 
-func (s *Session) reserve(ctx context.Context, u weburl.URL, addr netip.Addr) (*http.ClientConn, error) {
-	if conn := s.conns[u.Origin()]; conn != nil && conn.Reserve() == nil {
-		return conn, nil
+func (s *Session) origin(u weburl.URL) *origin {
+	if s.origins[u.Origin()] == nil {
+		s.origins[u.Origin()] = new(origin)
 	}
-	s.Drop(u.Origin())
-	target, err := netip.ParseAddrPort(net.JoinHostPort(addr.String(), u.Port()))
-	if err != nil {
-		return nil, err
-	}
-	var conn *http.ClientConn
-	aside(func() {
-		conn, err = s.client.transport.NewClientConn(context.WithValue(ctx, targetKey{}, target), u.Scheme(), net.JoinHostPort(u.Host(), u.Port()))
-	})
-	if err != nil {
-		return nil, err
-	}
-	s.conns[u.Origin()] = conn
-	return conn, conn.Reserve()
+	return s.origins[u.Origin()]
 }
 
-// aside calls f on a stack of its own. Dialling needs twice the stack that the
-// rest of a visit does, and thousands of sleeping visits would each keep it.
-func aside(f func()) {
+func (o *origin) hangUp() {
+	if o.conn != nil {
+		o.conn.close()
+		o.conn, o.reused = nil, false
+	}
+}
+
+// onOwnStack calls f in a goroutine and waits. Dialling needs twice the stack
+// that the rest of a visit does, and thousands of sleeping visits would each keep it.
+func onOwnStack(f func()) {
 	panicked := make(chan any)
 	go func() {
 		defer func() { panicked <- recover() }()

@@ -1,36 +1,12 @@
 package frontier
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 const origin = "https://a.test"
-
-func TestOrder(t *testing.T) {
-	f := New(1 << 20)
-	for path := range strings.FieldsSeq("/?p=1 /blog/1 /blog/2 /blog/3 /blog/1 /docs/v1/intro /shop/a /about /blog/ /taken") {
-		f.Add(weburl.URL(origin + path))
-	}
-	f.Take(origin + "/taken")
-	f.Hold(origin + "/held")
-	var got []string
-	for u, ok := f.Next(); ok; u, ok = f.Next() {
-		got = append(got, string(u[len(origin):]))
-	}
-	if want := "/about /blog/ /blog/1 /shop/a /blog/2 /docs/v1/intro /blog/3 /?p=1"; strings.Join(got, " ") != want {
-		t.Errorf("got %q, want %s", got, want)
-	}
-}
-
-func TestRoom(t *testing.T) {
-	f := New(overhead + len(origin+"/a"))
-	if first, again, second := f.Add(origin+"/a"), f.Add(origin+"/a"), f.Add(origin+"/b"); !first || !again || second {
-		t.Errorf("Add returned %t, %t, %t", first, again, second)
-	}
-}
 
 func TestKinds(t *testing.T) {
 	for path, want := range map[string][2]bool{

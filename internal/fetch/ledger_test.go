@@ -1,4 +1,4 @@
-package crawler
+package fetch
 
 import (
 	"fmt"
@@ -14,9 +14,9 @@ func BenchmarkLedger(b *testing.B) {
 				var before, after runtime.MemStats
 				runtime.GC()
 				runtime.ReadMemStats(&before)
-				l := newLedger(20)
+				l := NewLedger(20)
 				for i := range sites {
-					l.claim(fmt.Sprintf("s%d.test", i))
+					l.Claim(fmt.Sprintf("s%d.test", i))
 				}
 				runtime.GC()
 				runtime.ReadMemStats(&after)

@@ -1,0 +1,98 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/lohisoft/lohibot/internal/classify"
+	"github.com/lohisoft/lohibot/internal/content"
+	"github.com/lohisoft/lohibot/internal/fate"
+	"github.com/lohisoft/lohibot/internal/fetch"
+	"github.com/lohisoft/lohibot/internal/frontier"
+)
+
+// ask fetches one URL, and hands what came to the parts that keep it.
+func (v *visit) ask(ctx context.Context, t task) classify.Meaning {
+	if v.redirects.IsSignIn(t.URL) {
+		return classify.Meaning{Fate: fate.Action, Err: errors.New("a sign-in page")}
+	}
+	request := fetch.Request{URL: t.URL, WithSession: t.WithSession}
+	if t.choice.Sitemap {
+		request.Kind = content.ForSitemap
+	}
+	reply, err := v.fetcher.Get(ctx, request)
+	if err != nil {
+		return meaningOf(err)
+	}
+	defer reply.Release()
+
+	meaning := classify.Reply(reply, classify.Asked{Redirected: len(t.Via) > 0})
+	switch {
+	case errors.Is(meaning.Err, classify.ErrSignIn):
+		v.redirects.NoteSignIn(t.URL)
+	case meaning.Fate == fate.Wall, reply.Page != nil && reply.Page.SignIn:
+		v.redirects.NoteWall(t.URL)
+	}
+	switch meaning.Fate {
+	case fate.SitemapRead:
+		v.queue.frontier.AddEntries(t.URL, reply.Entries)
+	case fate.Stored, fate.NoIndex:
+		return v.keep(ctx, t, reply.Page, meaning)
+	}
+	return meaning
+}
+
+// keep gives a page to the harvest and its links to the frontier.
+func (v *visit) keep(ctx context.Context, t task, page *content.Page, meaning classify.Meaning) classify.Meaning {
+	twin, isTwin := v.harvest.Add(page)
+	if !twin.Exact {
+		v.queue.frontier.AddPage(page, t.home)
+	}
+	switch {
+	case isTwin && twin.URL == page.URL:
+		return classify.Meaning{Fate: fate.Duplicate, Err: fmt.Errorf("the same page as %s", twin.Of)}
+	case isTwin:
+		v.skip(ctx, twin.URL, fate.Duplicate)
+	}
+	return meaning
+}
+
+// redirect moves t on by one hop. If the visit may not go on from there, it also
+// says what that means.
+func (v *visit) redirect(t task, hop classify.Meaning) (_ task, _ classify.Meaning, goesOn bool) {
+	chain, err := v.redirects.Follow(t.Chain, hop.Location, hop.Fate == fate.MovedForGood)
+	if err != nil {
+		return t, meaningOf(err), false
+	}
+	from := t.URL
+	if chain.URL != from { // and not just the same URL with a session id
+		v.coverage.Note(t.step(hop.Fate, nil))
+	}
+	t.Chain = chain
+	switch {
+	case t.URL == from:
+		return t, hop, true
+	case !content.IsOnSite(t.URL.Host(), v.seed.site):
+		return t, classify.Meaning{Fate: fate.LeftSite}, false
+	}
+
+	v.harvest.Alias(from, t.URL)
+	v.queue.frontier.NoteRedirect(from, t.URL, !t.Temporary)
+	isNew := v.queue.frontier.Take(t.URL)
+	if !isNew {
+		return t, classify.Meaning{Fate: fate.Known, Err: errors.New("a redirect to a URL that was tried before")}, false
+	}
+	if why, unwanted := frontier.Unwanted(t.URL); unwanted && !t.choice.Sitemap {
+		return t, classify.Meaning{Fate: why, Err: errors.New("a redirect to no page")}, false
+	}
+	return t, hop, true
+}
+
+// meaningOf returns the fate that err names, with its detail.
+func meaningOf(err error) classify.Meaning {
+	if e, ok := errors.AsType[*fate.Error](err); ok {
+		return classify.Meaning{Fate: e.Fate, Err: e.Err}
+	}
+	return classify.Meaning{Fate: fate.Canceled, Err: err}
+}

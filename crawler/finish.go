@@ -1,0 +1,99 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/lohisoft/lohibot/extract"
+	"github.com/lohisoft/lohibot/internal/coverage"
+	"github.com/lohisoft/lohibot/internal/fate"
+	"github.com/lohisoft/lohibot/internal/fetch"
+	"github.com/lohisoft/lohibot/internal/harvest"
+)
+
+// tryLater is how long a failing site is left alone if it does not say.
+const tryLater = 10 * time.Minute
+
+// finish checks all that was gathered against the opt-out list once more, and
+// returns the result.
+func (v *visit) finish(ctx context.Context) (*Result, error) {
+	var unreadable error
+	checked := map[string]bool{}
+	optedOut := func(host string) bool {
+		if _, known := checked[host]; !known && unreadable == nil {
+			checked[host], unreadable = v.fetcher.OptedOut(ctx, host)
+		}
+		return checked[host]
+	}
+	if optedOut(v.seed.site) {
+		v.coverage.Note(coverage.Step{Fate: fate.SiteOptedOut})
+	}
+	verdict := v.coverage.Verdict(coverage.Visit{
+		FromMainHost: v.seed.url.IsMainHost(), FullBudget: v.fetcher.HadFullBudget(), Records: len(v.harvest.URLs()),
+	})
+	pages := v.harvest.Collect(optedOut)
+	if unreadable != nil {
+		return nil, unreadable
+	}
+
+	r := &Result{
+		Site: v.seed.site, Seed: v.seed.Seed, Started: v.started, Elapsed: v.ended.Sub(v.started),
+		Spent: v.fetcher.Spent(), Bytes: v.fetcher.Bytes(), NotBefore: v.notBefore(verdict),
+		Outcome: Outcome(verdict.Outcome), Err: publicError(verdict.Err), MovedTo: string(verdict.MovedTo), Replace: verdict.Replace,
+		Purge: v.fetcher.OptOutsMet(), Skips: v.skips.mostImportant(),
+	}
+	r.Seed.Memory = ""
+	r.Records, r.Links = recordsAndLinks(pages)
+	for _, u := range verdict.Gone {
+		r.Gone = append(r.Gone, string(u))
+	}
+	v.crawler.cfg.Logger.InfoContext(ctx, "visited", "site", r.Site, "outcome", r.Outcome, "records", len(r.Records), "spent", r.Spent, "err", r.Err)
+	return r, nil
+}
+
+// close returns the memory that the visit has borrowed.
+func (v *visit) close() {
+	for _, account := range v.accounts {
+		account.Close()
+	}
+}
+
+func (v *visit) notBefore(verdict coverage.Verdict) time.Time {
+	until, pauseEnd := v.fetcher.Waits()
+	if until.IsZero() && verdict.TryLater {
+		until = v.ended.Add(tryLater)
+	}
+	if pauseEnd.After(until) {
+		return pauseEnd
+	}
+	return until
+}
+
+func publicError(err error) error {
+	if optOut, ok := errors.AsType[*fetch.OptOutError](err); ok && err.Error() == optOut.Error() {
+		return &OptOutError{optOut.Domain}
+	}
+	return err
+}
+
+func recordsAndLinks(pages []harvest.Page) (records []Record, links []Link) {
+	listed := map[harvest.Link]bool{}
+	for _, p := range pages {
+		if !p.Indexed {
+			continue
+		}
+		// Empty lists are [] in JSON, not null.
+		records = append(records, Record{
+			URL: string(p.URL), Title: p.Title, Description: p.Description,
+			Headings: append([]extract.Heading{}, p.Headings...), Anchors: append([]string{}, p.Anchors...),
+		})
+		for _, link := range p.Outbound {
+			if !listed[link] {
+				listed[link] = true
+				links = append(links, Link{string(p.URL), string(link.To), link.Text})
+			}
+		}
+	}
+	return records, links
+}

@@ -1,0 +1,81 @@
+package conn
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+var gzipMagic = []byte("\x1f\x8b")
+
+// Decode calls use with the unzipped body, which is valid only during the call.
+// A body that is itself a gzip file, as a sitemap may be, is unzipped too.
+func (r *Reply) Decode(use func(body []byte)) error {
+	if name := unreadableEncoding(r.Header); name != "" {
+		return fmt.Errorf("unsupported Content-Encoding %.20q", name)
+	}
+	start := time.Now()
+	z := <-r.client.unzippers
+	defer func() { r.client.unzippers <- z.withoutLargeBuffers() }()
+	r.Waited += time.Since(start)
+
+	z.wire = z.wire[:0]
+	for _, c := range r.chunks {
+		z.wire = append(z.wire, c[:]...)
+	}
+	body, cut := z.wire[:r.Size], r.cut
+	for i := 0; i < len(z.out) && bytes.HasPrefix(body, gzipMagic); i++ {
+		err := z.unzip(&z.out[i], body)
+		if err != nil && (!cut || !errors.Is(err, io.ErrUnexpectedEOF)) {
+			return fmt.Errorf("unzipping the body: %w", err)
+		}
+		body = z.out[i].Bytes()
+		cut = cut || len(body) == MaxBody
+	}
+	use(body)
+	return nil
+}
+
+type unzipper struct {
+	wire []byte
+	in   bytes.Reader
+	gzip gzip.Reader
+	out  [2]bytes.Buffer
+}
+
+// withoutLargeBuffers keeps one huge page from costing its memory for good.
+func (z *unzipper) withoutLargeBuffers() *unzipper {
+	const large = 1 << 20
+	if max(cap(z.wire), z.out[0].Cap(), z.out[1].Cap()) > large {
+		z.in.Reset(nil)
+		z.wire, z.out = nil, [2]bytes.Buffer{}
+	}
+	return z
+}
+
+// unzip reads one gzip stream after another. Like a browser, it ignores any
+// other bytes that follow.
+func (z *unzipper) unzip(out *bytes.Buffer, zipped []byte) error {
+	out.Reset()
+	z.in.Reset(zipped)
+	// A gzip file ends with its unzipped size, which saves growing by doubles.
+	if len(zipped) >= 4 {
+		size := int(min(binary.LittleEndian.Uint32(zipped[len(zipped)-4:]), MaxBody))
+		out.Grow(size + bytes.MinRead)
+	}
+	for out.Len() < MaxBody && bytes.HasPrefix(zipped[len(zipped)-z.in.Len():], gzipMagic) {
+		if err := z.gzip.Reset(&z.in); err != nil {
+			return err
+		}
+		z.gzip.Multistream(false)
+		if _, err := out.ReadFrom(io.LimitReader(&z.gzip, int64(MaxBody-out.Len()))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"github.com/lohisoft/lohibot/internal/conn"
+	"github.com/lohisoft/lohibot/internal/content"
+	"github.com/lohisoft/lohibot/internal/outage"
+	"github.com/lohisoft/lohibot/internal/pause"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+const (
+	maxShortage   = 2 * time.Minute
+	shortageRetry = time.Second
+	outageRetry   = 5 * time.Second
+)
+
+// An outageError is a failure that a detector has found to be ours.
+type outageError struct {
+	detector *outage.Detector
+}
+
+func (*outageError) Error() string { return "our network is down" }
+
+// sendWhenAble waits out our own trouble: a lack of file descriptors, or a
+// network that is down. Nothing has been sent in either case, and neither
+// counts against the site.
+func (f *Fetcher) sendWhenAble(ctx context.Context, r Request) (*content.Reply, error) {
+	f.session.ExpectPause(time.Until(f.client.opts.Limiter.NotBefore(f.visit.Site)))
+	a := &attempt{Request: r, plan: r.planned()}
+	isHeld := false
+	for shortage := time.Duration(0); ; {
+		start := time.Now()
+		reply, err := f.tryAddresses(ctx, a)
+		down, isOutage := errors.AsType[*outageError](err)
+		wait := outageRetry
+		switch {
+		case isOutage && !isHeld:
+			isHeld = true
+			defer f.client.hold(down.detector)()
+		case isOutage:
+		case conn.StageOf(err) != conn.Shortage:
+			return reply, err
+		case shortage >= maxShortage:
+			return nil, fmt.Errorf("crawler: out of file descriptors or ports for %v; raise the limit or lower Config.Concurrency: %w", shortage, err)
+		default:
+			wait, shortage = shortageRetry, shortage+shortageRetry
+		}
+		f.session.Close()
+		if err := pause.For(ctx, wait); err != nil {
+			return nil, err
+		}
+		f.pace.excuse(time.Since(start))
+	}
+}
+
+// hold counts a request as waiting for the network, until release is called.
+func (c *Client) hold(d *outage.Detector) (release func()) {
+	var blind int32
+	if !d.HasWitness() {
+		blind = 1
+	}
+	c.held.Add(1)
+	c.heldBlind.Add(blind)
+	return func() {
+		c.held.Add(-1)
+		c.heldBlind.Add(-blind)
+	}
+}
+
+// tryAddresses moves on to a host's next address when one takes no connection.
+func (f *Fetcher) tryAddresses(ctx context.Context, a *attempt) (reply *content.Reply, err error) {
+	addrs, err := f.resolve(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	for range addrs {
+		first := addrs[0]
+		reply, err = f.send(ctx, a, first)
+		if conn.StageOf(err) != conn.Dial {
+			break
+		}
+		addrs[copy(addrs, addrs[1:])] = first // for the rest of the visit too
+	}
+	return reply, err
+}
+
+func (f *Fetcher) resolve(ctx context.Context, a *attempt) ([]netip.Addr, error) {
+	c, host := f.client, a.URL.Host()
+	if addrs := f.addresses[host]; addrs != nil {
+		return addrs, nil
+	}
+	began := c.dns.Begin()
+	addrs, err := c.opts.Conn.Resolve(ctx, host, f.timeout())
+	f.addresses[host] = addrs
+	switch stage := conn.StageOf(err); {
+	case stage == conn.Shortage, ctx.Err() != nil:
+		return nil, cmp.Or(ctx.Err(), err)
+	case stage == conn.Lookup:
+		err = f.judge(ctx, c.dns, outage.Failure{Began: began, Target: a.plan.Site, Err: err})
+	case !weburl.IsAddr(host):
+		c.dns.Succeeded(ctx, began, a.plan.Site, c.lookupProbe(host))
+	}
+	if isSitesFailure(err) {
+		return nil, f.explain(ctx, err)
+	}
+	return addrs, err
+}
+
+func (f *Fetcher) connect(ctx context.Context, u weburl.URL, addr netip.Addr) error {
+	if f.session.IsConnected(u) {
+		return nil
+	}
+	c, to := f.client, addrPort(addr, u)
+	began := c.routes.Begin()
+	err := f.session.Connect(ctx, u, to, f.timeout())
+	switch {
+	case err == nil:
+		c.routes.Succeeded(ctx, began, addr.String(), c.dialProbe(u.Host(), to))
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case conn.IsSilence(err):
+		return f.judge(ctx, c.routes, outage.Failure{Began: began, Target: addr.String(), Err: err})
+	case conn.StageOf(err) != conn.Shortage:
+		c.routes.Succeeded(ctx, began, "", nil) // a refusal is an answer too
+	}
+	return err
+}
+
+// judge returns the failure's own error if it is the site's, and otherwise an
+// *outageError or the error that ends the crawl.
+func (f *Fetcher) judge(ctx context.Context, d *outage.Detector, failure outage.Failure) error {
+	start := time.Now()
+	failure.NoRoute = conn.IsNoRoute(failure.Err)
+	isOurs, err := d.IsOurs(ctx, failure)
+	f.pace.excuse(time.Since(start))
+	switch {
+	case err != nil:
+		return err
+	case isOurs:
+		return &outageError{d}
+	}
+	return failure.Err
+}
+
+func (c *Client) lookupProbe(host string) outage.Probe {
+	return func(ctx context.Context) bool {
+		if !c.mayProbe(host) {
+			return false
+		}
+		_, err := c.opts.Conn.Resolve(ctx, host, c.opts.RequestTimeout)
+		return err == nil || conn.StageOf(err) == conn.NoAddress
+	}
+}
+
+func (c *Client) dialProbe(host string, to netip.AddrPort) outage.Probe {
+	return func(ctx context.Context) bool { return c.mayProbe(host) && !conn.IsSilence(c.opts.Conn.Knock(ctx, to)) }
+}
+
+func (c *Client) mayProbe(host string) bool {
+	domain, err := c.opts.OptOut.Match(host)
+	return domain == "" && err == nil
+}

@@ -1,0 +1,82 @@
+package harvest
+
+import (
+	"cmp"
+	"encoding/binary"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// A urlKey is the same for URLs that sites use for one page: with either
+// scheme, and with or without "www.", a final slash or an index file.
+type urlKey [8]byte
+
+func keyOf(u weburl.URL) (key urlKey) {
+	_, address, _ := strings.Cut(string(u), "://")
+	address = strings.TrimPrefix(address, "www.")
+	slash := strings.LastIndexByte(address, '/')
+	switch address[slash+1:] {
+	case "", "index.html", "index.htm", "index.php", "default.aspx", "default.asp", "default.htm":
+		address = address[:max(slash, 0)]
+	}
+	binary.LittleEndian.PutUint64(key[:], maphash.String(hashSeed, address))
+	return key
+}
+
+// A twinIndex finds the stored page that a new one repeats.
+type twinIndex struct {
+	byContent   map[uint64]*page // under both its digest and its body's hash
+	byAddress   map[urlKey]*page
+	byCanonical map[weburl.URL]*page // the first page that named each
+}
+
+func newTwinIndex() twinIndex {
+	return twinIndex{map[uint64]*page{}, map[urlKey]*page{}, map[weburl.URL]*page{}}
+}
+
+func (x twinIndex) add(p *page, canonical weburl.URL) {
+	x.byContent[p.digest], x.byContent[p.bodyHash], x.byAddress[keyOf(p.url)] = p, p, p
+	delete(x.byContent, 0)
+	if canonical != "" && x.byCanonical[canonical] == nil {
+		x.byCanonical[canonical] = p
+	}
+}
+
+// find returns p's twin, or nil, and whether the twin names p as the URL to keep.
+//
+// The same text makes a twin. If the text differs, perhaps only by a date or a
+// counter, the record must be the same and the addresses must say so too.
+func (x twinIndex) find(p *page, canonical weburl.URL) (twin *page, pIsCanonical bool) {
+	namesP := x.byCanonical[p.url]
+	if twin = cmp.Or(x.byContent[p.bodyHash], x.byContent[p.digest]); twin != nil {
+		return twin, twin == namesP
+	}
+	if twin = x.byAddress[keyOf(p.url)]; twin != nil && hasSameRecord(p, twin) {
+		return twin, twin == namesP
+	}
+	if namesP != nil && bearsOut(p.url, p, namesP) {
+		return namesP, true
+	}
+	if canonical != "" {
+		for _, twin := range []*page{x.byAddress[keyOf(canonical)], x.byCanonical[canonical]} {
+			if twin != nil && bearsOut(canonical, p, twin) {
+				return twin, false
+			}
+		}
+	}
+	return nil, false
+}
+
+func hasSameRecord(a, b *page) bool {
+	return a.title != "" && a.title == b.title && a.description == b.description && slices.Equal(a.headings, b.headings)
+}
+
+// bearsOut reports whether two pages are as alike as their canonical URL claims.
+// Many sites name their home page on every page and give all one title, so
+// neither of those is enough.
+func bearsOut(canonical weburl.URL, a, b *page) bool {
+	return keyOf(canonical) != keyOf(canonical.Root()) && len(a.headings) > 0 && hasSameRecord(a, b)
+}

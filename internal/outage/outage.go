@@ -1,0 +1,190 @@
+// Package outage tells a failure of our own network from a dead site.
+//
+// The two look alike from one request. A failure is the site's if something
+// else has worked since. It is ours if nothing has, and either there is no
+// route or many unrelated sites have failed in the same way.
+package outage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"sync"
+	"time"
+)
+
+const (
+	// Limit is how long an outage is waited out.
+	Limit = 15 * time.Minute
+
+	manySites = 8
+	grace     = time.Second // for other visits to succeed or fail
+)
+
+// ErrDown is wrapped by the error for an outage that has lasted too long.
+var ErrDown = errors.New("the network is down")
+
+// A Mark orders attempts and failures. Times would not do: two can be equal.
+type Mark uint64
+
+// A Failure is an attempt that got no answer.
+type Failure struct {
+	Began   Mark
+	Target  string // the site or the address; failures of one target count once
+	NoRoute bool
+	Err     error
+}
+
+// A Detector watches one way of reaching the web, such as DNS, for all visits.
+type Detector struct {
+	name        string
+	cheapProbes bool
+	log         *slog.Logger
+	probing     chan struct{} // holds a value during a probe
+
+	mu          sync.Mutex
+	now         Mark
+	worked      Mark            // when the latest attempt that succeeded began
+	onSuccess   chan struct{}   // closed at the next success; nil if nobody waits
+	failing     map[string]Mark // the targets that have failed since
+	lastFailure time.Time
+	lastProbe   Mark
+	witnesses   witnesses
+	downSince   time.Time // zero unless there is an outage
+	downAt      Mark
+	recovered   Mark // when the last outage ended
+}
+
+// New returns a Detector that logs under name. If probes are cheap, it checks
+// each failure with one; otherwise only when it suspects an outage.
+func New(name string, cheapProbes bool, log *slog.Logger) *Detector {
+	return &Detector{name: name, cheapProbes: cheapProbes, log: log, probing: make(chan struct{}, 1), failing: map[string]Mark{}}
+}
+
+// Begin marks the start of an attempt.
+func (d *Detector) Begin() Mark {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.tick()
+}
+
+func (d *Detector) tick() Mark {
+	d.now++
+	return d.now
+}
+
+// Succeeded notes an attempt that got an answer, even a negative one. If probe
+// is not nil, it can repeat the attempt later to test the network.
+func (d *Detector) Succeeded(ctx context.Context, began Mark, target string, probe Probe) {
+	if lasted := d.noteSuccess(began, target, probe); lasted > 0 {
+		d.log.WarnContext(ctx, "the network is back; going on", "what", d.name, "after", lasted.Round(time.Second))
+	}
+}
+
+// noteSuccess returns the length of the outage that this success ends, or 0.
+func (d *Detector) noteSuccess(began Mark, target string, probe Probe) (lasted time.Duration) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if probe != nil {
+		d.witnesses.add(target, probe)
+	}
+	d.worked = max(d.worked, began)
+	maps.DeleteFunc(d.failing, func(_ string, failed Mark) bool { return failed < began })
+	if d.onSuccess != nil {
+		close(d.onSuccess)
+		d.onSuccess = nil
+	}
+	if !d.downSince.IsZero() && began > d.downAt {
+		lasted, d.downSince, d.recovered = max(time.Since(d.downSince), 1), time.Time{}, d.tick()
+	}
+	return lasted
+}
+
+// IsOurs reports whether f is our own trouble, so that the attempt should be
+// made again later. It may wait and probe before it can tell. Once an outage
+// has lasted for Limit, the error wraps ErrDown.
+func (d *Detector) IsOurs(ctx context.Context, f Failure) (bool, error) {
+	failed := d.noteFailure(f.Target)
+	if d.cheapProbes {
+		d.probe(ctx, f, failed)
+	}
+	d.awaitSuccess(ctx, failed)
+	if d.suspects(f, failed) {
+		d.probe(ctx, f, failed)
+	}
+	if ctx.Err() != nil {
+		return false, ctx.Err()
+	}
+	d.declareIfSuspected(ctx, f, failed)
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.downSince.IsZero() && time.Since(d.downSince) >= Limit {
+		return true, fmt.Errorf("%w: %s has not worked for %v: %s", ErrDown, d.name, Limit, f.Err.Error())
+	}
+	return !d.downSince.IsZero() || d.recovered > f.Began, nil
+}
+
+// HasWitness reports whether anything has worked that can be probed. If not,
+// only a new site can show that the network works and the failing sites are dead.
+func (d *Detector) HasWitness() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return len(d.witnesses.list) > 0
+}
+
+func (d *Detector) noteFailure(target string) Mark {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if time.Since(d.lastFailure) > Limit { // what failed long ago says nothing of now
+		clear(d.failing)
+		d.downSince = time.Time{}
+	}
+	d.failing[target], d.lastFailure = d.tick(), time.Now()
+	return d.now
+}
+
+func (d *Detector) suspects(f Failure, failed Mark) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.worked < failed && (f.NoRoute || len(d.failing) >= manySites)
+}
+
+func (d *Detector) declareIfSuspected(ctx context.Context, f Failure, failed Mark) {
+	if !d.suspects(f, failed) {
+		return
+	}
+	d.mu.Lock()
+	isNew := d.downSince.IsZero() && d.worked < failed
+	if isNew {
+		d.downSince, d.downAt = time.Now(), failed
+	}
+	d.mu.Unlock()
+	if isNew {
+		d.log.WarnContext(ctx, "the network seems to be down; waiting, and taking no more sites", "what", d.name, "limit", Limit, "err", f.Err)
+	}
+}
+
+// awaitSuccess waits a moment for the success of an attempt that began after failed.
+func (d *Detector) awaitSuccess(ctx context.Context, failed Mark) {
+	for timeout := time.After(grace); ; {
+		d.mu.Lock()
+		if d.onSuccess == nil {
+			d.onSuccess = make(chan struct{})
+		}
+		worked, success := d.worked, d.onSuccess
+		d.mu.Unlock()
+		if worked > failed {
+			return
+		}
+		select {
+		case <-success:
+		case <-timeout:
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
