@@ -134,7 +134,8 @@ func (c *chaos) judgeRequests() {
 	spent, late, last, from := map[string]int{}, map[string]int{}, map[string]crawlertest.Request{}, map[string]int{}
 	excused := 0
 	for _, r := range c.web.Requests() {
-		if from[r.From.String()]++; r.Path != "/robots.txt" {
+		from[r.From.String()]++
+		if r.Path != "/robots.txt" {
 			spent[r.Host]++
 		}
 		if since, ok := c.optedOut[r.Host]; ok && r.Start.After(since) {

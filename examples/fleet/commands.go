@@ -56,6 +56,18 @@ func (a *app) optIn(ctx context.Context, domains []string) error {
 	return a.each(ctx, domains, a.fleet.OptIn, "may be crawled again, an interval after its last request; fleet site tells when")
 }
 
+func (a *app) remove(ctx context.Context, sites []string) error {
+	return a.each(ctx, sites, a.fleet.Remove, "is off the list; a worker will drop its records")
+}
+
+func (a *app) clearWait(ctx context.Context, sites []string) error {
+	return a.each(ctx, sites, a.fleet.ClearWait, "has no wait now")
+}
+
+func (a *app) makeDue(ctx context.Context, sites []string) error {
+	return a.each(ctx, sites, a.fleet.MakeDue, "is due as soon as its budget and its wait allow; fleet site tells when")
+}
+
 // each goes on after an error, so that one typo delays no other owner's wish.
 func (a *app) each(ctx context.Context, domains []string, change func(context.Context, string) error, done string) (all error) {
 	for _, typed := range domains {
@@ -84,6 +96,7 @@ func (a *app) status(ctx context.Context, _ []string) error {
 	for _, outcome := range slices.Sorted(maps.Keys(s.Outcomes)) {
 		fmt.Fprintf(out, "last visit %s\t%d\n", outcome, s.Outcomes[outcome])
 	}
+	fmt.Fprintf(out, "first visit to come\t%d\ncandidates for discovery\t%d\n", s.Unvisited, s.Candidates)
 	fmt.Fprintf(out, "opted-out domains\t%d\nundelivered results\t%d\n", s.OptedOut, s.Undelivered)
 	return out.Flush()
 }
@@ -96,6 +109,9 @@ func (a *app) site(ctx context.Context, args []string) error {
 	when := func(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 	out := a.table()
 	fmt.Fprintf(out, "site\t%s\nseed\t%s\nrequests in this interval\t%d\n", h.Site, cmp.Or(h.Seed, "not on the list"), h.Spent)
+	if h.Seed != "" {
+		fmt.Fprintf(out, "led here by\t%s\ntrust\t%.3g\n", cmp.Or(h.LedBy, "its seed"), h.Trust)
+	}
 	excluded := false
 	for _, o := range h.Exclusions {
 		fmt.Fprintf(out, "opted out\t%s, since %s\n", o.Domain, when(o.Since))

@@ -6,6 +6,9 @@
 //	fleet work [flags]                   crawl until interrupted
 //	fleet opt-out DOMAIN ...             exclude domains on every machine, and purge them
 //	fleet opt-in DOMAIN ...              take an opt-out back
+//	fleet remove SITE ...                take sites off the list, and drop their records
+//	fleet clear-wait SITE ...            end a wait that the site's owner says was a mistake
+//	fleet make-due SITE ...              visit sites now, within their budgets
 //	fleet status                         count the sites
 //	fleet site DOMAIN                    show one site's history
 //
@@ -35,6 +38,9 @@ const usage = `usage: fleet COMMAND, with DATABASE_URL set to a PostgreSQL datab
   work [flags]                   crawl until interrupted; work -h lists the flags
   opt-out DOMAIN ...             exclude domains on every machine, and purge them
   opt-in DOMAIN ...              take an opt-out back
+  remove SITE ...                take sites off the list, and drop their records
+  clear-wait SITE ...            end a wait that the site's owner says was a mistake
+  make-due SITE ...              visit sites now, within their budgets
   status                         count the sites
   site DOMAIN                    show one site's history
 `
@@ -64,13 +70,16 @@ type action func(ctx context.Context, args []string) error
 func (a *app) commands() map[string]command {
 	noFlags := func(do action) func(*flag.FlagSet) action { return func(*flag.FlagSet) action { return do } }
 	return map[string]command{
-		"migrate": {0, 0, noFlags(a.migrate)},
-		"add":     {0, -1, a.add},
-		"work":    {0, 0, a.work},
-		"opt-out": {1, -1, noFlags(a.optOut)},
-		"opt-in":  {1, -1, noFlags(a.optIn)},
-		"status":  {0, 0, noFlags(a.status)},
-		"site":    {1, 1, noFlags(a.site)},
+		"migrate":    {0, 0, noFlags(a.migrate)},
+		"add":        {0, -1, a.add},
+		"work":       {0, 0, a.work},
+		"opt-out":    {1, -1, noFlags(a.optOut)},
+		"opt-in":     {1, -1, noFlags(a.optIn)},
+		"remove":     {1, -1, noFlags(a.remove)},
+		"clear-wait": {1, -1, noFlags(a.clearWait)},
+		"make-due":   {1, -1, noFlags(a.makeDue)},
+		"status":     {0, 0, noFlags(a.status)},
+		"site":       {1, 1, noFlags(a.site)},
 	}
 }
 
@@ -94,7 +103,8 @@ func (a *app) main(args []string) int {
 		fmt.Fprint(a.stderr, usage)
 		return 2
 	}
-	if err = a.run(do, args); err != nil {
+	err = a.run(do, args)
+	if err != nil {
 		fmt.Fprintln(a.stderr, "error:", err)
 	}
 	return crawlflags.ExitCode(err)
@@ -106,15 +116,19 @@ func (a *app) run(do action, args []string) (err error) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	if a.fleet, err = fleet.Open(ctx, a.url); err != nil {
+	a.fleet, err = fleet.Open(ctx, a.url)
+	if err != nil {
 		return err
 	}
-	if a.store.pool, err = pgxpool.New(ctx, a.url); err == nil {
-		if err = do(ctx, args); errors.Is(err, errAbandoned) {
-			return err // closing would wait for the connections that are busy
-		}
-		a.store.pool.Close()
+	a.store.pool, err = pgxpool.New(ctx, a.url)
+	if err != nil {
+		a.fleet.Close()
+		return err
 	}
-	a.fleet.Close()
+	err = do(ctx, args)
+	if !errors.Is(err, errAbandoned) { // closing would wait for the connections that are busy
+		a.store.pool.Close()
+		a.fleet.Close()
+	}
 	return err
 }

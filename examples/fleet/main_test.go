@@ -132,7 +132,7 @@ func TestCommands(t *testing.T) {
 	d := deploy(t, pgtest.Database(t))
 	d.web.Handle("*/*", crawlertest.Page("/a"))
 	deploy(t, "").do(2, "status", "DATABASE_URL")
-	for _, wrong := range []string{"", "dance", "site", "site a.test b.test", "add", "work -lease 1ms", "status -x"} {
+	for _, wrong := range []string{"", "dance", "site", "site a.test b.test", "add", "work -lease 1ms", "status -x", "remove", "work -discover sk", "work -discover s/k -max-sites 5"} {
 		d.do(2, wrong)
 	}
 	d.do(1, "add a.test", "run migrate")
@@ -155,6 +155,11 @@ func TestCommands(t *testing.T) {
 	d.until("the purge", func() bool { return d.count("pages.records") == 2 })
 	d.do(0, "site a.test", "opted out a.test", "crawler1 2 2 completed")
 	d.do(0, "opt-in a.test", "may be crawled again")
+	d.do(0, "clear-wait b.test", "has no wait")
+	d.do(1, "make-due b.test unknown.test", "b.test is due", "unknown.test is not on the list")
+	d.until("a second visit", func() bool { return d.count("lohibot.visits WHERE site = 'b.test' AND outcome <> ''") == 2 })
+	d.do(0, "remove b.test", "off the list")
+	d.until("its records to go", func() bool { return d.count("pages.records") == 0 })
 	d.do(0, "site unknown.test", "not on the list")
 	if err := worker.Process.Signal(os.Interrupt); err != nil || worker.Wait() != nil {
 		t.Errorf("the worker ended with %v:\n%s", worker.ProcessState, worker.logged())
@@ -171,7 +176,8 @@ func TestSecondInterruptLeavesAtOnce(t *testing.T) {
 	_ = worker.Process.Signal(os.Interrupt)
 	d.until("an answer", func() bool { return strings.Contains(worker.logged(), "interrupt again") })
 	_ = worker.Process.Signal(os.Interrupt)
-	if _ = worker.Wait(); worker.ProcessState.ExitCode() != 1 {
+	_ = worker.Wait()
+	if worker.ProcessState.ExitCode() != 1 {
 		t.Errorf("the worker ended with %v", worker.ProcessState)
 	}
 }

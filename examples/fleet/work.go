@@ -16,8 +16,10 @@ import (
 
 func (a *app) work(set *flag.FlagSet) action {
 	flags := crawlflags.Register(set)
+	discovery := crawlflags.RegisterDiscovery(set)
 	var cfg fleet.Config
 	set.DurationVar(&cfg.Interval, "interval", 7*24*time.Hour, "time between two visits of a site")
+	set.BoolVar(&cfg.Adaptive, "adaptive", false, "visit sites that change after half an interval, and others after up to four")
 	set.DurationVar(&cfg.Lease, "lease", 2*time.Minute, "how long the sites of a dead worker wait for another")
 	set.DurationVar(&cfg.Grace, "grace", 30*time.Second, "how long open visits may go on after an interrupt")
 	set.StringVar(&cfg.Name, "name", "", "this worker's name in the sites' histories (default the host name)")
@@ -27,8 +29,16 @@ func (a *app) work(set *flag.FlagSet) action {
 		if cfg.Interval <= 0 || cfg.Grace <= 0 || cfg.Lease < time.Second {
 			return fmt.Errorf("%w: -interval and -grace must be more than zero, and -lease at least 1s", crawlflags.ErrUsage)
 		}
+		cfg.Discover, cfg.MaxSites, err = discovery.Config()
+		if err != nil {
+			return err
+		}
+		if err := cfg.Validate(); err != nil {
+			return fmt.Errorf("%w: -discover %w", crawlflags.ErrUsage, errors.Unwrap(err))
+		}
 		flags.Network = a.network
-		if cfg.Crawler, err = flags.Config(); err != nil {
+		cfg.Crawler, err = flags.Config()
+		if err != nil {
 			return err
 		}
 		if err := a.store.checkVersion(ctx); err != nil {

@@ -15,48 +15,80 @@ import (
 // The table mentions says which hosts, so that an opt-out finds every Memory
 // that has words about the domain.
 
-// forgetSite deletes the Memory of @site.
-const forgetSite = `
-	DELETE FROM lohibot.memories WHERE site = @site;
-	DELETE FROM lohibot.mentions WHERE site = @site`
-
-// erase removes all that the list holds of an opted-out domain's pages. Its
-// name stays, and the times and counts of its visits.
-func (l *List) erase(ctx context.Context, domain string) error {
-	// Hosts are ASCII, and "~" sorts after all that can be in one.
-	const mentioning = `(SELECT site FROM lohibot.mentions WHERE host >= @first AND host < @last)`
-	err := l.db.Write(ctx, forgetSite+`;
-		DELETE FROM lohibot.memories WHERE site IN `+mentioning+`;
-		DELETE FROM lohibot.mentions WHERE site IN `+mentioning+`;
-		UPDATE lohibot.visits SET error = '' WHERE site = @site AND error <> ''`,
-		Args{"site": weburl.Site(domain), "first": backwards(domain), "last": backwards(domain) + "~"}, nil)
+// erase removes all that the list holds of the pages of opted-out domains.
+// Their names stay, and the times and counts of their visits.
+func (l *List) erase(ctx context.Context, domains []string) error {
+	if len(domains) == 0 {
+		return nil
+	}
+	args := Args{"domains": domains, "sites": slices.Collect(maps.Values(sitesByDomain(domains)))}
+	err := l.db.Write(ctx, `
+		DELETE FROM lohibot.memories WHERE site = ANY(@sites);
+		DELETE FROM lohibot.mentions WHERE site = ANY(@sites);
+		UPDATE lohibot.visits SET error = '' WHERE site = ANY(@sites) AND error <> ''`, args, nil)
 	if err != nil {
 		return err
 	}
-	err = l.db.Write(ctx, `DELETE FROM lohibot.votes WHERE (source = @domain OR target = @domain) AND `+inTurn, Args{"domain": domain}, nil)
-	if err != nil {
+	if err := l.db.Write(ctx, `DELETE FROM lohibot.votes WHERE (source = ANY(@domains) OR target = ANY(@domains)) AND `+inTurn, args, nil); err != nil {
 		return err
 	}
-	if err := l.eraseFromOutbox(ctx, domain); err != nil {
+	if err := l.eraseMentions(ctx, domains); err != nil {
+		return err
+	}
+	if err := l.eraseFromOutbox(ctx, domains); err != nil {
 		return err
 	}
 	return l.db.Scrub(ctx)
 }
 
-func (l *List) eraseFromOutbox(ctx context.Context, domain string) error {
+// eraseMentions deletes each Memory that has words about one of domains. That
+// costs its site one whole visit.
+func (l *List) eraseMentions(ctx context.Context, domains []string) error {
+	var prefixes, mentioned []string
+	for _, domain := range domains {
+		prefixes = append(prefixes, backwards(domain))
+	}
+	// Most of a long list is never mentioned, and one query passes over that.
+	// Hosts are ASCII, and "~" sorts after all that can be in one.
+	err := l.db.Read(ctx, `
+		SELECT value FROM json_array_elements_text(@prefixes)
+		WHERE (SELECT host FROM lohibot.mentions WHERE host >= value ORDER BY host LIMIT 1) < value || '~'`,
+		Args{"prefixes": prefixes}, appendTo(&mentioned))
+	if err != nil {
+		return err
+	}
+	const mentioning = `(SELECT site FROM lohibot.mentions WHERE host >= @first AND host < @last)`
+	for _, prefix := range mentioned {
+		err := l.db.Write(ctx, `
+			DELETE FROM lohibot.memories WHERE site IN `+mentioning+`;
+			DELETE FROM lohibot.mentions WHERE site IN `+mentioning,
+			Args{"first": prefix, "last": prefix + "~"}, nil)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *List) eraseFromOutbox(ctx context.Context, domains []string) error {
 	changed := map[int64][]byte{}
 	err := l.db.Read(ctx, `SELECT id, result FROM lohibot.outbox WHERE has_pages`, nil, func(row Row) error {
 		var id int64
 		var packed []byte
-		err := row.Scan(&id, &packed)
-		if err != nil || !bytes.Contains(packed, []byte(domain)) {
+		if err := row.Scan(&id, &packed); err != nil {
 			return err
+		}
+		named := slices.DeleteFunc(slices.Clone(domains), func(domain string) bool { return !bytes.Contains(packed, []byte(domain)) })
+		if len(named) == 0 {
+			return nil
 		}
 		r, err := unpack(packed)
 		if err != nil {
 			return nil // it can reach no sink, and must not hold up the rest
 		}
-		dropDomain(r, domain)
+		for _, domain := range named {
+			dropDomain(r, domain)
+		}
 		changed[id], err = pack(r)
 		return err
 	})
@@ -73,7 +105,7 @@ func (l *List) eraseFromOutbox(ctx context.Context, domain string) error {
 
 // dropOptedOut removes from r all that has opted out by now, and returns the opt-outs that concern r.
 func (l *List) dropOptedOut(ctx context.Context, r *crawler.Result) ([]Exclusion, error) {
-	exclusions, err := l.exclusionsAround(ctx, r.Site, linkedHosts(r))
+	exclusions, err := l.exclusionsAround(ctx, r.Site, append(linkedHosts(r), r.Purge...))
 	for _, e := range exclusions {
 		dropDomain(r, e.Domain)
 	}
@@ -81,7 +113,10 @@ func (l *List) dropOptedOut(ctx context.Context, r *crawler.Result) ([]Exclusion
 }
 
 func dropDomain(r *crawler.Result, domain string) {
-	isUnder := func(url string) bool { return weburl.IsUnder(weburl.URL(url).Host(), domain) }
+	isUnder := func(url string) bool {
+		u, _, err := weburl.Typed(url) // a skipped URL may be malformed
+		return err == nil && weburl.IsUnder(u.Host(), domain)
+	}
 	pages, links := len(r.Records), len(r.Links)
 	r.Records = slices.DeleteFunc(r.Records, func(page crawler.Record) bool { return isUnder(page.URL) })
 	r.Links = slices.DeleteFunc(r.Links, func(l crawler.Link) bool { return isUnder(l.From) || isUnder(l.To) })

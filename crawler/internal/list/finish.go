@@ -40,7 +40,7 @@ func (w *Worker) finish(ctx context.Context, l *lease, r *crawler.Result) error 
 	if id == 0 {
 		return fmt.Errorf("the result is dropped: %w", errLeaseLost)
 	}
-	if r.Spent > 0 && standing.LastFailed.IsZero() && now.Sub(l.anyAnswerAt) > min(w.cfg.Interval/2, time.Minute) {
+	if r.Outcome == crawler.Completed && r.Spent > 0 && now.Sub(l.anyAnswerAt) > min(w.cfg.Interval/2, time.Minute) {
 		w.report(ctx, "noting that the network works", w.db.Write(ctx, `UPDATE lohibot.totals SET answered_at = now()`, nil, nil))
 	}
 	r.Memory = "" // as for a result that comes from the outbox
@@ -55,7 +55,11 @@ func (w *Worker) standingAfter(l *lease, r *crawler.Result, now time.Time) sched
 	}
 	byStoredClock := *r
 	byStoredClock.NotBefore = now.Add(max(time.Until(r.NotBefore), 0))
-	return w.policy.After(before, &byStoredClock, now)
+	after := w.policy.After(before, &byStoredClock, now)
+	if l.metOutage {
+		after.Due = after.Due.Add(w.cfg.Lease) // other sites go first, as they may show that the network works
+	}
+	return after
 }
 
 // followMove lists the site that a seed has moved to. The target of a

@@ -28,6 +28,7 @@ type lease struct {
 	standing    schedule.Standing // by the database's clock
 	requests    int
 	discovered  bool
+	metOutage   bool      // its visit ended with ErrNetworkDown
 	waitCleared bool      // ever, by ClearWait
 	anyAnswerAt time.Time // when any site of the list last answered
 }

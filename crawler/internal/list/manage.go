@@ -27,7 +27,8 @@ func (l *List) Remove(ctx context.Context, typed string) error {
 		UPDATE lohibot.sites SET epoch = epoch + 1 WHERE site = @site AND seed IS NOT NULL AND `+inTurn+`;
 		INSERT INTO lohibot.outbox (result, started, due_at, has_pages)
 		SELECT @drop_pages, now(), now(), false FROM lohibot.sites WHERE site = @site AND seed IS NOT NULL;
-		`+forgetSite+`;
+		DELETE FROM lohibot.memories WHERE site = @site;
+		DELETE FROM lohibot.mentions WHERE site = @site;
 		DELETE FROM lohibot.votes WHERE source = @site;
 		UPDATE lohibot.sites SET seed = NULL, removed = true, led_by = '', outcome = NULL, due_at = NULL, wake_at = NULL
 		WHERE site = @site AND seed IS NOT NULL

@@ -3,6 +3,7 @@ package list
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,6 +11,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 	"github.com/lohisoft/lohibot/politeness"
 )
+
+const optOutBatch = 1000
 
 // An Exclusion is a domain that has opted out.
 type Exclusion = struct {
@@ -26,26 +29,44 @@ func (l *List) OptOut(ctx context.Context, typed string) error {
 	if err != nil {
 		return l.wrap(err)
 	}
-	isNew, err := l.exclude(ctx, domain)
-	if err == nil && isNew {
-		err = l.erase(ctx, domain) // if this fails, the worker that delivers the purge does it
+	added, err := l.exclude(ctx, []string{domain})
+	if err == nil {
+		err = l.erase(ctx, added) // if this fails, the worker that delivers the purge does it
 	}
 	return l.wrap(err)
 }
 
-// exclude stores an opt-out, and queues its purge ahead of all results.
-func (l *List) exclude(ctx context.Context, domain string) (isNew bool, _ error) {
-	site := weburl.Site(domain)
-	purge, err := pack(&crawler.Result{Site: site, Seed: crawler.Seed{URL: domain}, Outcome: crawler.OptedOut, Purge: []string{domain}})
+// exclude stores those of domains that had not opted out yet, and returns them.
+// It queues one purge for them all, ahead of all results.
+func (l *List) exclude(ctx context.Context, domains []string) (added []string, _ error) {
+	known, err := l.exclusionsWhere(ctx, `domain = ANY(@domains)`, Args{"domains": domains})
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	err = l.db.Write(ctx, `
-		INSERT INTO lohibot.outbox (result, started, due_at, has_pages)
-		SELECT @purge, now(), 'epoch', false WHERE NOT EXISTS (SELECT 1 FROM lohibot.opt_outs WHERE domain = @domain);
-		INSERT INTO lohibot.opt_outs (domain, site, since) VALUES (@domain, @site, now()) ON CONFLICT DO NOTHING RETURNING true`,
-		Args{"domain": domain, "site": site, "purge": purge}, into(&isNew))
-	return isNew, err
+	sites := sitesByDomain(domains)
+	for _, e := range known {
+		delete(sites, e.Domain)
+	}
+	added = slices.Sorted(maps.Keys(sites))
+	if len(added) == 0 {
+		return nil, nil
+	}
+	purge, err := pack(&crawler.Result{Site: sites[added[0]], Seed: crawler.Seed{URL: added[0]}, Outcome: crawler.OptedOut, Purge: added})
+	if err != nil {
+		return nil, err
+	}
+	return added, l.db.Write(ctx, `
+		INSERT INTO lohibot.outbox (result, started, due_at, has_pages) VALUES (@purge, now(), 'epoch', false);
+		INSERT INTO lohibot.opt_outs (domain, site, since) SELECT key, value, now() FROM json_each_text(@sites) ORDER BY key ON CONFLICT DO NOTHING`,
+		Args{"sites": sites, "purge": purge}, nil)
+}
+
+func sitesByDomain(domains []string) map[string]string {
+	sites := map[string]string{}
+	for _, domain := range domains {
+		sites[domain] = weburl.Site(domain)
+	}
+	return sites
 }
 
 // OptIn takes back the opt-out of a domain.
@@ -112,12 +133,13 @@ func (w *Worker) shareOptOuts(ctx context.Context) {
 	var shared []string // sorted, as Watch yields them
 	for domains, err := range w.cfg.Crawler.OptOut.Watch(ctx) {
 		w.report(ctx, "reading the opt-out list", err)
-		for _, domain := range domains {
-			if _, found := slices.BinarySearch(shared, domain); found {
-				continue
-			}
+		unshared := slices.DeleteFunc(slices.Clone(domains), func(domain string) bool {
+			_, found := slices.BinarySearch(shared, domain)
+			return found
+		})
+		for some := range slices.Chunk(unshared, optOutBatch) {
 			err := retry(ctx, func() error {
-				_, err := w.exclude(ctx, domain)
+				_, err := w.exclude(ctx, some)
 				return err
 			})
 			if err != nil {

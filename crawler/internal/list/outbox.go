@@ -59,14 +59,15 @@ func (w *Worker) put(ctx context.Context, r *crawler.Result) (err error) {
 	if err != nil {
 		return err
 	}
+	// Either r is the purge of these, or its Memory may have been stored just after they were erased.
+	var recent []string
 	for _, e := range exclusions {
-		if e.Since.Before(r.Started) {
-			continue
+		if !e.Since.Before(r.Started) {
+			recent = append(recent, e.Domain)
 		}
-		// Either r is this opt-out's purge, or its Memory may have been stored just after the erasing.
-		if err := w.erase(ctx, e.Domain); err != nil {
-			return err
-		}
+	}
+	if err := w.erase(ctx, recent); err != nil {
+		return err
 	}
 	return w.sink.Put(ctx, r)
 }

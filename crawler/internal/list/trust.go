@@ -82,7 +82,7 @@ func (w *Worker) vote(ctx context.Context, l *lease, r *crawler.Result) error {
 	parts := split(l.site, hosts)
 	targets := slices.AppendSeq([]string{}, maps.Keys(parts)) // not nil, which would be NULL
 	wanted := slices.DeleteFunc(slices.Clone(targets), func(site string) bool { return !w.wants(site) })
-	w.votesSinceTrim.Add(int64(len(wanted)))
+	defer w.votesSinceTrim.Add(int64(len(wanted))) // not before a trim can see them
 
 	// Of the sites that share a voter's name, only the largest vote for a target counts.
 	return w.db.Write(ctx, `

@@ -38,8 +38,9 @@ func (w *Worker) visit(ctx context.Context, site string) (err error) {
 	}
 	v := &visit{Worker: w, own: own, renewed: asked}
 	result, err := v.crawl(ctx)
-	if errors.Is(err, crawler.ErrNetworkDown) {
-		w.report(ctx, "visiting "+site, err) // the result is Canceled, so the site stays due
+	own.metOutage = errors.Is(err, crawler.ErrNetworkDown)
+	if own.metOutage {
+		w.report(ctx, "visiting "+site, err) // the result is Canceled, which counts as no failure
 	} else if err != nil {
 		w.stop(err)
 	}
