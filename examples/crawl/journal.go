@@ -4,159 +4,110 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"os"
-	"time"
+	"sync"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 )
 
-// A reportLine is one visit in the report. Later releases must read every field as it is.
-type reportLine struct {
-	Site      string          `json:"site"`
-	Seed      string          `json:"seed"`
-	Moves     int             `json:"moves,omitzero"`
-	Outcome   crawler.Outcome `json:"outcome"`
-	Error     string          `json:"error,omitzero"`
-	Started   time.Time       `json:"started"`
-	Spent     int             `json:"spent"`
-	Pages     int             `json:"pages"`
-	NotBefore time.Time       `json:"not_before,omitzero"`
-	MovedTo   string          `json:"moved_to,omitzero"`
-	Skips     []crawler.Skip  `json:"skips"`
-	OutSize   int64           `json:"out_size"` // of the output once this visit's records were in it
-}
+// maxPending is how many visits may wait for the disk before they slow the crawl.
+const maxPending = 1024
 
-// A journal writes a site's records and then its report line. The line is the
-// commit: whatever follows the last one's OutSize, a resume takes back.
+// A journal writes a site's records, and its report line once they are on the
+// disk. The line is the commit: whatever follows the last one's OutSize, a
+// resume takes back.
 type journal struct {
-	out, report *output // report may be nil
-	past        *past
+	past   *past
+	report *output // nil without -report
+	ledger *ledger // nil unless the report is a file
+
+	mu  sync.Mutex // keeps the lines in the order of their records
+	out *output
+
+	pending    chan pendingLine // on their way to the report
+	committing sync.WaitGroup
+	committed  int64 // the OutSize of the report's last line
+	commitErr  error
 }
 
-// An output is only ever appended to, in whole lines.
-type output struct {
-	io.Writer
-	file *os.File // nil for standard output
-	size int64
+type pendingLine struct {
+	reportLine
+	done func() // to call when it is on the disk
 }
 
-func openJournal(o options, stdout io.Writer) (_ *journal, err error) {
-	for _, path := range []string{o.out, o.report} {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !o.resume {
-			return nil, fmt.Errorf("%s already exists; remove it, or if it was written with both -out and -report, add -resume", path)
-		}
+// put stores a result, and reports whether a resume would visit its site again.
+func (j *journal) put(ctx context.Context, r *crawler.Result) (isPutOff bool, _ error) {
+	if j.past.dropKnown(r) {
+		return false, nil
 	}
-	j := &journal{out: &output{Writer: stdout}, past: new(past)}
-	defer func() {
-		if err != nil {
-			j.Close()
-		}
-	}()
-	if o.resume {
-		if err := checkPair(o.out, o.report); err != nil {
-			return nil, err
-		}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err := crawler.JSONLines(j.out).Put(ctx, r); err != nil {
+		return false, err
 	}
-	if o.out != "" {
-		if j.out, err = openOutput(o.out); err != nil {
-			return nil, err
-		}
+	line := pendingLine{newReportLine(r, j.out.size), func() {}}
+	if j.ledger != nil {
+		line.done = j.ledger.settle(&line.reportLine)
 	}
-	if o.report != "" {
-		if isSameFile(o.out, o.report) {
-			return nil, fmt.Errorf("%w: -out and -report are the same file", crawlflags.ErrUsage)
-		}
-		if j.report, err = openOutput(o.report); err != nil {
-			return nil, err
-		}
+	if j.report != nil {
+		j.pending <- line
 	}
-	if o.resume {
-		j.past, err = recoverPast(j.out, j.report)
-	}
-	return j, err
+	return j.past.isPutOff(line.reportLine), nil
 }
 
-// checkPair refuses an output without its report, which a mistyped name would
-// otherwise make look like one unfinished visit.
-func checkPair(out, report string) error {
-	info, err := os.Stat(out)
-	if _, missing := os.Stat(report); err == nil && info.Size() > 0 && missing != nil {
-		return fmt.Errorf("cannot resume %s without its report: %w", out, missing)
+// startCommitting writes the report in the background, so that all the visits
+// that end during one sync share the next. It calls abort if it cannot go on.
+func (j *journal) startCommitting(abort func()) {
+	j.pending, j.committed = make(chan pendingLine, maxPending), j.out.size
+	j.committing.Go(func() {
+		for first := range j.pending {
+			lines := []pendingLine{first}
+			for range len(j.pending) {
+				lines = append(lines, <-j.pending)
+			}
+			if j.commitErr == nil {
+				j.commitErr = j.commit(lines)
+			}
+			if j.commitErr != nil {
+				abort()
+			}
+		}
+	})
+}
+
+func (j *journal) commit(lines []pendingLine) error {
+	if lines[len(lines)-1].OutSize > j.committed {
+		if err := j.out.sync(); err != nil {
+			return err
+		}
+	}
+	for _, line := range lines {
+		if err := json.NewEncoder(j.report).Encode(line.reportLine); err != nil {
+			return err
+		}
+		j.committed = line.OutSize
+	}
+	if err := j.report.sync(); err != nil {
+		return err
+	}
+	for _, line := range lines {
+		line.done()
 	}
 	return nil
 }
 
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
-}
-
-func openOutput(path string) (*output, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	if err == nil && info.Mode().IsRegular() && isLocked(file) {
-		err = fmt.Errorf("%s is being written by another crawl", path)
+// close waits for the report to be written. It may be called twice.
+func (j *journal) close() (err error) {
+	if j.pending != nil {
+		close(j.pending)
+		j.committing.Wait()
+		j.pending, err = nil, j.commitErr
 	}
 	if err != nil {
-		file.Close()
-		return nil, err
+		_ = j.out.truncate(j.committed) // if this fails too, the resume does it
 	}
-	return &output{file, file, info.Size()}, nil
-}
-
-func (j *journal) Put(ctx context.Context, r *crawler.Result) error {
-	if j.past.dropKnown(r) {
-		return nil
+	if j.ledger != nil { // before the report, whose lock guards it
+		err = errors.Join(err, j.ledger.close())
+		j.ledger = nil
 	}
-	before := j.out.size
-	if err := crawler.JSONLines(j.out).Put(ctx, r); err != nil || j.report == nil {
-		return err
-	}
-	line := reportLine{
-		Site: r.Site, Seed: r.Seed.URL, Moves: r.Seed.Moves, Outcome: r.Outcome, Started: r.Started.UTC(), Spent: r.Spent,
-		Pages: len(r.Records), NotBefore: r.NotBefore.UTC(), MovedTo: r.MovedTo, Skips: append([]crawler.Skip{}, r.Skips...), OutSize: j.out.size,
-	}
-	if r.Err != nil {
-		line.Error = fmt.Sprintf("%.2000s", r.Err) // a server can make it any length
-	}
-	err := json.NewEncoder(j.report).Encode(line)
-	if err != nil {
-		_ = j.out.truncate(before) // if this fails too, the resume does it
-	}
-	return err
-}
-
-// Write leaves no torn line behind when the disk is full.
-func (o *output) Write(lines []byte) (int, error) {
-	n, err := o.Writer.Write(lines)
-	if err != nil {
-		_ = o.truncate(o.size) // if this fails too, the resume does it
-		return 0, err
-	}
-	o.size += int64(n)
-	return n, nil
-}
-
-func (o *output) truncate(size int64) error {
-	if o.size = size; o.file == nil {
-		return nil
-	}
-	return o.file.Truncate(size)
-}
-
-// Close may be called twice.
-func (j *journal) Close() (err error) {
-	for _, o := range []*output{j.out, j.report} {
-		if o != nil && o.file != nil {
-			err, o.file = errors.Join(err, o.file.Close()), nil
-		}
-	}
-	return err
+	return errors.Join(err, j.out.close(), j.report.close())
 }

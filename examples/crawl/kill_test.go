@@ -98,6 +98,159 @@ func TestFullDiskEndsWithExit1AndCanBeResumed(t *testing.T) {
 	wantSameAsOneCleanRun(t, web)
 }
 
+func wantWithinBudget(t *testing.T, web *crawlertest.Web) {
+	t.Helper()
+	for host, n := range hostsAsked(web, 0) {
+		if n > 20 {
+			t.Errorf("%s got %d requests", host, n)
+		}
+	}
+}
+
+// largeSite has more pages than the budget, and records of over 1 KB.
+func largeSite() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "<html><title>%s</title>%s", r.URL.Path, strings.Repeat("<h1>"+strings.Repeat("word ", 50)+"</h1>", 4))
+		for i := range 40 {
+			fmt.Fprintf(w, `<a href="/page-%c%c">A page</a>`, 'a'+i/26, 'a'+i%26)
+		}
+	})
+}
+
+func TestRestartsOnAFullDiskSendNothing(t *testing.T) {
+	web := newWeb(t)
+	web.Handle("*/*", largeSite())
+	const args = resume + "-concurrency 1 a.test b.test c.test"
+	var afterFirst int
+	for i := range 4 {
+		cmd := command(t, web, "ulimit -f 8", args)
+		output, _ := cmd.CombinedOutput() // the exit code is checked
+		if cmd.ProcessState.ExitCode() != 1 {
+			t.Fatalf("%v\n%s", cmd.ProcessState, output)
+		}
+		if i == 0 {
+			afterFirst = len(web.Requests())
+		}
+	}
+	if n := len(web.Requests()) - afterFirst; n > 0 {
+		t.Errorf("the restarts sent %d requests", n)
+	}
+
+	_, summary := crawlWith(t, web, 0, args)
+	wantText(t, summary, "2 completed, 1 canceled", "a.test: canceled")
+	wantText(t, read(t, "r"), `"spent":0,"spent_before":20,`)
+	report := read(t, "r")
+	crawlWith(t, web, 0, args)
+	wantWithinBudget(t, web)
+	if _, err := os.Stat("r" + ledgerSuffix); err == nil || read(t, "r") != report || field(t, report, "site") != "a.test b.test c.test" {
+		t.Errorf("the ledger is still there, or the report is wrong:\n%s", read(t, "r"))
+	}
+}
+
+// killAt runs a crawl until the web has had n more requests, and reports
+// whether it got that far. The last of them gets no answer.
+func killAt(t *testing.T, web *crawlertest.Web, trap *trap, n int64, args string) (killed bool) {
+	t.Helper()
+	trap.left.Store(n)
+	cmd := command(t, web, ":", args)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	select {
+	case <-trap.sprung:
+		_ = cmd.Process.Kill() // Wait tells
+		return <-ended != nil
+	case err := <-ended:
+		if err != nil {
+			t.Fatal(err)
+		}
+		return false
+	}
+}
+
+// A trap holds the request at which a crawl is to be killed.
+type trap struct {
+	left   atomic.Int64
+	sprung chan struct{}
+}
+
+func newTrap() *trap { return &trap{sprung: make(chan struct{})} }
+
+func (t *trap) before(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if t.left.Add(-1) != 0 {
+			next.ServeHTTP(w, r)
+			return
+		}
+		t.sprung <- struct{}{}
+		<-r.Context().Done()
+	})
+}
+
+func TestRestartLoopEndsWithinTheBudget(t *testing.T) {
+	for name, c := range map[string]struct {
+		route, to, seeds string
+	}{
+		"a seed":                          {"unused.test/", "/", "b.test"},
+		"the target of a move":            {"a.test/", "https://b.test/", "a.test"},
+		"the target of a later move":      {"a.test/", "https://b.test/", "-concurrency 1 a.test b.test"},
+		"the target of a robots.txt move": {"a.test/robots.txt", "https://b.test/rules", "-concurrency 1 a.test b.test"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			web, trap := newWeb(t), newTrap()
+			web.Handle("a.test/*", crawlertest.Page())
+			web.Handle(c.route, http.RedirectHandler(c.to, http.StatusMovedPermanently))
+			web.Handle("b.test/*", trap.before(largeSite()))
+			web.Handle("b.test/rules", trap.before(crawlertest.Reply(http.StatusOK, "User-agent: *")))
+			kills := 0
+			for n := int64(1); killAt(t, web, trap, n, resume+c.seeds); n++ {
+				kills++
+			}
+			if asked := hostsAsked(web, 0)["b.test"]; asked != 20 || kills < 4 {
+				t.Errorf("b.test got %d requests, over %d kills", asked, kills)
+			}
+			wantText(t, field(t, read(t, "r"), "site"), "b.test")
+		})
+	}
+}
+
+func TestMoveIntoASiteWithADiscardedVisit(t *testing.T) {
+	web, trap := newWeb(t), newTrap()
+	web.Handle("a.test/", http.RedirectHandler("https://b.test/", http.StatusMovedPermanently))
+	web.Handle("b.test/*", trap.before(largeSite()))
+	killAt(t, web, trap, 15, resume+"b.test")
+	crawlWith(t, web, 0, resume+"a.test")
+	if asked := hostsAsked(web, 0)["b.test"]; asked != 20 {
+		t.Errorf("b.test got %d requests", asked)
+	}
+	wantText(t, read(t, "r"), `"spent":5,"spent_before":15,`)
+}
+
+func TestWaitSurvivesAKill(t *testing.T) {
+	web := newWeb(t)
+	web.Handle("a.test/", crawlertest.Once(crawlertest.Reply(http.StatusTooManyRequests, "", "Retry-After: 3"), crawlertest.Page()))
+	web.Handle("b.test/", crawlertest.Page())
+	cmd := command(t, web, ":", resume+"a.test")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for isNoted := false; !isNoted; time.Sleep(time.Millisecond) {
+		tallies, _ := readTallies("r" + ledgerSuffix) // it may be half written
+		requests := web.Requests()
+		isNoted = len(tallies) > 0 && len(requests) > 1 && tallies[0].NotBefore.Sub(requests[1].Start) >= 3*time.Second
+	}
+	_ = cmd.Process.Kill() // on a slow machine it has ended
+	_ = cmd.Wait()
+
+	crawlWith(t, web, 0, resume+"-concurrency 1 a.test b.test")
+	requests := slices.DeleteFunc(web.Requests(), func(r crawlertest.Request) bool { return r.Host != "a.test" })
+	if gap := requests[2].Start.Sub(requests[1].Start); gap < 3*time.Second || field(t, read(t, "o"), "url") != "https://a.test/ https://b.test/" {
+		t.Errorf("asked again after %v, and stored:\n%s", gap, read(t, "o"))
+	}
+}
+
 func TestFewFileDescriptorsSlowTheCrawlAndFailNoSite(t *testing.T) {
 	web := newWeb(t)
 	manySites(t, web, 150)

@@ -9,15 +9,16 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/schedule"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
+	"github.com/lohisoft/lohibot/verify"
 )
 
 func main() {
@@ -49,13 +50,14 @@ func run(args []string, network crawler.Network, stdout, stderr io.Writer) int {
 	}
 	o.sites, o.seeds, o.Network = sites, *seeds, network
 
-	if err = crawl(o, stdout, stderr); err != nil {
+	err = start(o, stdout, stderr)
+	if err != nil {
 		fmt.Fprintln(stderr, "crawl:", err)
 	}
 	return crawlflags.ExitCode(err)
 }
 
-func crawl(o options, stdout, stderr io.Writer) error {
+func start(o options, stdout, stderr io.Writer) error {
 	if o.resume && (o.out == "" || o.report == "") {
 		return fmt.Errorf("%w: -resume needs both -out and -report", crawlflags.ErrUsage)
 	}
@@ -72,44 +74,30 @@ func crawl(o options, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	seeds, err := crawlflags.Seeds(finishing, o.sites, o.seeds)
+	c := &crawl{options: o, progress: newProgress(stderr)}
+	c.taking, c.stopTaking = context.WithCancel(finishing)
+	defer c.stopTaking()
+	seeds, err := crawlflags.Seeds(c.taking, o.sites, o.seeds)
 	if err != nil {
 		return err
 	}
-	progress := newProgress(stderr)
-	journal, err := openJournal(o, progress.above(stdout))
+	policy := schedule.Policy{Budget: verify.LohiSoftBot().Budget, Delay: cfg.Limits.Delay} // the budget is any bot's default
+	c.journal, err = openJournal(o, c.progress.above(stdout), policy, c.stopTaking)
 	if err != nil {
 		return err
 	}
-	defer journal.Close()
+	defer c.journal.close() // for an early return; run closes it too
 	if isDemo {
-		if site := journal.past.realSite(); site != "" {
+		if site := c.journal.past.realSite(); site != "" {
 			return fmt.Errorf("%w: %s is about %s, not the demo web; resume with the seeds that the crawl began with", crawlflags.ErrUsage, o.report, site)
 		}
-		progress.say("No site given: crawling the built-in demo web on loopback.")
+		c.progress.say("No site given: crawling the built-in demo web on loopback.")
 	}
 
-	cfg.Observe, cfg.Guard = progress.observe, journal.past.guard
-	cfg.Admit = func(_ context.Context, site string) bool { return finishing.Err() == nil && journal.past.isDue(site) }
-	stopShowing := progress.show(finishing)
-	err = crawler.Run(running, cfg, journal.past.unfinishedThen(seeds), crawler.SinkFunc(func(ctx context.Context, r *crawler.Result) error {
-		if r.Outcome == crawler.Canceled { // half a site; a resume visits it anew
-			return nil
-		}
-		if err := journal.Put(ctx, r); err != nil {
-			return err
-		}
-		progress.stored(r)
-		return nil
-	}))
+	stopShowing := c.progress.show(finishing)
+	err = c.run(running, cfg, seeds)
 	stopShowing()
-	progress.summarize(journal.past.waiting())
-
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted; the open visits were discarded")
-	}
-	if (err != nil || finishing.Err() != nil) && o.out != "" && o.report != "" {
-		progress.say("The crawl stopped early. To go on, run it again with -resume.")
-	}
-	return errors.Join(err, journal.Close())
+	c.progress.summarize()
+	c.advise(err, finishing.Err() != nil)
+	return err
 }

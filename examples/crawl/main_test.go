@@ -2,11 +2,14 @@ package main
 
 import (
 	"encoding/json"
+	"io"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
 )
@@ -135,4 +138,14 @@ func TestRefusalsSendAndChangeNothing(t *testing.T) {
 	if files, _ := os.ReadDir("."); len(files) != 3 || read(t, "mine") != "my notes" || len(web.Requests()) > 0 {
 		t.Errorf("files %v, %d requests", files, len(web.Requests()))
 	}
+}
+
+func TestPrivateAddressComesWithAdvice(t *testing.T) {
+	site := httptest.NewServer(crawlertest.Page())
+	defer site.Close()
+	var summary strings.Builder
+	if code := run([]string{"-user-agent", "MyBot/1.0", site.URL}, crawler.Network{}, io.Discard, &summary); code != 0 {
+		t.Errorf("exit %d", code)
+	}
+	wantText(t, summary.String(), "add -allow-private")
 }

@@ -2,114 +2,117 @@ package main
 
 import (
 	"context"
-	"iter"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/verify"
+	"github.com/lohisoft/lohibot/crawler/schedule"
 )
-
-var budget = verify.LohiSoftBot().Budget // also the default for any other bot
 
 // A past is what earlier runs of a resumed crawl did. It does not change during a run.
 type past struct {
+	policy   schedule.Policy
+	now      time.Time // when this run started
 	sites    map[string]*pastSite
 	optedOut map[string]bool // by seed
 	seeds    []crawler.Seed  // that may be unfinished, in the report's order
 }
 
 type pastSite struct {
-	finished  bool
-	spent     int
-	notBefore time.Time
-	stored    []string // URLs, kept only while a second visit may come
+	schedule.Standing
+	stored []string // URLs, kept only while a second visit may come
 }
 
-func (p *past) add(line reportLine, urls []string) {
+// finishedSite stands for each site that is done and has no wait left, which is most.
+var finishedSite = &pastSite{Standing: schedule.Standing{Finished: true}}
+
+func newPast(policy schedule.Policy) *past {
+	return &past{policy: policy, now: time.Now(), sites: map[string]*pastSite{}, optedOut: map[string]bool{}}
+}
+
+// site returns the zero pastSite for one that was never asked.
+func (p *past) site(name string) pastSite {
+	if s := p.sites[name]; s != nil {
+		return *s
+	}
+	return pastSite{}
+}
+
+// after returns the standing after the visit of a report line.
+func (p *past) after(s schedule.Standing, line reportLine, ended time.Time) schedule.Standing {
+	s.Spent = max(s.Spent, line.SpentBefore)
+	r := &crawler.Result{Site: line.Site, Seed: crawler.Seed{Spent: s.Spent}, Outcome: line.Outcome, Spent: line.Spent, NotBefore: line.NotBefore}
+	return p.policy.After(s, r, ended)
+}
+
+// isPutOff reports whether a resume will visit the line's site again.
+func (p *past) isPutOff(line reportLine) bool {
+	_, _, again := p.policy.Next(p.after(schedule.Standing{}, line, p.now), p.now)
+	return again && !wasNoVisit(line.Outcome, line.Spent)
+}
+
+// addVisit takes in a line of the report, which was written by the time ended.
+func (p *past) addVisit(line reportLine, urls []string, ended time.Time) {
 	if line.MovedTo != "" {
 		p.seeds = append(p.seeds, crawler.Seed{URL: line.MovedTo, Moves: line.Moves + 1})
 	}
-	if line.Outcome == crawler.OptedOut && line.Spent == 0 { // perhaps only one host of the site
-		if p.optedOut == nil {
-			p.optedOut = map[string]bool{}
-		}
+	if wasNoVisit(line.Outcome, line.Spent) {
 		p.optedOut[line.Seed] = true
 		return
 	}
-	s := p.sites[line.Site]
-	if s == nil {
-		s = new(pastSite)
-		p.sites[line.Site] = s
-	}
-	s.spent += line.Spent
-	s.notBefore = line.NotBefore
-	putOff := line.Outcome == crawler.Deferred || line.Outcome == crawler.Unavailable || line.Outcome == crawler.Unreachable
-	if s.finished = !putOff || s.spent >= budget; s.finished {
-		s.stored = nil
-	} else {
-		s.stored = append(s.stored, urls...)
+	s := p.site(line.Site)
+	s.Standing = p.after(s.Standing, line, ended)
+	switch {
+	case !s.Finished:
+		p.sites[line.Site] = &pastSite{s.Standing, append(s.stored, urls...)}
 		p.seeds = append(p.seeds, crawler.Seed{URL: line.Seed, Moves: line.Moves})
+	case line.NotBefore.After(p.now):
+		p.sites[line.Site] = &pastSite{Standing: s.Standing}
+	default:
+		p.sites[line.Site] = finishedSite
 	}
 }
 
-func (p *past) isDue(site string) bool {
-	s := p.sites[site]
-	return s == nil || !s.finished && time.Now().After(s.notBefore)
+// lacks reports whether t says more than the report does.
+func (p *past) lacks(t tally) bool {
+	s := p.site(t.Site)
+	return !s.Finished && t.Spent > s.Spent || t.NotBefore.After(p.now) && t.NotBefore.After(s.NotBefore)
 }
 
-// unfinishedThen yields the sites that were put off, each with the budget that
-// it has left, and the targets of moved sites, before seeds.
-func (p *past) unfinishedThen(seeds iter.Seq2[crawler.Seed, error]) iter.Seq2[crawler.Seed, error] {
-	return func(yield func(crawler.Seed, error) bool) {
-		withSpent := func(seed crawler.Seed, err error) bool {
-			if site, bad := seed.Site(); bad == nil && p.sites[site] != nil {
-				seed.Spent = p.sites[site].spent
-			}
-			return yield(seed, err)
+// addTallies takes in the ledger of the last run.
+func (p *past) addTallies(tallies []tally) {
+	for _, t := range tallies {
+		if t.Site == "" {
+			continue
 		}
-		for _, seed := range p.seeds {
-			if !withSpent(seed, nil) {
-				return
-			}
-		}
-		seeds(withSpent)
+		s := p.site(t.Site)
+		s.Spent = max(s.Spent, t.Spent)
+		// The last response may have ended only just now.
+		s.Standing = s.Wait(t.NotBefore).Wait(p.now.Add(p.policy.Delay))
+		p.sites[t.Site] = &s
 	}
 }
 
 // guard keeps a robots.txt redirect from reaching a site that is not due, and a
 // second visit from spending a small remainder on pages that are stored. The
 // first of those is the home page, which leads to the rest.
-func (p *past) guard(_ context.Context, r crawler.Request) error {
-	s := p.sites[r.Site]
-	if s == nil {
-		return nil
-	}
-	isScarce := budget-s.spent < 2*len(s.stored)
-	if time.Now().Before(s.notBefore) || r.Spends && s.finished || isScarce && slices.Index(s.stored, r.URL) > 0 {
+func (p *past) guard(ctx context.Context, r crawler.Request) error {
+	s := p.site(r.Site)
+	mustWait := time.Until(s.NotBefore) > time.Second // the crawler has checked the opt-outs, so sleep no longer
+	isScarce := p.policy.Budget-s.Spent < 2*len(s.stored)
+	if mustWait || r.Spends && s.Finished || isScarce && slices.Index(s.stored, r.URL) > 0 {
 		return crawler.ErrSkip
 	}
-	return nil
+	return sleepUntil(ctx, s.NotBefore)
 }
 
 // dropKnown removes the records that are already in the output, and reports
 // whether the whole result is.
 func (p *past) dropKnown(r *crawler.Result) bool {
-	if s := p.sites[r.Site]; s != nil {
-		r.Records = slices.DeleteFunc(r.Records, func(record crawler.Record) bool { return slices.Contains(s.stored, record.URL) })
-	}
+	stored := p.site(r.Site).stored
+	r.Records = slices.DeleteFunc(r.Records, func(record crawler.Record) bool { return slices.Contains(stored, record.URL) })
 	return r.Outcome == crawler.OptedOut && len(r.Records) == 0 && p.optedOut[r.Seed.URL]
-}
-
-// waiting counts the sites that a later resume will take up.
-func (p *past) waiting() (n int) {
-	for _, s := range p.sites {
-		if !s.finished && time.Now().Before(s.notBefore) {
-			n++
-		}
-	}
-	return n
 }
 
 // realSite returns a site that cannot be of the demo web, or "".
@@ -120,4 +123,14 @@ func (p *past) realSite() string {
 		}
 	}
 	return ""
+}
+
+func sleepUntil(ctx context.Context, t time.Time) error {
+	if wait := time.Until(t); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
 }

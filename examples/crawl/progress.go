@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"maps"
 	"os"
 	"slices"
@@ -26,6 +28,8 @@ type progress struct {
 	outcomes        counts[crawler.Outcome]
 	skips, dropped  counts[crawler.Reason]
 	failures        []string // the first few
+	putOff          later    // visits that a resume would make again
+	metPrivate      bool     // a site had only private addresses
 }
 
 const maxFailuresShown = 5
@@ -46,7 +50,22 @@ func isTerminal(w io.Writer) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }
 
-func (p *progress) observe(_ context.Context, e crawler.Event) {
+// logger shows the crawler's warnings, such as that the network is down.
+func (p *progress) logger() *slog.Logger {
+	return slog.New(withoutSeeds{slog.NewTextHandler(p.above(p.stderr), &slog.HandlerOptions{Level: slog.LevelWarn})})
+}
+
+// withoutSeeds leaves a bad seed to observe, which words it better.
+type withoutSeeds struct{ slog.Handler }
+
+func (h withoutSeeds) Handle(ctx context.Context, r slog.Record) error {
+	if r.Message == string(crawler.SeedDropped) {
+		return nil
+	}
+	return h.Handler.Handle(ctx, r)
+}
+
+func (p *progress) observe(e crawler.Event) {
 	if e.Reason == crawler.ReasonBadSeed {
 		p.say(fmt.Sprintf("crawl: skipped %v", e.Err))
 	}
@@ -62,11 +81,15 @@ func (p *progress) observe(_ context.Context, e crawler.Event) {
 	}
 }
 
-func (p *progress) stored(r *crawler.Result) {
+func (p *progress) stored(r *crawler.Result, isPutOff bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.outcomes[r.Outcome]++
 	p.pages += len(r.Records)
+	if isPutOff {
+		p.putOff.add(r.NotBefore)
+	}
+	p.metPrivate = p.metPrivate || errors.Is(r.Err, crawler.ErrPrivateAddress)
 	if r.Err != nil && len(r.Records) == 0 && len(p.failures) < maxFailuresShown {
 		// Quoted, because the text may be the server's.
 		p.failures = append(p.failures, fmt.Sprintf("%s: %s: %.200q", r.Site, r.Outcome, r.Err.Error()))
@@ -84,7 +107,7 @@ func (p *progress) show(finishing context.Context) (stop func()) {
 				return
 			case <-interrupted:
 				interrupted = nil
-				p.say("Letting the open visits finish. Interrupt again to discard them.")
+				p.say("Letting the open visits finish. Interrupt again to discard their pages.")
 			case <-tick:
 				p.draw()
 			}
@@ -126,7 +149,7 @@ type writerFunc func([]byte) (int, error)
 func (f writerFunc) Write(b []byte) (int, error) { return f(b) }
 
 // summarize is called when the crawl has ended.
-func (p *progress) summarize(waiting int) {
+func (p *progress) summarize() {
 	p.say(fmt.Sprintf("sites:    %v", p.outcomes))
 	p.say(fmt.Sprintf("pages:    %d, from %d requests in %v", p.pages, p.requests, time.Since(p.start).Round(100*time.Millisecond)))
 	p.say(fmt.Sprintf("skipped:  %v", p.skips))
@@ -137,15 +160,30 @@ func (p *progress) summarize(waiting int) {
 	if len(p.dropped) > 0 {
 		p.say(fmt.Sprintf("seeds left out: %v", p.dropped))
 	}
-	if waiting > 0 {
-		p.say(fmt.Sprintf("not yet due: %d; a later -resume takes them up", waiting))
-	}
 	for _, failure := range p.failures {
 		p.say("no pages: " + failure)
 	}
-	if slices.ContainsFunc(p.failures, func(f string) bool { return strings.Contains(f, "not a public IPv4 address") }) {
-		p.say("To crawl your own network, add -allow-private.")
+}
+
+// A later counts sites that cannot be visited now.
+type later struct {
+	sites int
+	first time.Time // when the first of them is due
+}
+
+func (l *later) add(due time.Time) {
+	if l.sites == 0 || due.Before(l.first) {
+		l.first = due
 	}
+	l.sites++
+}
+
+// from says when a resume is worth running.
+func (l later) from() string {
+	if time.Until(l.first) <= longestWait {
+		return "now"
+	}
+	return "from " + l.first.Local().Format(time.DateTime)
 }
 
 type counts[K ~string] map[K]int

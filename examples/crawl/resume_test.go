@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -80,4 +82,74 @@ func TestSecondVisitSpendsItsRemainderOnNewPages(t *testing.T) {
 	if pages, asked := strings.Count(read(t, "o"), "\n"), hostsAsked(web, 0)["a.test"]; pages != 15 || asked != 17 {
 		t.Errorf("%d pages from %d requests", pages, asked)
 	}
+}
+
+func TestPutOffSitesCountOnceAndComeWithAdvice(t *testing.T) {
+	web := newWeb(t)
+	web.Handle("done.test/", crawlertest.Page())
+	web.Handle("busy.test/robots.txt", crawlertest.Reply(http.StatusTooManyRequests, "", "Retry-After: 3600"))
+	const seeds = "done.test busy.test dead1.test dead2.test"
+	_, summary := crawlWith(t, web, 0, seeds)
+	wantText(t, summary, "left for later: 3; a crawl with -out and -report")
+	_, summary = crawlWith(t, web, 0, resume+seeds)
+	wantText(t, summary, "left for later: 3; to try them again, run the same command with -resume, from 2")
+	for range 2 {
+		write(t, "r", regexp.MustCompile(`("site":"dead.*"not_before":")\d+`).ReplaceAllString(read(t, "r"), `${1}2020`))
+		_, summary = crawlWith(t, web, 0, resume+seeds)
+		wantText(t, summary, "sites:    2 (2 unreachable)", "seeds left out: 2 (", "not yet due: 1;", "left for later: 2;")
+	}
+}
+
+// slot pads a line of the ledger, whose format later releases must read too.
+func slot(line string) string { return fmt.Sprintf("%-511s\n", line) }
+
+func TestResumeOfAStoredLedgerAfterAPowerCut(t *testing.T) {
+	record := func(site string) string {
+		return `{"url":"https://` + site + `/","title":"old","description":"","headings":[],"anchors":[]}` + "\n"
+	}
+	hole := strings.Repeat("\x00", 512)
+	web := newWeb(t)
+	web.Handle("*/*", crawlertest.Page("/a", "/b"))
+	web.Handle("alias.test/robots.txt", http.RedirectHandler("https://later.test/robots.txt", http.StatusFound))
+	write(t, "o", record("a.test")+record("b.test")+`{"ur`+hole+record("later.test"))
+	write(t, "r", hole+`"out_size":84}`+"\n")
+	write(t, "r"+ledgerSuffix, slot(`{"site":"a.test","spent":18,"not_before":"2020-01-01T00:00:00Z"}`)+
+		slot(`{"site":"b.test","spent":1,"not_before":"2020-01-01T00:00:00Z"}`)+hole+
+		slot(`{"site":"later.test","spent":1,"not_before":"2999-01-01T00:00:00Z"}`)+`{"site":"c.te`)
+
+	for range 2 {
+		_, summary := crawlWith(t, web, 0, resume+"a.test b.test later.test alias.test")
+		wantText(t, summary, "not yet due: ")
+	}
+	if got, want := fmt.Sprint(hostsAsked(web, 0)), "map[a.test:2 alias.test:0 b.test:3]"; got != want {
+		t.Errorf("asked %s, want %s", got, want)
+	}
+	if out := read(t, "o"); strings.Contains(out, `"old"`) || len(strings.Fields(field(t, out, "url"))) != 5 {
+		t.Errorf("the output is:\n%s", out)
+	}
+}
+
+func TestLedgerBelongsToItsReport(t *testing.T) {
+	web := newWeb(t)
+	web.Handle("*/*", crawlertest.Page())
+	spent := slot(`{"site":"a.test","spent":20,"not_before":"2020-01-01T00:00:00Z"}`)
+	write(t, "r", "")
+	for _, c := range []struct{ ledger, args, says string }{
+		{spent, "-out o -report r", "add -resume"},
+		{"my notes", resume, "r.requests, line 1"},
+	} {
+		write(t, "r"+ledgerSuffix, c.ledger)
+		_, stderr := crawlWith(t, web, 1, c.args+" a.test")
+		wantText(t, stderr, c.says)
+		if len(web.Requests()) > 0 || read(t, "r"+ledgerSuffix) != c.ledger {
+			t.Errorf("%s: a request was sent, or the ledger changed", c.args)
+		}
+	}
+
+	write(t, "r"+ledgerSuffix, spent)
+	if err := os.Remove("r"); err != nil {
+		t.Fatal(err)
+	}
+	_, summary := crawlWith(t, web, 0, resume+"a.test")
+	wantText(t, summary, "1 completed")
 }

@@ -92,8 +92,8 @@ func FuzzRead(f *testing.F) {
 	f.Add("#pos\t#host_rev\n3.1E7\tcom.example")
 	f.Fuzz(func(t *testing.T, file string) {
 		last := 1
-		for e := range Read(strings.NewReader(file)) {
-			if e.Line < last {
+		for e, err := range Read(strings.NewReader(file)) {
+			if err == nil && e.Line < last {
 				t.Errorf("line %d comes after line %d", e.Line, last)
 			}
 			last = e.Line
