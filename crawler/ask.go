@@ -10,6 +10,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/fate"
 	"github.com/lohisoft/lohibot/internal/fetch"
 	"github.com/lohisoft/lohibot/internal/frontier"
+	"github.com/lohisoft/lohibot/internal/revisit"
 )
 
 // ask fetches one URL, and hands what came to the parts that keep it.
@@ -17,9 +18,9 @@ func (v *visit) ask(ctx context.Context, t task) classify.Meaning {
 	if v.redirects.IsSignIn(t.URL) {
 		return classify.Meaning{Fate: fate.Action, Err: errors.New("a sign-in page")}
 	}
-	request := fetch.Request{URL: t.URL, WithSession: t.WithSession}
+	request := fetch.Request{URL: t.URL, WithSession: t.WithSession, Validators: v.plan.Validators(t.URL)}
 	if t.choice.Sitemap {
-		request.Kind = content.ForSitemap
+		request.Kind, request.Validators = content.ForSitemap, nil
 	}
 	reply, err := v.fetcher.Get(ctx, request)
 	if err != nil {
@@ -27,7 +28,7 @@ func (v *visit) ask(ctx context.Context, t task) classify.Meaning {
 	}
 	defer reply.Release()
 
-	meaning := classify.Reply(reply, classify.Asked{Redirected: len(t.Via) > 0})
+	meaning := classify.Reply(reply, classify.Asked{Redirected: len(t.Via) > 0, Conditional: len(request.Validators) > 0})
 	switch {
 	case errors.Is(meaning.Err, classify.ErrSignIn):
 		v.redirects.NoteSignIn(t.URL)
@@ -38,7 +39,12 @@ func (v *visit) ask(ctx context.Context, t task) classify.Meaning {
 	case fate.SitemapRead:
 		v.queue.frontier.AddEntries(t.URL, reply.Entries)
 	case fate.Stored, fate.NoIndex:
+		v.plan.NoteRead(revisit.Reading{Page: reply.Page, Header: reply.Header, Home: t.home, Detour: t.Temporary})
 		return v.keep(ctx, t, reply.Page, meaning)
+	case fate.Unchanged:
+		v.plan.NoteUnchanged(t.URL, t.home)
+		page := v.plan.Recall(t.URL, reply.Page)
+		return v.keep(ctx, t, page, classify.Page(page))
 	}
 	return meaning
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/fate"
 	"github.com/lohisoft/lohibot/internal/fetch"
 	"github.com/lohisoft/lohibot/internal/harvest"
+	"github.com/lohisoft/lohibot/internal/revisit"
 )
 
 // tryLater is how long a failing site is left alone if it does not say.
@@ -29,9 +30,15 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	if optedOut(v.seed.site) {
 		v.coverage.Note(coverage.Step{Fate: fate.SiteOptedOut})
 	}
-	verdict := v.coverage.Verdict(coverage.Visit{
-		FromMainHost: v.seed.url.IsMainHost(), FullBudget: v.fetcher.HadFullBudget(), Records: len(v.harvest.URLs()),
-	})
+	records := v.harvest.Records()
+	facts := coverage.Visit{
+		FromMainHost: v.seed.url.IsMainHost(), FullBudget: v.fetcher.HadFullBudget(), Records: records,
+		Sampled: v.plan.Scope() < revisit.ChooseAnew, Collapsed: v.plan.LooksCollapsed(records), Unseen: v.plan.Unseen(),
+	}
+	verdict := v.coverage.Verdict(facts)
+	if !verdict.Whole {
+		v.recallUnseen(verdict.Gone)
+	}
 	pages := v.harvest.Collect(optedOut)
 	if unreadable != nil {
 		return nil, unreadable
@@ -43,8 +50,15 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 		Outcome: Outcome(verdict.Outcome), Err: publicError(verdict.Err), MovedTo: string(verdict.MovedTo), Replace: verdict.Replace,
 		Purge: v.fetcher.OptOutsMet(), Skips: v.skips.mostImportant(),
 	}
-	r.Seed.Memory = ""
-	r.Records, r.Links = recordsAndLinks(pages)
+	if v.plan.HasRead() { // a site that is down has no records, even if some are remembered
+		r.Records, r.Links = recordsAndLinks(pages)
+	}
+	if r.Outcome != OptedOut {
+		r.Unchanged = r.Outcome == Completed && v.plan.IsUnchanged(pages)
+		r.Memory = Memory(v.plan.Remember(pages, revisit.Ending{
+			Finished: r.Outcome == Completed && facts.FullBudget, Whole: verdict.Whole, Collapsed: facts.Collapsed, HasBudget: v.fetcher.RequestsLeft() > 0,
+		}))
+	}
 	for _, u := range verdict.Gone {
 		r.Gone = append(r.Gone, string(u))
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/fate"
 	"github.com/lohisoft/lohibot/internal/frontier"
 	"github.com/lohisoft/lohibot/internal/redirect"
+	"github.com/lohisoft/lohibot/internal/revisit"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -35,9 +36,10 @@ func (t task) lastOnSite(f fate.Fate) weburl.URL {
 	return t.URL
 }
 
-// A queue puts a visit's tasks in order: the home page, what the frontier
-// chooses, and the second tries.
+// A queue puts a visit's tasks in order: the home page, then what the frontier
+// chooses and the remembered pages as the plan's scope says, then the second tries.
 type queue struct {
+	plan     *revisit.Plan
 	frontier *frontier.Frontier
 	home     weburl.URL // "" once it has been handed out
 	later    []task     // second tries, and the sitemaps that wait for them
@@ -60,7 +62,7 @@ func (q *queue) next(requestsLeft int, homeIsShut bool) (task, bool) {
 		return q.nextOfLater()
 	}
 	for {
-		choice, ok := q.frontier.Next(requestsLeft)
+		choice, ok := q.choose(requestsLeft, homeIsShut)
 		switch {
 		case !ok:
 			return q.nextOfLater()
@@ -71,6 +73,23 @@ func (q *queue) next(requestsLeft int, homeIsShut bool) (task, bool) {
 			return q.nextOfLater()
 		}
 	}
+}
+
+func (q *queue) choose(requestsLeft int, homeIsShut bool) (frontier.Choice, bool) {
+	scope := q.plan.Scope()
+	if scope >= revisit.ChooseAnew || homeIsShut {
+		// Like a sitemap, the memory is no way round a home page that is walled or down.
+		if choice, ok := q.frontier.Next(requestsLeft); ok || homeIsShut {
+			return choice, ok
+		}
+	}
+	if u, ok := q.plan.Next(q.frontier.Take); ok {
+		return frontier.Choice{URL: u}, true
+	}
+	if scope == revisit.AllKnown {
+		return q.frontier.Next(requestsLeft)
+	}
+	return frontier.Choice{}, false
 }
 
 func (q *queue) nextOfLater() (task, bool) {

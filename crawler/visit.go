@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/coverage"
@@ -13,6 +14,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/harvest"
 	"github.com/lohisoft/lohibot/internal/quota"
 	"github.com/lohisoft/lohibot/internal/redirect"
+	"github.com/lohisoft/lohibot/internal/revisit"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -24,6 +26,7 @@ type visit struct {
 	started, ended time.Time
 	accounts       []*quota.Account
 
+	plan      *revisit.Plan    // what the last visit left
 	queue     *queue           // which URL is next
 	fetcher   *fetch.Fetcher   // whether, when and how it is asked for
 	redirects *redirect.Rules  // where a redirect may lead
@@ -41,7 +44,12 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 	}
 	forLinks := min(max(c.cfg.Budget, 20), 4000) * quota.Allowance
 	v.harvest = harvest.New(account(forLinks), account(2*forLinks))
-	v.queue = &queue{frontier: frontier.New(frontier.Options{
+	v.plan = revisit.NewPlan(revisit.Options{
+		Site: seed.site, Memory: string(seed.Memory), Budget: c.cfg.Budget, Account: account(revisit.MaxUnpacked),
+		Settings: fmt.Sprint(seed.url, c.cfg.Budget, c.cfg.Languages),
+	})
+	v.seed.Memory = "" // a result carries only the new one
+	v.queue = &queue{plan: v.plan, frontier: frontier.New(frontier.Options{
 		Site: seed.site, Languages: c.cfg.Languages, Memory: account(forLinks),
 		Skip: func(u weburl.URL, why fate.Fate) { v.skip(ctx, u, why) },
 	})}
@@ -90,7 +98,7 @@ func (v *visit) crawl(ctx context.Context) error {
 	if err := v.fetcher.Deferral(); err != nil {
 		v.coverage.Note(coverage.Step{Fate: fate.Deferred, Err: errors.Unwrap(err)})
 	}
-	return nil
+	return v.checkUnseen(ctx)
 }
 
 func (v *visit) mayGoOn() bool {
@@ -127,6 +135,7 @@ func (v *visit) conclude(ctx context.Context, t task, f fate.Fate, detail error)
 		v.queue.retry(t)
 		return nil
 	}
+	v.plan.NoteFate(t.choice.URL, t.URL, f, t.home)
 	v.queue.frontier.NoteFate(t.choice, t.URL, f)
 	if f != fate.LeftSite || !t.home { // a site that has moved has skipped nothing
 		v.skip(ctx, t.lastOnSite(f), f)

@@ -125,9 +125,6 @@ func (t *Tally) HomeIsShut() bool {
 	return t.home != nil && effects[t.home.Fate].atHome != "" && effects[t.home.Fate].atHome != Forbidden
 }
 
-// HomeWasRead reports whether the visit has seen the home page.
-func (t *Tally) HomeWasRead() bool { return t.homeRead }
-
 // A Visit is what the verdict needs to know besides the steps.
 type Visit struct {
 	FromMainHost bool // the seed is on the site's own name, or on www.
@@ -145,9 +142,9 @@ type Verdict struct {
 	MovedTo  weburl.URL
 	TryLater bool // the site failed, and should be left alone for a while
 
-	Whole   bool // the visit saw all that its seed leads to
-	Replace bool // and that is the whole site
-	Gone    []weburl.URL
+	Whole   bool         // the visit saw all that its seed leads to
+	Replace bool         // and that is the whole site
+	Gone    []weburl.URL // sorted
 }
 
 // Verdict judges the visit.

@@ -49,9 +49,18 @@ func (f *Fetcher) Check(ctx context.Context, u weburl.URL) error {
 	if err := f.optOuts.check(ctx, u); err != nil {
 		return err
 	}
-	file := f.robotsOf(ctx, u)
-	if file.err != nil {
-		return file.err
+	if err := f.loadRules(ctx, u); err != nil {
+		return err
+	}
+	return f.CheckKnownRules(u)
+}
+
+// CheckKnownRules returns an error if a robots.txt that the visit has read
+// forbids u. It sends nothing.
+func (f *Fetcher) CheckKnownRules(u weburl.URL) error {
+	file := f.robots.origins[u.Origin()]
+	if file.rules == nil {
+		return nil
 	}
 	start := time.Now()
 	verdict := file.rules.Verdict(u.Std())
@@ -65,13 +74,14 @@ func (f *Fetcher) Check(ctx context.Context, u weburl.URL) error {
 	return fate.New(fate.Disallowed, "robots.txt, line %d: %.100q", verdict.Line, verdict.Text)
 }
 
-func (f *Fetcher) robotsOf(ctx context.Context, u weburl.URL) robotsFile {
+// loadRules fetches the robots.txt of u's origin, unless the visit has tried that before.
+func (f *Fetcher) loadRules(ctx context.Context, u weburl.URL) error {
 	files := &f.robots
 	if file, known := files.origins[u.Origin()]; known {
-		return file
+		return file.err
 	}
 	if len(files.origins)-min(files.deadHosts, maxDeadHosts) == maxOrigins {
-		return robotsFile{err: fate.New(fate.OverLimit, "too many origins")}
+		return fate.New(fate.OverLimit, "too many origins")
 	}
 	files.loading = u.Root()
 	rules, err := files.gate.Rules(ctx, u.Std())
@@ -88,7 +98,7 @@ func (f *Fetcher) robotsOf(ctx context.Context, u weburl.URL) robotsFile {
 		files.deadHosts++
 	}
 	files.origins[u.Origin()] = robotsFile{rules, err}
-	return robotsFile{rules, err}
+	return err
 }
 
 // explainMissingRules turns the Gate's error into the fate of the origin's URLs.

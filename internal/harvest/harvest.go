@@ -94,14 +94,14 @@ func (h *Harvest) Alias(from, to weburl.URL) {
 	}
 }
 
-// URLs returns those of the records so far.
-func (h *Harvest) URLs() (urls []weburl.URL) {
+// Records returns how many pages have one so far.
+func (h *Harvest) Records() (n int) {
 	for _, p := range h.pages {
 		if p.indexed {
-			urls = append(urls, p.url)
+			n++
 		}
 	}
-	return urls
+	return n
 }
 
 // affordable returns as many of the first headings as there is memory for.

@@ -1,0 +1,49 @@
+package crawler
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lohisoft/lohibot/internal/fate"
+	"github.com/lohisoft/lohibot/internal/frontier"
+	"github.com/lohisoft/lohibot/internal/revisit"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// checkUnseen drops the remembered pages that were not read and may no longer
+// be kept. It asks for none of them, but may fetch another origin's robots.txt.
+func (v *visit) checkUnseen(ctx context.Context) error {
+	for _, u := range v.plan.Unseen() {
+		var err error
+		mayAsk := v.plan.Scope() < revisit.ChooseAnew && !v.coverage.HasEnded() && !v.coverage.HomeIsShut() && v.fetcher.Deferral() == nil
+		switch isNew := v.queue.frontier.Take(u); {
+		case v.plan.Recall(u, nil).NoIndex:
+			err = fate.New(fate.NoIndex, "past its unavailable_after")
+		case !isNew: // it was asked for, and its fate is noted
+		case mayAsk:
+			err = v.fetcher.Check(ctx, u)
+		default:
+			err = v.fetcher.CheckKnownRules(u)
+		}
+		if err != nil {
+			t, meaning := newTask(frontier.Choice{URL: u}), meaningOf(err)
+			t.retried = true
+			if err := v.conclude(ctx, t, meaning.Fate, meaning.Err); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// recallUnseen adds to the harvest the remembered pages that were not read and are not gone.
+func (v *visit) recallUnseen(gone []weburl.URL) {
+	for _, u := range v.plan.Unseen() {
+		if _, isGone := slices.BinarySearch(gone, u); !isGone {
+			v.harvest.Add(v.plan.Recall(u, nil))
+		}
+	}
+	for _, texts := range v.plan.RecallTexts() {
+		v.harvest.Add(texts)
+	}
+}

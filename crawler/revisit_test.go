@@ -1,0 +1,326 @@
+package crawler_test
+
+import (
+	"fmt"
+	"hash/crc32"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler"
+)
+
+// A livingSite has a home page and ten more, which a test may edit between visits.
+type livingSite struct {
+	*world
+	crawler *crawler.Crawler
+	seed    crawler.Seed
+
+	// validate sets the validators, and says whether the request's own match.
+	validate func(reply, request http.Header, body string) bool
+
+	mu    sync.Mutex
+	pages map[string]string
+	log   []string // of the last visit; a 304 has a = after its path
+}
+
+func etagOf(body string) string { return fmt.Sprintf(`"%x"`, crc32.ChecksumIEEE([]byte(body))) }
+func dateOf(body string) string {
+	return time.Unix(int64(crc32.ChecksumIEEE([]byte(body))>>3), 0).UTC().Format(time.RFC850)
+}
+
+func byETag(reply, request http.Header, body string) bool {
+	reply.Set("ETag", etagOf(body))
+	return request.Get("If-None-Match") == etagOf(body)
+}
+
+func inLivingSite(t *testing.T, test func(*livingSite)) {
+	inWorld(t, nil, func(w *world) {
+		s := &livingSite{world: w, seed: crawler.Seed{URL: "a.test"}, validate: byETag, pages: map[string]string{"/": "<title>Home</title>"}}
+		for _, name := range strings.Fields("a b c d e f g h i j") {
+			s.pages["/"] += fmt.Sprintf(`<a href=/%s>Part %[1]s</a>`, name)
+			s.pages["/"+name] = fmt.Sprintf(`<title>Page %s</title><a href=/>Home from %[1]s</a><a href=//%[1]s.example/>Friend</a><a href=//all.example/>Host</a>`, name)
+		}
+		w.Handle("a.test/*", s)
+		s.crawler = w.newCrawler()
+		test(s)
+	})
+}
+
+func (s *livingSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	body, exists := s.pages[r.URL.Path]
+	switch {
+	case !exists && r.URL.Path == "/sitemap.xml":
+		http.NotFound(w, r)
+	case !exists:
+		s.log = append(s.log, r.URL.Path)
+		http.NotFound(w, r)
+	case s.validate(w.Header(), r.Header, body):
+		s.log = append(s.log, r.URL.Path+"=")
+		w.WriteHeader(http.StatusNotModified)
+	default:
+		s.log = append(s.log, r.URL.Path)
+		html(fmt.Sprintf(`%s<a href="/cart?token=%d"></a><input type=hidden value=%[2]d>`, body, time.Now().Unix())).ServeHTTP(w, r)
+	}
+}
+
+func (s *livingSite) visit() (r *crawler.Result, asked string) {
+	s.Helper()
+	time.Sleep(24 * time.Hour)
+	s.log = nil
+	r, err := s.crawler.Visit(s.Context(), s.seed)
+	if err != nil || r.Outcome == crawler.Panicked {
+		s.Fatal(err, r.Err)
+	}
+	s.seed.Memory = r.Memory
+	return r, strings.Join(s.log, " ")
+}
+
+// held lists all that a result gives a sink to store, in a fixed order.
+func held(r *crawler.Result) string {
+	var lines []string
+	for _, record := range r.Records {
+		lines = append(lines, fmt.Sprint(record.URL, record.Title, record.Description, record.Headings, slices.Sorted(slices.Values(record.Anchors))))
+	}
+	for _, link := range r.Links {
+		lines = append(lines, link.To+" "+link.Text)
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
+}
+
+// wantAsFirstVisit holds a revisit's result against that of a visit without a memory.
+func (s *livingSite) wantAsFirstVisit(r *crawler.Result) {
+	s.Helper()
+	memory := s.seed.Memory
+	s.seed.Memory = ""
+	first, _ := s.visit()
+	s.seed.Memory = memory
+	s.want("what is held", held(r), held(first))
+}
+
+const everyPage = "/ /a /b /c /d /e /f /g /h /i /j"
+
+func TestUnchangedSiteIsSampledInRotationAndKeepsAll(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		first, _ := s.visit()
+		for i, want := range []string{"/= /a= /b=", "/= /c= /d=", "/= /e= /f=", "/= /g= /h=", "/= /i= /j=", "/= /a= /b=", "/= /c= /d=", everyPage, "/= /a= /b="} {
+			r, asked := s.visit()
+			s.want(fmt.Sprint("visit ", i+2), asked, want)
+			s.want("what is held", held(r), held(first))
+			s.want("unchanged, replace, first record", fmt.Sprint(r.Unchanged, r.Replace, " ", r.Records[0].URL), fmt.Sprint(true, want == everyPage, " https://a.test/"))
+			if want != everyPage && r.Spent != 3 {
+				s.Errorf("three 304s spent %d", r.Spent)
+			}
+		}
+		if first.Unchanged || first.Seed.Memory != "" {
+			s.Errorf("the first visit gave %+v", first)
+		}
+	})
+}
+
+func TestRealServersValidators(t *testing.T) {
+	requests := 0
+	for name, c := range map[string]struct {
+		validate func(reply, request http.Header, body string) bool
+		want     string // of the second visit and the third
+	}{
+		"nginx wants the date as it sent it": {func(reply, request http.Header, body string) bool {
+			reply.Set("Last-Modified", dateOf(body))
+			return request.Get("If-Modified-Since") == dateOf(body)
+		}, "/= /a= /b=, /= /c= /d="},
+		"Apache's zipped ETag overrules the date": {func(reply, request http.Header, body string) bool {
+			reply.Set("Last-Modified", dateOf(body))
+			reply.Set("ETag", `"1-gzip"`)
+			return request.Get("If-None-Match") == "" && request.Get("If-Modified-Since") == dateOf(body)
+		}, "/= /a= /b=, /= /c= /d="},
+		"Apache without a date": {func(reply, request http.Header, _ string) bool {
+			reply.Set("ETag", `"1-gzip"`)
+			return slices.Contains(strings.Split(request.Get("If-None-Match"), ", "), `"1"`)
+		}, "/= /a= /b=, /= /c= /d="},
+		"each server of a farm has its own ETag": {func(reply, request http.Header, body string) bool {
+			requests++
+			reply.Set("Last-Modified", dateOf(body))
+			reply.Set("ETag", fmt.Sprintf(`"%d"`, requests))
+			return request.Get("If-None-Match") == "" && request.Get("If-Modified-Since") == dateOf(body)
+		}, "/ /a /b, /= /c /d"},
+		"none, and a token in each body": {func(_, _ http.Header, _ string) bool { return false }, "/ /a /b, / /c /d"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inLivingSite(t, func(s *livingSite) {
+				s.validate = c.validate
+				s.pages["/"] += "<h1>Welcome</h1>"
+				s.visit()
+				_, second := s.visit()
+				r, third := s.visit()
+				s.want("asked", second+", "+third, c.want)
+				s.want("unchanged", fmt.Sprint(r.Unchanged), "true")
+			})
+		})
+	}
+}
+
+func TestChangesReachTheResult(t *testing.T) {
+	const rest = " /c= /d= /e= /f= /g= /h= /i= /j="
+	for name, c := range map[string]struct {
+		edit        func(*livingSite)
+		asked, gone string
+	}{
+		"the home page's title": {func(s *livingSite) { s.pages["/"] = "<title>New</title>" + s.pages["/"] }, "/ /a= /b=" + rest, ""},
+		"a sampled page":        {func(s *livingSite) { s.pages["/b"] += "<h1>News</h1>" }, "/= /a= /b" + rest, ""},
+		"a page is removed":     {func(s *livingSite) { delete(s.pages, "/a") }, "/= /a /b=" + rest, "https://a.test/a"},
+		"a page says noindex":   {func(s *livingSite) { s.pages["/a"] += "<meta name=robots content=noindex>" }, "/= /a /b=" + rest, "https://a.test/a"},
+		"a new section": {func(s *livingSite) {
+			s.pages["/"], s.pages["/k"] = s.pages["/"]+"<a href=/k>Part k</a>", "<title>Page k</title>"
+		}, "/ /a= /b=" + rest + " /k", ""},
+		"a new link on an inner page": {func(s *livingSite) {
+			s.pages["/a"], s.pages["/k"] = s.pages["/a"]+"<a href=/k>Part k</a>", "<title>Page k</title>"
+		}, "/= /a /b=" + rest + " /k", ""},
+		"robots.txt forbids a page outside the sample": {func(s *livingSite) { s.Handle("a.test/robots.txt", rules("Disallow: /j")) }, "/= /a= /b=", "https://a.test/j"},
+		"only a header says noindex": {func(s *livingSite) {
+			s.Handle("a.test/a", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				w.Header().Set("X-Robots-Tag", "noindex")
+				s.ServeHTTP(w, r)
+			}))
+		}, "/= /a= /b=" + rest, "https://a.test/a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inLivingSite(t, func(s *livingSite) {
+				s.visit()
+				c.edit(s)
+				r, asked := s.visit()
+				s.want("asked", asked, c.asked)
+				s.want("gone", strings.Join(r.Gone, " "), c.gone)
+				s.want("unchanged", fmt.Sprint(r.Unchanged), "false")
+				s.wantAsFirstVisit(r)
+				r, _ = s.visit()
+				s.want("unchanged after that", fmt.Sprint(r.Unchanged), "true")
+				s.wantAsFirstVisit(r)
+			})
+		})
+	}
+}
+
+func TestValidatorsExpire(t *testing.T) {
+	for name, c := range map[string]struct {
+		wait   time.Duration
+		visits int
+	}{"by visits": {0, 8}, "by time": {100 * 24 * time.Hour, 1}} {
+		t.Run(name, func(t *testing.T) {
+			inLivingSite(t, func(s *livingSite) {
+				s.validate = func(reply, request http.Header, _ string) bool { // a cache that is stuck
+					reply.Set("ETag", `"1"`)
+					return request.Get("If-None-Match") != ""
+				}
+				r, _ := s.visit()
+				s.pages["/"] = "<title>New</title>" + s.pages["/"]
+				time.Sleep(c.wait)
+				visits := 0
+				for ; r.Records[0].Title != "New" && visits < 20; visits++ {
+					r, _ = s.visit()
+				}
+				s.want("visits", fmt.Sprint(visits), fmt.Sprint(c.visits))
+			})
+		})
+	}
+}
+
+func TestRememberedPageExpires(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.pages["/j"] += fmt.Sprintf(`<meta name=robots content="unavailable_after: %s">`, time.Now().Add(36*time.Hour).Format(time.RFC3339))
+		first, _ := s.visit()
+		r, asked := s.visit()
+		s.want("records, asked, gone", fmt.Sprint(len(first.Records), len(r.Records), " ", asked, r.Gone), "11 10 /= /a= /b=[https://a.test/j]")
+	})
+}
+
+func TestFailedRevisitKeepsTheMemoryAndAsksForNoRememberedPage(t *testing.T) {
+	for name, home := range map[string]http.Handler{"down": reply(503, ""), "maintenance": html("<title>Down for maintenance</title>")} {
+		t.Run(name, func(t *testing.T) {
+			inLivingSite(t, func(s *livingSite) {
+				first, _ := s.visit()
+				s.Handle("a.test/", home)
+				r, asked := s.visit()
+				s.want("result", fmt.Sprint(r.Outcome, r.Replace, r.Records, r.Gone, r.Unchanged, " ", asked), "unavailablefalse [] [] false ")
+				s.Handle("a.test/", s)
+				r, asked = s.visit()
+				s.want("asked next", asked, "/= /a= /b=")
+				s.want("what is held", held(r), held(first))
+			})
+		})
+	}
+}
+
+func TestP5MemoryIsNoWayRoundAWalledHomePage(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.visit()
+		s.Handle("a.test/", reply(401, ""))
+		r, asked := s.visit()
+		s.want("result", summary(r)+asked, "walled gone:/")
+	})
+}
+
+func TestSiteThatSuddenlyHasOnePageIsBelievedTheSecondTime(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.visit()
+		for path := range s.pages {
+			s.pages[path] = "<title>Moment</title><h1>Words that no table knows</h1>"
+		}
+		first, _ := s.visit()
+		second, _ := s.visit()
+		s.want("replace, gone", fmt.Sprint(first.Replace, first.Gone, second.Replace), "false [] true")
+	})
+}
+
+func TestSubdomainSeedDropsItsOwnOldPagesByName(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.Handle("club.a.test/*", s)
+		s.seed.URL = "https://club.a.test/"
+		s.visit()
+		s.Handle("club.a.test/robots.txt", rules("Disallow: /"))
+		r, _ := s.visit()
+		s.want("outcome, replace, gone, memory", fmt.Sprint(r.Outcome, " ", r.Replace, len(r.Gone), len(r.Memory)), "forbidden false 11 0")
+	})
+}
+
+func TestUnusableMemoryMeansAWholeVisit(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.Handle("b.test/*", s)
+		s.seed.URL = "b.test"
+		other, _ := s.visit()
+		s.seed = crawler.Seed{URL: "a.test"}
+		first, _ := s.visit()
+		good := first.Memory
+		for name, memory := range map[string]crawler.Memory{
+			"cut": good[:len(good)-9], "altered": good[:40] + "AAAA" + good[44:], "a later version": "2" + good[1:], "another site's": other.Memory, "noise": "\x00\xff",
+		} {
+			s.seed.Memory = memory
+			r, asked := s.visit()
+			s.want(name, fmt.Sprint(asked, r.Replace), everyPage+"true")
+		}
+	})
+}
+
+func TestP7OptOutErasesTheMemory(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		optOutAt(36*time.Hour, "a.example")(s.world)
+		s.crawler = s.newCrawler()
+		s.visit()
+		r, _ := s.visit()
+		s.cfg.OptOut = nil
+		s.crawler = s.newCrawler() // a link that was only filtered would come back now
+		again, _ := s.visit()
+		if strings.Contains(held(r)+held(again), "a.example") || !strings.Contains(held(again), "b.example") {
+			s.Errorf("held:\n%s", held(again))
+		}
+		optOutAt(0, "a.test")(s.world)
+		s.crawler = s.newCrawler()
+		r, _ = s.visit()
+		s.want("result and memory", summary(r)+string(r.Memory), "opted-out purge:a.test")
+	})
+}
