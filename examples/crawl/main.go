@@ -3,8 +3,9 @@
 //	crawl [flags] [site ...]
 //
 // With no site and no -seeds, it crawls a built-in demo web on loopback. It
-// exits with 0 even if sites failed, 1 if the crawl could not run or store, and
-// 2 for wrong usage. The manual is docs/crawl.md in the repository.
+// exits with 0 even if sites failed, 1 if the crawl could not run, store or
+// reach the network, and 2 for wrong usage. The manual is docs/crawl.md in the
+// repository.
 package main
 
 import (
@@ -38,6 +39,13 @@ type options struct {
 }
 
 func run(args []string, network crawler.Network, stdout, stderr io.Writer) int {
+	finishing, running, release := crawlflags.Interrupts()
+	defer release()
+	return runUntil(finishing, running, args, network, stdout, stderr)
+}
+
+// runUntil takes no more sites when finishing ends, and stops when running does.
+func runUntil(finishing, running context.Context, args []string, network crawler.Network, stdout, stderr io.Writer) int {
 	set := crawlflags.NewSet("usage: crawl [flags] [site ...]\n\nPrints a line of JSON for each page. With no site, it crawls a built-in demo web.\n", stderr)
 	o := options{Flags: crawlflags.Register(set)}
 	seeds := crawlflags.SeedsFlag(set)
@@ -50,20 +58,17 @@ func run(args []string, network crawler.Network, stdout, stderr io.Writer) int {
 	}
 	o.sites, o.seeds, o.Network = sites, *seeds, network
 
-	err = start(o, stdout, stderr)
+	err = start(finishing, running, o, stdout, stderr)
 	if err != nil {
 		fmt.Fprintln(stderr, "crawl:", err)
 	}
 	return crawlflags.ExitCode(err)
 }
 
-func start(o options, stdout, stderr io.Writer) error {
+func start(finishing, running context.Context, o options, stdout, stderr io.Writer) error {
 	if o.resume && (o.out == "" || o.report == "") {
 		return fmt.Errorf("%w: -resume needs both -out and -report", crawlflags.ErrUsage)
 	}
-	finishing, running, release := crawlflags.Interrupts()
-	defer release()
-
 	isDemo := len(o.sites) == 0 && o.seeds == ""
 	if isDemo {
 		web := demoweb.Start()

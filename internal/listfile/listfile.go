@@ -39,6 +39,8 @@ func Read(r io.Reader) iter.Seq2[Entry, error] {
 			case err != nil && !atEnd:
 			case n == 1 && strings.HasPrefix(line, gzipStart):
 				err = errors.New("the file is compressed; unpack it first, as with zcat")
+			case strings.Contains(line, "PRIVATE KEY-----"): // the next lines must not be quoted as bad entries
+				err = errors.New("this is a private key, not a list of sites")
 			default:
 				entries, err = list.read(n, line)
 			}

@@ -29,6 +29,8 @@ type Flags struct {
 	concurrency        int
 	source             netip.Addr
 	allowPrivate       bool
+	languages          string
+	signing            signing
 	stderr             io.Writer
 }
 
@@ -42,6 +44,8 @@ func Register(set *flag.FlagSet) *Flags {
 	set.IntVar(&f.concurrency, "concurrency", 100, "sites to visit at once")
 	set.TextVar(&f.source, "source-ip", netip.Addr{}, "IPv4 `address` to connect from")
 	set.BoolVar(&f.allowPrivate, "allow-private", false, "also crawl hosts at loopback and private addresses")
+	set.StringVar(&f.languages, "languages", "", "the `languages` to prefer, the most wanted first, such as sk,cs,en (default the home page's)")
+	f.signing.register(set)
 	return f
 }
 
@@ -107,7 +111,12 @@ func (f *Flags) Config() (cfg crawler.Config, err error) {
 		Limits:         politeness.Limits{Delay: f.delay},
 		RequestTimeout: f.timeout,
 		Concurrency:    f.concurrency,
+		Languages:      splitList(f.languages),
 		Network:        f.Network,
+	}
+	cfg.Signer, err = f.signing.signer()
+	if err != nil {
+		return cfg, err
 	}
 	if bot := verify.LohiSoftBot(); f.userAgent == bot.Token {
 		cfg.Bot, cfg.UserAgent = bot, ""
@@ -131,7 +140,7 @@ func (f *Flags) Config() (cfg crawler.Config, err error) {
 }
 
 // flagOf names the flag behind each field of crawler.Config that a user can get wrong.
-var flagOf = map[string]string{"UserAgent": "-user-agent"}
+var flagOf = map[string]string{"UserAgent": "-user-agent", "Languages": "-languages"}
 
 // inFlagTerms rewords an error of crawler.New for someone who sees flags and no Config.
 func inFlagTerms(err error, cfg crawler.Config) error {

@@ -1,9 +1,14 @@
 package crawlflags
 
 import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,6 +39,30 @@ func save(t *testing.T, content string) (path string) {
 	return path
 }
 
+func saveKey(t *testing.T) (path string) {
+	t.Helper()
+	der, err := x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return save(t, string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})))
+}
+
+func TestLanguagesAndSigning(t *testing.T) {
+	cfg, _, err := configure(t)
+	if err != nil || cfg.Signer != nil || len(cfg.Languages) > 0 {
+		t.Fatalf("without flags: %+v, %v", cfg, err)
+	}
+	cfg, _, err = configure(t, "-languages", "SK, cs,en", "-key", saveKey(t), "-signature-agent", "https://bot.test", "-signature-dictionary")
+	if err != nil || fmt.Sprint(cfg.Languages) != "[sk cs en]" {
+		t.Fatalf("%q, %v", cfg.Languages, err)
+	}
+	req := httptest.NewRequest(http.MethodGet, "https://a.test/", nil)
+	if err := cfg.Signer.Sign(req); err != nil || !strings.HasPrefix(req.Header.Get("Signature-Agent"), `sig1="https://bot.test`) {
+		t.Errorf("%q, %v", req.Header, err)
+	}
+}
+
 func TestErrorsSpeakOfFlags(t *testing.T) {
 	for _, c := range []struct {
 		args, says string
@@ -42,6 +71,12 @@ func TestErrorsSpeakOfFlags(t *testing.T) {
 		{"-user-agent LohiSoftBot", "set -source-ip", 1},
 		{"-user-agent lohisoftbot/9", "-user-agent names LohiSoftBot", 2},
 		{"-user-agent 9", "-user-agent must start with", 2},
+		{"-languages sk,slovenčina", `-languages holds "slovenčina"`, 2},
+		{"-key key.pem", "both -key and -signature-agent", 2},
+		{"-signature-agent https://bot.test", "both -key and -signature-agent", 2},
+		{"-signature-dictionary", "both -key and -signature-agent", 2},
+		{"-signature-agent https://bot.test -key " + save(t, "notes"), "openssl genpkey", 1},
+		{"-signature-agent http://bot.test -key " + saveKey(t), "-signature-agent: ", 2},
 		{"-source-ip ::1", "-source-ip is ::1", 1},
 	} {
 		_, _, err := configure(t, strings.Fields(c.args)...)

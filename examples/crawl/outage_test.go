@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler/crawlertest"
+)
+
+type resolver interface {
+	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
+}
+
+// A brokenDNS answers SERVFAIL to everything until a given time.
+type brokenDNS struct {
+	resolver
+	until time.Time
+}
+
+func (d brokenDNS) LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error) {
+	if time.Now().Before(d.until) {
+		return nil, &net.DNSError{Err: "server misbehaving", Name: host, IsTemporary: true}
+	}
+	return d.resolver.LookupNetIP(ctx, network, host)
+}
+
+func TestOutageOfOursIsSaidAndBlamesNoSite(t *testing.T) {
+	const sites = 40
+	for _, c := range []struct {
+		lasts          time.Duration
+		code, reported int
+		says           []string
+	}{
+		{2 * time.Minute, 0, sites, []string{"seems to be down", "is back", "(40 completed)"}},
+		{time.Hour, 1, 0, []string{"seems to be down", "Check its DNS servers", "run it again with -resume"}},
+	} {
+		t.Chdir(t.TempDir())
+		synctest.Test(t, func(t *testing.T) {
+			web := crawlertest.NewMemoryWeb()
+			defer web.Close()
+			web.Handle("*/*", crawlertest.Page())
+			network := web.Network()
+			network.Resolver = brokenDNS{network.Resolver, time.Now().Add(c.lasts)}
+			args := strings.Fields(resume + "-concurrency 30")
+			for i := range sites {
+				args = append(args, fmt.Sprintf("s%d.test", i))
+			}
+			var stderr strings.Builder
+			code := runUntil(t.Context(), t.Context(), args, network, io.Discard, &stderr)
+			if reported := strings.Count(read(t, "r"), "\n"); code != c.code || reported != c.reported {
+				t.Errorf("after an outage of %v: exit %d, and %d sites reported", c.lasts, code, reported)
+			}
+			wantText(t, stderr.String(), c.says...)
+		})
+	}
+}
