@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
@@ -19,6 +20,9 @@ var Seeds = []string{
 	"kaviaren-luna.test", "tatry-turistika.test", "baeckerei-sonne.test",
 	"velo-atelier.test", "librairie-du-pont.test", "privat-archiv.test",
 }
+
+// Sites are the seeds, and then the site that one of them has moved to.
+var Sites = append(slices.Clone(Seeds), "atelier-du-velo.test")
 
 // Start serves the demo web on loopback. The caller must close it.
 func Start() *crawlertest.Web {
