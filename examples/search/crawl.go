@@ -2,97 +2,87 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"iter"
-	"log/slog"
+	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
-	"github.com/lohisoft/lohibot/examples/internal/demoweb"
-	"github.com/lohisoft/lohibot/examples/search/internal/index"
-	"github.com/lohisoft/lohibot/verify"
 )
 
-// A crawl fills the index.
-type crawl struct {
-	cfg   crawler.Config
-	index *index.Index
-	log   *slog.Logger
-}
-
-// indexDemo needs no schedule, because each start has a demo web of its own. If
-// it is stopped, the index still counts as new and the next start does it again.
-func (c *crawl) indexDemo(ctx context.Context) error {
-	c.log.Info("no site given: indexing the built-in demo web")
-	if err := c.run(ctx, c.cfg, crawler.Seeds(demoweb.Seeds...), c.index); err != nil {
-		return err
+// prepareCrawl returns the job that keeps the seeds' sites fresh.
+func (e *engine) prepareCrawl(ctx context.Context, o options) (func(context.Context) error, error) {
+	source, err := crawlflags.Seeds(ctx, o.sites, o.seeds)
+	if err != nil {
+		return nil, err
 	}
-	if err := c.index.FinishDemo(context.WithoutCancel(ctx)); err != nil {
-		return err
+	if err := e.dropDemo(ctx); err != nil {
+		return nil, err
 	}
-	c.log.Info("crawl finished; try a search for kava")
-	return nil
+	return func(ctx context.Context) error { return e.keepFresh(ctx, source) }, e.index.SetCrawler(ctx, o.userAgent)
 }
 
 // keepFresh visits each site whenever it is due, until ctx ends.
-func (c *crawl) keepFresh(ctx context.Context, sites []string, seedsFile string, revisit time.Duration) error {
-	if hasDemo, err := c.index.HasDemo(ctx); err != nil {
-		return err
-	} else if hasDemo {
-		c.log.Warn("this index also holds the made-up demo sites; name another -db for one without them")
-	}
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	source, err := crawlflags.Seeds(ctx, sites, seedsFile)
-	if err != nil {
-		return err
-	}
-	pull, stop := iter.Pull2(source)
-	defer stop()
-	seeds := &seedList{pull: pull, log: c.log, fail: fail}
+func (e *engine) keepFresh(ctx context.Context, source iter.Seq2[crawler.Seed, error]) error {
+	seeds := &seedSet{list: e.list, discovers: len(e.cfg.Discover) > 0, log: e.log}
+	cfg := e.cfg
+	cfg.Crawler.Admit = seeds.admits
 
-	schedule := index.Schedule{Index: c.index, Revisit: revisit, Budget: verify.LohiSoftBot().Budget, Delay: c.cfg.Limits.Delay}
-	for {
-		r := &round{schedule: schedule, fail: fail, next: time.Now().Add(revisit)}
-		if err := c.run(ctx, r.config(c.cfg), r.seeds(ctx, seeds.all), r); err != nil {
-			return err
-		}
-		c.log.Info("crawl finished", "next", r.next)
-		if sleep(ctx, max(time.Until(r.next), time.Second)) != nil {
-			return context.Cause(ctx)
-		}
-	}
+	jobs, ctx := errgroup.WithContext(ctx)
+	start := sync.OnceFunc(func() {
+		jobs.Go(func() error { return e.work(ctx, cfg, seeds.followMove) })
+		jobs.Go(func() error { return e.watchProgress(ctx) })
+	})
+	jobs.Go(func() error { return seeds.read(ctx, source, start) })
+	return jobs.Wait()
 }
 
-// run repeats crawler.Run until it gets through, ctx ends or the sink fails.
-// Its other errors, such as an unreadable opt-out list, may pass.
-func (c *crawl) run(ctx context.Context, cfg crawler.Config, seeds iter.Seq2[crawler.Seed, error], sink crawler.Sink) error {
-	cfg.Logger = c.log
+// work visits the sites that fall due and stores the results, until ctx ends or the index fails.
+func (e *engine) work(ctx context.Context, cfg solo.Config, afterStoring func(context.Context, *crawler.Result) error) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	cfg.Crawler.Logger = e.log
+	sink := crawler.SinkFunc(func(ctx context.Context, r *crawler.Result) error {
+		err := e.store(ctx, r)
+		if err == nil && afterStoring != nil {
+			err = afterStoring(ctx, r)
+		}
+		if err != nil && ctx.Err() == nil {
+			fail(fmt.Errorf("storing %s: %w", r.Site, err)) // the list keeps the result for the next start
+		}
+		return err
+	})
 	for ctx.Err() == nil {
-		var sinkErr error
-		err := crawler.Run(ctx, cfg, seeds, crawler.SinkFunc(func(ctx context.Context, r *crawler.Result) error {
-			sinkErr = sink.Put(ctx, r)
-			return sinkErr
-		}))
-		if sinkErr != nil {
+		awaitOptOut(ctx, cfg.Crawler.OptOut)
+		err := e.list.Work(ctx, cfg, sink)
+		if errors.Is(err, solo.ErrBusy) {
 			return err
 		}
-		if err == nil || ctx.Err() != nil {
-			break
-		}
-		c.log.Warn("crawl paused", "err", err)
-		if sleep(ctx, max(cfg.Limits.Delay, time.Second)) == nil {
-			awaitOptOut(ctx, cfg.OptOut)
+		if err != nil { // such as an opt-out list that cannot be read, which may pass
+			e.log.Warn("crawl paused", "err", err)
+			sleep(ctx, max(cfg.Crawler.Limits.Delay, time.Second))
 		}
 	}
 	return context.Cause(ctx)
 }
 
-// sleep waits until d has passed or ctx has ended, and returns ctx.Err().
-func sleep(ctx context.Context, d time.Duration) error {
+func (e *engine) store(ctx context.Context, r *crawler.Result) error {
+	trust, err := e.list.Trust(ctx, r.Site)
+	if err != nil {
+		return err
+	}
+	return e.index.PutTrusted(ctx, r, trust[r.Site])
+}
+
+// sleep waits until d has passed or ctx has ended.
+func sleep(ctx context.Context, d time.Duration) {
 	select {
 	case <-time.After(d):
 	case <-ctx.Done():
 	}
-	return ctx.Err()
 }

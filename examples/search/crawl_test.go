@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,61 +17,69 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/search/internal/index"
 	"github.com/lohisoft/lohibot/politeness"
 )
 
-const (
-	day  = 24 * time.Hour
-	week = 7 * day
-)
+// revisit is short, because the list looks for due sites four times a simulated second.
+const revisit = 3 * time.Minute
 
 // A world is a web and an index file in simulated time.
 type world struct {
 	*crawlertest.Web
-	t      *testing.T
-	db     string
-	began  time.Time
-	optOut *politeness.OptOut
+	t        *testing.T
+	db       string
+	began    time.Time
+	optOut   *politeness.OptOut
+	discover []string
 }
 
 func inWorld(t *testing.T, test func(*testing.T, *world)) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		test(t, &world{Web: emptyWeb(t), t: t, db: filepath.Join(t.TempDir(), "db"), began: time.Now()})
 	})
 }
 
-func (w *world) open() *crawl {
-	x, err := index.Open(w.t.Context(), w.db, slog.New(slog.DiscardHandler))
-	must(w.t, err)
-	return &crawl{index: x, log: slog.New(slog.DiscardHandler), cfg: crawler.Config{
-		UserAgent: "TestBot/1.0 (+https://bot.test/)", Network: w.Network(), OptOut: w.optOut, Limits: politeness.Limits{Delay: time.Second},
+func (w *world) open() *engine {
+	e := &engine{log: slog.New(slog.DiscardHandler), cfg: solo.Config{
+		Interval: revisit, Grace: time.Millisecond, Discover: w.discover,
+		Crawler: crawler.Config{UserAgent: "TestBot/1.0 (+https://bot.test/)", Network: w.Network(), OptOut: w.optOut, Limits: politeness.Limits{Delay: time.Second}},
 	}}
+	var err error
+	e.index, err = index.Open(w.t.Context(), w.db, e.log)
+	must(w.t, err)
+	e.list, err = solo.Open(w.t.Context(), w.db)
+	must(w.t, err)
+	must(w.t, e.index.HandOverVisits(w.t.Context(), e.list, revisit))
+	w.t.Cleanup(func() { must(w.t, errors.Join(e.list.Close(), e.index.Close())) })
+	return e
 }
 
 // runFor is one life of the program.
-func (w *world) runFor(d time.Duration, sites ...string) {
+func (w *world) runFor(d time.Duration, sites ...string) *engine {
 	w.t.Helper()
-	c := w.open()
-	defer c.index.Close()
+	e := w.open()
 	ctx, cancel := context.WithTimeout(w.t.Context(), d)
 	defer cancel()
-	if err := c.keepFresh(ctx, sites, "", week); !errors.Is(err, context.DeadlineExceeded) {
+	if err := e.keepFresh(ctx, crawler.Seeds(sites...)); !errors.Is(err, context.DeadlineExceeded) {
 		w.t.Fatal(err)
 	}
+	return e
 }
 
-// expectAsked checks when a URL was asked for, to the hour.
-func (w *world) expectAsked(url string, want ...time.Duration) {
+// expectVisits checks in which minutes a site's robots.txt was asked for.
+func (w *world) expectVisits(site string, want ...int) {
 	w.t.Helper()
-	var got []time.Duration
+	var got []int
 	for _, r := range w.Requests() {
-		if r.URL == url {
-			got = append(got, r.Start.Sub(w.began).Truncate(time.Hour))
+		if r.Host == site && r.Path == "/robots.txt" {
+			got = append(got, int(r.Start.Sub(w.began)/time.Minute))
 		}
 	}
 	if !slices.Equal(got, want) {
-		w.t.Errorf("%s was asked for at %v, want %v", url, got, want)
+		w.t.Errorf("%s was visited in the minutes %v, want %v", site, got, want)
 	}
 }
 
@@ -86,75 +95,103 @@ func (w *world) expectSpent(host string, want int) {
 func (w *world) serveLarge(host string) {
 	var links []string
 	for i := range 30 {
-		links = append(links, fmt.Sprint("/", i))
+		links = append(links, fmt.Sprint("/about", i))
 	}
 	w.Handle(host+"/*", crawlertest.Page(links...))
 }
 
-func comeBackIn(d time.Duration) http.Handler {
-	return crawlertest.Reply(http.StatusTooManyRequests, "", fmt.Sprint("Retry-After: ", int(d.Seconds())))
-}
+func movedTo(url string) http.Handler { return http.RedirectHandler(url, http.StatusMovedPermanently) }
 
-func TestRevisitsWaitForTheInterval(t *testing.T) {
+func TestOnlyTheSitesOfThisStartAreVisited(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
-		w.Handle("a.test/", crawlertest.Page())
-		w.runFor(day, "a.test")
-		w.runFor(day, "www.a.test", "a.test")
-		w.runFor(2*week, "a.test")
-		w.expectAsked("https://a.test/robots.txt", 0, week, 2*week)
-		w.expectSpent("www.a.test", 0)
+		w.Handle("*/", crawlertest.Page())
+		w.Handle("old.test/", movedTo("https://new.test/"))
+		w.runFor(time.Minute, "a.test", "b.test", "old.test")
+		w.runFor(3*time.Minute, "www.a.test", "a.test")
+		w.runFor(time.Minute, "b.test", "old.test")
+		w.expectVisits("a.test", 0, 3)
+		w.expectVisits("b.test", 0, 4)
+		w.expectVisits("new.test", 0, 4)
 	})
-}
-
-func TestNotBeforeOutlastsRestartsAndTheInterval(t *testing.T) {
-	inWorld(t, func(_ *testing.T, w *world) {
-		w.Handle("a.test/", crawlertest.Once(comeBackIn(10*day), crawlertest.Page()))
-		w.Handle("b.test/robots.txt", http.RedirectHandler("https://a.test/robots.txt", http.StatusFound))
-		w.runFor(8*day, "a.test")
-		w.runFor(time.Hour, "b.test")
-		w.runFor(3*day, "a.test")
-		w.expectAsked("https://a.test/robots.txt", 0, 10*day)
-	})
-}
-
-func TestASitePutOffKeepsOneBudget(t *testing.T) {
-	for _, seed := range []string{"a.test", "old.test"} {
-		inWorld(t, func(_ *testing.T, w *world) {
-			w.Handle("old.test/", http.RedirectHandler("https://a.test/", http.StatusMovedPermanently))
-			w.serveLarge("a.test")
-			w.Handle("a.test/5", crawlertest.Once(comeBackIn(2*time.Hour), crawlertest.Page()))
-			w.runFor(time.Hour, seed)
-			w.runFor(week, seed)
-			w.expectAsked("https://a.test/", 0, 2*time.Hour)
-			w.expectSpent("a.test", 20)
-			w.runFor(day, seed)
-			w.expectAsked("https://a.test/", 0, 2*time.Hour, week+2*time.Hour)
-			w.expectSpent("a.test", 40)
-		})
-	}
 }
 
 func TestAMoveBringsNoSecondBudget(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
 		w.serveLarge("a.test")
-		w.Handle("*/", http.RedirectHandler("https://a.test/", http.StatusMovedPermanently))
+		w.Handle("*/", movedTo("https://a.test/"))
 		w.runFor(7500*time.Millisecond, "a.test") // stopped in the middle
 		w.expectSpent("a.test", 7)
-		w.runFor(day, "old.test")
+		w.runFor(time.Minute, "old.test")
 		w.expectSpent("a.test", 20)
-		w.runFor(day, "older.test")
-		w.expectAsked("https://a.test/robots.txt", 0, 0)
+		w.runFor(time.Minute, "older.test")
+		w.expectVisits("a.test", 0, 0)
 	})
 }
 
-func TestASiteThatStaysDownIsLeftAlone(t *testing.T) {
+func TestSeedsAreCrawledAsTheyCome(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		w.Handle("a.test/robots.txt", crawlertest.Reply(http.StatusServiceUnavailable, ""))
-		for _, want := range []int{10, 20} {
-			if w.runFor(week, "a.test"); len(w.Requests()) != want {
-				t.Errorf("%d requests, want %d", len(w.Requests()), want)
-			}
+		w.Handle("*/", crawlertest.Page())
+		ctx, cancel := context.WithTimeout(t.Context(), 90*time.Second)
+		defer cancel()
+		err := w.open().keepFresh(ctx, func(yield func(crawler.Seed, error) bool) {
+			yield(crawler.Seed{URL: "a.test"}, nil)
+			time.Sleep(time.Minute)
+			yield(crawler.Seed{URL: "b.test"}, nil)
+			<-ctx.Done()
+		})
+		if !errors.Is(err, context.DeadlineExceeded) {
+			t.Fatal(err)
 		}
+		w.expectVisits("a.test", 0)
+		w.expectVisits("b.test", 1)
+	})
+}
+
+func TestDiscoveredSitesRankBelowTrustedOnes(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		page := func(links string) http.Handler {
+			return crawlertest.Reply(http.StatusOK, "<title>Green tea</title>"+links)
+		}
+		w.Handle("*/", page(""))
+		w.Handle("a.test/", crawlertest.Reply(http.StatusOK, `<title>Links</title><a href="https://found.test/">a shop</a><a href="https://found.example/">one more</a>`))
+		w.discover = []string{"test"}
+		w.runFor(time.Minute, "a.test")
+		w.discover = nil
+		e := w.runFor(3*time.Minute, "a.test", "seed.test")
+		w.expectVisits("found.test", 0)
+		w.expectVisits("found.example")
+		found, err := e.index.Search(t.Context(), "tea", 0, 10)
+		if err != nil || len(found.Hits) != 2 || found.Hits[0].URL != "https://seed.test/" {
+			t.Errorf("got %+v, %v", found, err)
+		}
+	})
+}
+
+// releasedIndex makes the file at path an index of version 1, and runs more in it.
+func releasedIndex(t *testing.T, path, more string) {
+	t.Helper()
+	script, err := os.ReadFile("internal/index/testdata/version1.sql")
+	must(t, err)
+	db, err := sql.Open("sqlite", path+"?_synchronous=off")
+	must(t, err)
+	_, err = db.Exec(string(script) + more)
+	must(t, errors.Join(err, db.Close()))
+}
+
+func TestAReleasedIndexKeepsItsBudgetsAndWaits(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		releasedIndex(t, w.db, fmt.Sprintf(`INSERT INTO visits VALUES
+			('done.test', %[1]d, 5, 1, 1, 0, 0, ''), ('half.test', %[1]d, 12, 1, 0, 0, 0, ''),
+			('waiting.test', %[1]d, 1, 1, 0, %[2]d, 0, ''), ('tried.test', %[1]d, 0, 10, 0, 0, 0, '')`,
+			w.began.Add(-time.Minute).UnixMicro(), w.began.Add(time.Minute).UnixMicro()))
+		w.serveLarge("half.test")
+		w.Handle("*/", crawlertest.Page())
+		w.open() // a start that only serves
+		w.runFor(150*time.Second, "done.test", "half.test", "waiting.test", "tried.test")
+		w.expectVisits("done.test", 2)
+		w.expectVisits("tried.test", 2)
+		w.expectVisits("waiting.test", 1)
+		w.expectSpent("half.test", 8)
 	})
 }
 
@@ -170,25 +207,26 @@ func TestTheCrawlWaitsForAnUnreadableList(t *testing.T) {
 		time.Sleep(time.Second)
 
 		time.AfterFunc(10*time.Second, func() {
-			w.expectAsked("https://a.test/robots.txt")
+			w.expectVisits("a.test")
 			writeFile(t, list+".new", "b.test") // so that the list is never seen empty
 			must(t, os.Rename(list+".new", list))
 		})
 		w.runFor(20*time.Second, "b.test", "a.test")
 		w.expectSpent("a.test", 1)
-		w.expectAsked("https://b.test/robots.txt")
+		w.expectVisits("b.test")
 	})
 }
 
-func TestAFailingIndexEndsTheCrawl(t *testing.T) {
+func TestAFailingIndexEndsTheCrawlAndLosesNothing(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		c := w.open()
-		w.Handle("a.test/*", http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
-			c.index.Close()
-			crawlertest.Page("/more").ServeHTTP(rw, r)
-		}))
-		if err := c.keepFresh(t.Context(), []string{"a.test"}, "", week); err == nil || !strings.Contains(err.Error(), "closed") {
+		w.Handle("a.test/", crawlertest.Page())
+		e := w.open()
+		must(t, e.index.Close())
+		if err := e.keepFresh(t.Context(), crawler.Seeds("a.test")); err == nil || !strings.Contains(err.Error(), "closed") {
 			t.Errorf("got %v", err)
+		}
+		if pages, err := w.runFor(5*time.Second, "a.test").index.Held(t.Context(), "a.test"); len(pages) != 1 {
+			t.Errorf("the next start has %v, %v", pages, err)
 		}
 		w.expectSpent("a.test", 1)
 	})

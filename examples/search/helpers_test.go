@@ -149,3 +149,14 @@ func (s site) expect(query string, want ...string) {
 		s.t.Errorf("%.60q finds %q, want %q", query, got, want)
 	}
 }
+
+// expectNothingHeld checks that the owner's page and its twin say no more than that.
+func (s site) expectNothingHeld(domain string) {
+	s.t.Helper()
+	if r := s.get("/api/site?domain=" + domain); r.body != `{"domain":"`+domain+`","held":false}`+"\n" {
+		s.t.Errorf("the API says %d %s", r.status, r.body)
+	}
+	if r := s.get("/site?domain=" + domain); !strings.Contains(r.body, "Nothing is held") || strings.Contains(r.body, "<section") {
+		s.t.Errorf("the page says %d %s", r.status, r.body)
+	}
+}

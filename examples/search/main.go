@@ -10,6 +10,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,14 +20,16 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
 	"github.com/lohisoft/lohibot/examples/search/internal/index"
+	"github.com/lohisoft/lohibot/examples/search/internal/web"
 )
 
 func main() {
@@ -35,25 +38,12 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], crawler.Network{}, os.Stdout, os.Stderr))
 }
 
-type options struct {
-	*crawlflags.Flags
-	sites             []string
-	seeds, db, listen string
-	revisit           time.Duration
-}
-
 func run(ctx context.Context, args []string, network crawler.Network, stdout, stderr io.Writer) int {
-	set := crawlflags.NewSet("usage: search [flags] [site ...]\n\nCrawls sites into an index and serves a search page. With no site, it fills a new\nindex from a built-in demo web, and only serves any other.\n", stderr)
-	o := options{Flags: crawlflags.Register(set)}
-	seeds := crawlflags.SeedsFlag(set)
-	set.StringVar(&o.db, "db", "search.db", "`file` of the index")
-	set.StringVar(&o.listen, "listen", "127.0.0.1:8080", "`address` to serve on")
-	set.DurationVar(&o.revisit, "revisit", 7*24*time.Hour, "time from one visit of a site to the next")
-	sites, err := crawlflags.Parse(set, args)
+	o, err := parseOptions(args, stderr)
 	if err != nil {
 		return crawlflags.ExitCode(err)
 	}
-	o.sites, o.seeds, o.Network = sites, *seeds, network
+	o.Network = network
 
 	err = search(ctx, o, stdout, slog.New(slog.NewTextHandler(stderr, nil)))
 	if err == nil || ctx.Err() != nil && errors.Is(err, context.Canceled) {
@@ -63,41 +53,45 @@ func run(ctx context.Context, args []string, network crawler.Network, stdout, st
 	return crawlflags.ExitCode(err)
 }
 
+// An engine is the index, and the crawl list that fills it. Both are in one file.
+type engine struct {
+	index    *index.Index
+	list     *solo.List
+	cfg      solo.Config
+	log      *slog.Logger
+	progress progress
+	demo     *crawlertest.Web // nil unless it is being crawled
+}
+
 // search runs until ctx ends or one of its jobs fails.
 func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) (err error) {
-	if o.revisit <= 0 || o.db == "" || o.listen == "" {
-		return fmt.Errorf("%w: -revisit must be more than zero, and -db and -listen must not be empty", crawlflags.ErrUsage)
-	}
-	x, err := index.Open(ctx, o.db, log)
-	if err != nil {
+	e := &engine{log: log}
+	if e.cfg, err = o.listConfig(); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, x.Close()) }()
-	isNew, err := x.IsNew(ctx)
-	if err != nil {
+	if e.index, err = index.Open(ctx, o.db, log); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, e.index.Close()) }()
+	if e.list, err = solo.Open(ctx, o.db); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, e.list.Close()) }()
+	if err := e.index.HandOverVisits(ctx, e.list, o.revisit); err != nil {
 		return err
 	}
 
-	c := &crawl{index: x, log: log}
-	var fill func(context.Context) error
-	switch {
-	case len(o.sites) > 0 || o.seeds != "":
-		c.cfg, err = o.Config()
-		fill = func(ctx context.Context) error { return c.keepFresh(ctx, o.sites, o.seeds, o.revisit) }
-	case isNew:
-		web := demoweb.Start()
-		defer web.Close()
-		o.Network = web.Network()
-		c.cfg, err = o.Config()
-		fill = c.indexDemo
-	default:
-		c.cfg.OptOut, err = o.OptOut()
-		fill = func(context.Context) error { return nil }
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	jobs, ctx := errgroup.WithContext(ctx)
+	fill, err := e.prepare(ctx, &o)
+	if e.demo != nil {
+		defer e.demo.Close()
 	}
 	if err != nil {
 		return err
 	}
-	if err := applyOptOut(ctx, c.cfg.OptOut, x); err != nil {
+	if err := e.applyOptOut(ctx); err != nil {
 		return err
 	}
 	listener, err := net.Listen("tcp", o.listen)
@@ -106,10 +100,36 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 	}
 	fmt.Fprintf(stdout, "Serving http://%s/\n", listener.Addr())
 
-	jobs, ctx := errgroup.WithContext(ctx)
-	jobs.Go(func() error { return serve(ctx, listener, newHandler(x, log)) })
-	jobs.Go(func() error { return followOptOut(ctx, c.cfg.OptOut, x, log) })
-	jobs.Go(func() error { return x.KeepScrubbed(ctx) })
+	site := web.Site{Index: e.index, List: e.list, Bot: web.BotOf(o.userAgent, o.contact), Progress: e.progress.get, Log: log}
+	jobs.Go(func() error { return site.Serve(ctx, listener) })
+	jobs.Go(func() error { return e.followOptOut(ctx) })
+	jobs.Go(func() error { return e.mirrorOptOut(ctx) })
+	jobs.Go(func() error { return e.index.KeepScrubbed(ctx) })
 	jobs.Go(func() error { return fill(ctx) })
 	return jobs.Wait()
+}
+
+// prepare decides what is crawled: the seeds, the demo web or nothing. It
+// returns the job that does it.
+func (e *engine) prepare(ctx context.Context, o *options) (fill func(context.Context) error, err error) {
+	lastCrawler, isNew, err := e.index.Crawler(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.hasSeeds():
+		if e.cfg.Crawler, err = o.Config(); err != nil {
+			return nil, err
+		}
+		return e.prepareCrawl(ctx, *o)
+	case isNew:
+		e.demo = demoweb.Start()
+		o.Network = e.demo.Network()
+		e.cfg.Crawler, err = o.Config()
+		return func(ctx context.Context) error { return e.indexDemo(ctx, o.userAgent) }, err
+	}
+	if !o.hasUserAgent {
+		o.userAgent = cmp.Or(lastCrawler, o.userAgent)
+	}
+	e.cfg.Crawler.OptOut, err = o.OptOut()
+	return func(context.Context) error { return nil }, err
 }

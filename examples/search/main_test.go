@@ -74,8 +74,14 @@ func TestDemo(t *testing.T) {
 			t.Errorf("it printed\n%s", again)
 		}
 	})
-	t.Run("a real crawl into it is warned", func(t *testing.T) {
-		start(t, emptyWeb(t).Network(), "-db", db, "a.test").await(t, "also holds the made-up demo sites")
+	t.Run("real seeds put an end to it", func(t *testing.T) {
+		web := emptyWeb(t)
+		web.Handle("*/", crawlertest.Page())
+		p := start(t, web.Network(), "-db", db, "a.test")
+		p.expect("site:test -site:a.test")
+		p.expectNothingHeld("kaviaren-luna.test")
+		p.await(t, crawled)
+		p.expect("site:test", "https://a.test/")
 	})
 }
 
@@ -89,9 +95,9 @@ func TestDemoIsCompletedAfterAKill(t *testing.T) {
 		return cmd, out
 	}
 	for _, signal := range []os.Signal{os.Kill, os.Interrupt} {
-		cmd, out := command("30s")
-		out.await(t, "outcome=forbidden") // the only site that is done after one request
-		out.site(t).expect("kava")
+		cmd, out := command("2s")
+		s := out.site(t)
+		eventually(t, "a site to be done", func() bool { return strings.Contains(s.get("/api/site?domain=privat-archiv.test").body, "forbidden") })
 		must(t, cmd.Process.Signal(signal))
 		if err := cmd.Wait(); (err == nil) != (signal == os.Interrupt) {
 			t.Errorf("after %v: %v\n%s", signal, err, out)
@@ -110,8 +116,24 @@ func TestServesWhileItCrawls(t *testing.T) {
 	writeFile(t, dir+"/seeds", "not a site\nquick.test\n")
 	p := start(t, web.Network(), "slow.test", "-db", dir+"/db", "-seeds", dir+"/seeds")
 	eventually(t, "the quick site", func() bool { return p.find("quick") != nil })
+	eventually(t, "the progress", func() bool { return strings.Contains(p.get("/").body, "1 of 2 sites visited") })
 	if said := p.String(); strings.Contains(said, crawled) || !strings.Contains(said, "line 1: bad seed") {
 		t.Errorf("it printed\n%s", said)
+	}
+}
+
+func TestASecondCrawlOfTheFileIsRefused(t *testing.T) {
+	t.Parallel()
+	web, db := emptyWeb(t), filepath.Join(t.TempDir(), "db")
+	web.Handle("a.test/", crawlertest.Page())
+	first := start(t, web.Network(), "-db", db, "a.test")
+	first.await(t, crawled)
+	if strings.Contains(first.get("/").body, "first crawl") {
+		t.Error("the page says that the crawl still runs")
+	}
+	var out output
+	if code := run(t.Context(), []string{"-listen", "127.0.0.1:0", "-db", db, "a.test"}, web.Network(), &out, &out); code != 1 || !strings.Contains(out.String(), "another crawl") {
+		t.Errorf("exit status %d after\n%s", code, &out)
 	}
 }
 
@@ -139,12 +161,21 @@ func TestOptOut(t *testing.T) {
 
 	writeFile(t, list, "a.test\nb.test\n")
 	p.await(t, "domains=2")
+	p.await(t, "domain=a.test pages_removed=1")
+	p.await(t, "domain=b.test pages_removed=1")
+	p.expectNothingHeld("a.test")
 	p.expect("zvonka")
 	p.expect("page", "https://c.test/")
 	eventually(t, "the purged text to leave the files", func() bool { return !filesHold(t, dir+"/db", "zvonka") })
 	if len(web.Requests()) != requests {
 		t.Error("it crawled")
 	}
+	p.stop()
+
+	writeFile(t, list, "b.test\n")
+	back := start(t, web.Network(), "-db", dir+"/db", "-exclude", list, "-revisit", "1s", "a.test", "b.test")
+	eventually(t, "the site that has left the list", func() bool { return back.find("alfa") != nil })
+	back.expect("site:b.test")
 }
 
 func TestExitCodes(t *testing.T) {
@@ -161,6 +192,9 @@ func TestExitCodes(t *testing.T) {
 		{"-h", 0, `(default "127.0.0.1:8080")`},
 		{"-nonsense", 2, "usage:"},
 		{"-revisit 0s", 2, "-revisit"},
+		{"-discover test -max-sites 5", 2, "-seeds"},
+		{"-discover a/b -max-sites 5 a.test", 2, "-discover"},
+		{"-contact nobody", 2, "-contact"},
 		{"-db=", 2, "-db"},
 		{"-delay 0s a.test", 2, "-delay"},
 		{"-db notes", 1, "not a database"},

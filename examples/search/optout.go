@@ -3,44 +3,84 @@ package main
 import (
 	"context"
 	"fmt"
-	"log/slog"
+	"time"
 
-	"github.com/lohisoft/lohibot/examples/search/internal/index"
 	"github.com/lohisoft/lohibot/politeness"
 )
 
-// applyOptOut drops from the index what is on the list now.
-func applyOptOut(ctx context.Context, list *politeness.OptOut, x *index.Index) error {
-	for domains, err := range list.Watch(ctx) {
+// applyOptOut drops from the index what is on the -exclude list now.
+func (e *engine) applyOptOut(ctx context.Context) error {
+	for domains, err := range e.cfg.Crawler.OptOut.Watch(ctx) {
 		if err != nil {
 			return err
 		}
-		return exclude(ctx, x, domains)
+		return e.exclude(ctx, domains)
 	}
 	return nil
 }
 
 // followOptOut does so after each change, until ctx ends. An error of the index
 // ends it too: better no search than one that shows an owner who has opted out.
-func followOptOut(ctx context.Context, list *politeness.OptOut, x *index.Index, log *slog.Logger) error {
-	for domains, err := range list.Watch(ctx) {
+func (e *engine) followOptOut(ctx context.Context) error {
+	file := e.cfg.Crawler.OptOut
+	for domains, err := range file.Watch(ctx) {
 		if err != nil {
-			log.Warn("the opt-out list cannot be read whole; serving by what is known of it, and crawling nothing", "err", err)
+			e.log.Warn("the opt-out list cannot be read whole; serving by what is known of it, and crawling nothing", "err", err)
 		}
-		if err := exclude(ctx, x, domains); err != nil {
+		if err := e.exclude(ctx, domains); err != nil {
 			return err
 		}
-		if list != nil && err == nil {
-			log.Info("opt-out list applied", "domains", len(domains))
+		if file != nil && err == nil {
+			e.log.Info("opt-out list applied", "domains", len(domains))
 		}
 	}
 	return nil
 }
 
-func exclude(ctx context.Context, x *index.Index, domains []string) error {
+func (e *engine) exclude(ctx context.Context, domains []string) error {
 	// Shutting down is no reason to leave a purge undone.
-	if err := x.Exclude(context.WithoutCancel(ctx), domains); err != nil {
+	if err := e.index.Exclude(context.WithoutCancel(ctx), domains); err != nil {
 		return fmt.Errorf("applying the opt-out list: %w", err)
+	}
+	return nil
+}
+
+// mirrorOptOut keeps the crawl list's opt-outs the same as the -exclude list,
+// until ctx ends. So the list erases what it remembers of a domain also when
+// nothing is crawled, and visits a domain again that has left the file. It runs
+// beside followOptOut, which a long list must not hold up.
+func (e *engine) mirrorOptOut(ctx context.Context) error {
+	for domains := range e.cfg.Crawler.OptOut.Watch(ctx) { // followOptOut reports its errors
+		for err := e.mirror(ctx, domains); err != nil && ctx.Err() == nil; err = e.mirror(ctx, domains) {
+			e.log.Warn("the crawl list has not taken up the opt-outs yet", "err", err)
+			sleep(ctx, time.Second)
+		}
+	}
+	return nil
+}
+
+func (e *engine) mirror(ctx context.Context, domains []string) error {
+	exclusions, err := e.list.Exclusions(ctx)
+	if err != nil {
+		return err
+	}
+	known := map[string]bool{}
+	for _, x := range exclusions {
+		known[x.Domain] = true
+		if covering, err := e.cfg.Crawler.OptOut.Match(x.Domain); err == nil && covering == "" {
+			if err := e.list.OptIn(ctx, x.Domain); err != nil {
+				return err
+			}
+		}
+	}
+	for _, domain := range domains {
+		if known[domain] || new(politeness.OptOut).Add(domain) != nil { // a public suffix, which the list takes only from a crawl
+			continue
+		}
+		if err := e.list.OptOut(ctx, domain); err != nil {
+			return err
+		}
+		e.index.AskForScrub()
 	}
 	return nil
 }

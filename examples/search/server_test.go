@@ -1,10 +1,10 @@
 package main
 
 import (
+	"encoding/xml"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -18,12 +18,12 @@ import (
 
 const markup = `<img src=x onerror="document.title='ran'"><script>document.title='ran'</script> odd`
 
-// newSite serves 23 pages about tea, and three odd ones.
+// newSite serves 23 pages about tea and cake, three odd ones, and another site about cake.
 func newSite(t *testing.T) site {
 	t.Helper()
-	x, err := index.Open(t.Context(), filepath.Join(t.TempDir(), "db"), slog.New(slog.DiscardHandler))
+	db := filepath.Join(t.TempDir(), "db")
+	x, err := index.Open(t.Context(), db, slog.New(slog.DiscardHandler))
 	must(t, err)
-	t.Cleanup(func() { x.Close() })
 	var records []crawler.Record
 	for i := range 23 {
 		records = append(records, crawler.Record{URL: fmt.Sprint("https://a.test/", i), Title: "tea & cake"})
@@ -34,9 +34,10 @@ func newSite(t *testing.T) site {
 		{URL: "https://a.test/untitled", Anchors: []string{"odd", "nameless"}},
 	}...)
 	must(t, x.Put(t.Context(), &crawler.Result{Site: "a.test", Records: records}))
-	server := httptest.NewServer(newHandler(x, slog.New(slog.NewTextHandler(t.Output(), nil))))
-	t.Cleanup(server.Close)
-	return site{t, server.URL}
+	must(t, x.Put(t.Context(), &crawler.Result{Site: "b.test", Records: []crawler.Record{{URL: "https://b.test/", Description: "cake"}}}))
+	must(t, x.SetCrawler(t.Context(), "TestBot/1.0 (+https://bot.test/)"))
+	must(t, x.Close())
+	return start(t, emptyWeb(t).Network(), "-db", db).site
 }
 
 func TestWhatEachAddressAnswers(t *testing.T) {
@@ -58,7 +59,17 @@ func TestWhatEachAddressAnswers(t *testing.T) {
 		{"/?q=tea&page=9", 200, `rel="prev" href="?q=tea&amp;page=3"`},
 		{"/?q=" + strings.Repeat("tea+", 33), 200, "only its beginning"},
 		{"/?q=" + strings.Repeat("%C3%A9", 1000), 200, "only its beginning"},
-		{"/page.html", 404, ""},
+		{"/?q=tea+coffee", 200, "No page has all of your words"},
+		{"/api/search?q=nameless+coffee", 200, `"description":""}],"partial":true}`},
+		{"/?q=cake", 200, `href="?q=site%3Aa.test&#43;cake">More from this site`},
+		{"/pages/layout.html", 404, `<form role="search" action="./../"`},
+		{"/api/other", 404, `{"error":`},
+		{"/", 200, `<link rel="search" type="application/opensearchdescription+xml" title="lohibot search" href="./opensearch.xml">`},
+		{"/site", 200, "Your domain"},
+		{"/site?domain=two+words", 400, "a domain is needed"},
+		{"/api/site", 400, "a domain is needed"},
+		{"/api/site?domain=%", 400, "malformed"},
+		{"/site?domain=a.test", 200, "User-agent: TestBot\n"},
 	} {
 		r := s.get(c.path)
 		if r.status != c.status || !strings.Contains(r.body, c.has) {
@@ -102,5 +113,21 @@ func TestAQueryStaysText(t *testing.T) {
 		if r.status != http.StatusOK || strings.Contains(r.body, "<script") || strings.Contains(r.body, "\x00") || !utf8.ValidString(r.body) || len(r.body) > 10_000 {
 			t.Errorf("%.40q: %d\n%.2000s", query, r.status, r.body)
 		}
+	}
+}
+
+func TestOpenSearchLeadsToResults(t *testing.T) {
+	s := newSite(t)
+	r := s.get("/opensearch.xml")
+	var description struct {
+		XMLName xml.Name `xml:"http://a9.com/-/spec/opensearch/1.1/ OpenSearchDescription"`
+		URLs    []struct {
+			Template string `xml:"template,attr"`
+		} `xml:"Url"`
+	}
+	must(t, xml.Unmarshal([]byte(r.body), &description))
+	path, isAbsolute := strings.CutPrefix(strings.Replace(description.URLs[0].Template, "{searchTerms}", "nameless", 1), s.url)
+	if !isAbsolute || !strings.Contains(s.get(path).body, "https://a.test/untitled") || r.header.Get("Content-Type") != "application/opensearchdescription+xml" {
+		t.Errorf("got %v\n%s", r.header, r.body)
 	}
 }

@@ -66,19 +66,20 @@ func connect(file string, connections int, options string) (*sql.DB, error) {
 // Close closes the file.
 func (x *Index) Close() error { return errors.Join(x.readers.Close(), x.writer.Close()) }
 
-// IsNew reports whether no real site has been crawled yet, and no demo finished.
-func (x *Index) IsNew(ctx context.Context) (isNew bool, err error) {
-	err = x.readers.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM visits) AND NOT EXISTS (SELECT 1 FROM demo)`).Scan(&isNew)
-	return isNew, err
+// Crawler returns the user agent that [Index.SetCrawler] noted, or "". The index is
+// new if there has been no such call, and no crawl by an earlier release.
+func (x *Index) Crawler(ctx context.Context) (userAgent string, isNew bool, err error) {
+	err = x.readers.QueryRowContext(ctx, `SELECT user_agent FROM crawler`).Scan(&userAgent)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", true, nil
+	}
+	return userAgent, false, err
 }
 
-// HasDemo reports whether the index holds the demo web.
-func (x *Index) HasDemo(ctx context.Context) (has bool, err error) {
-	err = x.readers.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM demo)`).Scan(&has)
-	return has, err
-}
-
-// FinishDemo notes that the index holds the whole demo web.
-func (x *Index) FinishDemo(ctx context.Context) error {
-	return x.write(ctx, func(t *txn) { t.exec(`INSERT INTO demo VALUES (true)`) })
+// SetCrawler notes who fills the index, so that site owners can be told also when nothing is being crawled.
+func (x *Index) SetCrawler(ctx context.Context, userAgent string) error {
+	return x.write(ctx, func(t *txn) {
+		t.exec(`DELETE FROM crawler`)
+		t.exec(`INSERT INTO crawler VALUES (?)`, userAgent)
+	})
 }

@@ -34,7 +34,7 @@ func (x *Index) Exclude(ctx context.Context, list []string) error {
 		}
 	}
 	x.logPurges(dropped)
-	x.askForScrub() // even if nothing was dropped now: words of earlier visits may be left
+	x.AskForScrub() // even if nothing was dropped now: words of earlier visits may be left
 	return nil
 }
 
@@ -102,13 +102,21 @@ func (x *Index) bannedHosts(t *txn, r *crawler.Result) map[string]bool {
 	}
 	purged := column[string](t, `SELECT domain FROM purges WHERE domain IN (SELECT value FROM json_each(?)) AND started > ?`,
 		array(t, candidates), r.Started.UnixMicro())
-	excluded := *x.excluded.Load()
+	slices.Sort(purged)
 	for name := range banned {
-		for domain := range domains(name) {
-			if _, listed := slices.BinarySearch(excluded, domain); listed || slices.Contains(purged, domain) {
-				banned[name] = true
-			}
-		}
+		banned[name] = x.Excludes(name) || covers(purged, name)
 	}
 	return banned
+}
+
+// Excludes reports whether the list last given to [Index.Exclude] covers a host.
+func (x *Index) Excludes(host string) bool { return covers(*x.excluded.Load(), host) }
+
+func covers(sorted []string, host string) bool {
+	for domain := range domains(host) {
+		if _, listed := slices.BinarySearch(sorted, domain); listed {
+			return true
+		}
+	}
+	return false
 }

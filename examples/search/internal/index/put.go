@@ -15,10 +15,6 @@ func (x *Index) Put(ctx context.Context, r *crawler.Result) error { return x.Put
 
 // PutTrusted is Put for a site that the crawl list gives so much trust, where a seed has 1.
 func (x *Index) PutTrusted(ctx context.Context, r *crawler.Result, trust float64) error {
-	return x.put(ctx, r, trust, func(*txn) {})
-}
-
-func (x *Index) put(ctx context.Context, r *crawler.Result, trust float64, also func(*txn)) error {
 	var dropped map[string]int
 	err := x.write(ctx, func(t *txn) {
 		dropped = t.purge(r.Purge)
@@ -27,11 +23,10 @@ func (x *Index) put(ctx context.Context, r *crawler.Result, trust float64, also 
 			t.store(r, x.bannedHosts(t, r), rank.TrustLevel(trust))
 		}
 		t.reindex()
-		also(t)
 	})
-	if err == nil && len(dropped) > 0 {
+	if err == nil && (len(dropped) > 0 || onlyPurges(r)) { // after the latter, the crawl list has erased its part
 		x.logPurges(dropped)
-		x.askForScrub()
+		x.AskForScrub()
 	}
 	return err
 }

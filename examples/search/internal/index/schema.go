@@ -63,13 +63,13 @@ const rebuildStep = 200
 // rebuild makes the entries of the sites that a migration has left stale. Each
 // step is committed, so a kill costs the work of one.
 func (x *Index) rebuild(ctx context.Context) error {
-	var done, all int
+	var all int
 	if err := x.read(ctx, func(t *txn) { all = value[int](t, `SELECT count(DISTINCT site) FROM stale_sites`) }); err != nil || all == 0 {
 		return err
 	}
-	progress := rate.Sometimes{Interval: time.Second}
-	for ; done < all; done += rebuildStep {
-		progress.Do(func() { x.log.Info("upgrading the index", "sites", done, "of", all) })
+	progress := x.progress("upgrading the index", all)
+	for done := 0; done < all; done += rebuildStep {
+		progress(done)
 		err := x.write(ctx, func(t *txn) {
 			t.reindexSites(column[string](t, `SELECT DISTINCT site FROM stale_sites ORDER BY site LIMIT ?`, rebuildStep))
 		})
@@ -80,4 +80,10 @@ func (x *Index) rebuild(ctx context.Context) error {
 	x.log.Info("index upgraded", "sites", all)
 	_, err := x.writer.ExecContext(ctx, `PRAGMA wal_checkpoint(truncate)`) // the log has grown, and may hold the old words
 	return err
+}
+
+// progress returns a function that logs, once a second at most, how many of all the sites are done.
+func (x *Index) progress(doing string, all int) func(done int) {
+	sometimes := rate.Sometimes{Interval: time.Second}
+	return func(done int) { sometimes.Do(func() { x.log.Info(doing, "sites_done", done, "of", all) }) }
 }

@@ -44,3 +44,9 @@ CREATE TRIGGER site_rated AFTER UPDATE OF trust, start ON sites BEGIN INSERT INT
 DROP TRIGGER page_added;
 DROP TRIGGER page_changed;
 INSERT INTO stale_sites SELECT DISTINCT site FROM pages;
+
+-- Has a row once the whole demo web is stored or a real crawl has begun. The
+-- table visits stays until the crawl list has taken its rows over.
+CREATE TABLE crawler (user_agent TEXT NOT NULL) STRICT;
+INSERT INTO crawler SELECT '' WHERE EXISTS (SELECT 1 FROM demo) OR EXISTS (SELECT 1 FROM visits);
+DROP TABLE demo;

@@ -31,10 +31,10 @@ func TestVersion1StillOpens(t *testing.T) {
 
 	x.expect("KÁVA cœur", "https://a.test/")
 	x.expect("pekáreň", "https://www.b.test/")
-	standing, err := Schedule{Index: x.Index, Revisit: 1e6 * time.Hour, Budget: 20}.Standing(t.Context(), "b.test")
-	must(t, err)
-	if standing.Due.UTC().Year() != 2100 || standing.Spent != 3 {
-		t.Errorf("b.test stands at %+v", standing)
+	x.expect("b.test", "https://www.b.test/")
+	x.expectInStep()
+	if _, isNew, err := x.Crawler(t.Context()); isNew || err != nil {
+		t.Errorf("it counts as new: %v, %v", isNew, err)
 	}
 
 	stale, purged := home("a.test", "late"), home("gone.test", "late")

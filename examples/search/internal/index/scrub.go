@@ -28,7 +28,8 @@ func (x *Index) KeepScrubbed(ctx context.Context) error {
 	}
 }
 
-func (x *Index) askForScrub() {
+// AskForScrub is for one who has deleted text from tables of their own in the file.
+func (x *Index) AskForScrub() {
 	select {
 	case x.scrubDue <- struct{}{}:
 	default: // one is due already

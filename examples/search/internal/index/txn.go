@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -34,10 +35,10 @@ func transact(ctx context.Context, db *sql.DB, steps func(*txn)) error {
 	defer tx.Rollback() //nolint:errcheck // it only fails when the transaction is over already
 	t := &txn{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
 	steps(t)
-	if t.err != nil {
-		return t.err
+	if t.err == nil && t.check(tx.Commit()) {
+		return nil
 	}
-	return tx.Commit()
+	return cmp.Or(ctx.Err(), t.err) // the driver has several ways to say that ctx has ended
 }
 
 // check notes err, and reports whether all is still well.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/examples/search/internal/words"
 )
 
@@ -65,6 +66,21 @@ func Parse(text string) Query {
 		p.Terms[last].Unfinished = !p.Terms[last].Exact
 	}
 	return p.Query
+}
+
+// OnSite returns a query that searches for the same on one site only.
+func OnSite(text, site string) string {
+	isOnSite := func(filter string) bool { return crawler.SiteOf(filter) == site }
+	text = part.ReplaceAllStringFunc(plainQuotes.Replace(text), func(typed string) string {
+		if sites := Parse(typed).Sites; len(sites) > 0 && !isOnSite(sites[0]) {
+			return ""
+		}
+		return typed
+	})
+	if slices.ContainsFunc(Parse(text).Sites, isOnSite) { // a part of it
+		return text
+	}
+	return "site:" + site + " " + strings.TrimSpace(text) // in front, so that the last word stays the last
 }
 
 type parser struct {

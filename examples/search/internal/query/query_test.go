@@ -49,3 +49,15 @@ func TestAQueryIsBounded(t *testing.T) {
 		t.Errorf("a repeated word gives %+v", q)
 	}
 }
+
+func TestOnSite(t *testing.T) {
+	for text, want := range map[string]string{
+		`"green tea" -cake`:                `site:a.test "green tea" -cake`,
+		`tea site:test`:                    `site:a.test tea`,
+		`site:shop.a.test tea site:b.test`: `site:shop.a.test tea `,
+	} {
+		if got := OnSite(text, "a.test"); got != want {
+			t.Errorf("%s becomes %q, want %q", text, got, want)
+		}
+	}
+}

@@ -1,4 +1,4 @@
-package main
+package web
 
 import (
 	"cmp"
@@ -23,20 +23,32 @@ type question struct {
 }
 
 func parseQuestion(rawQuery string) (question, error) {
-	values, err := url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B"))
+	values, err := parseValues(rawQuery)
 	if err != nil {
-		return question{}, fmt.Errorf("the address is malformed: %w", err)
+		return question{}, err
 	}
-	// Text goes back into the page and its links. Keep only enough for the
-	// index to see that it was too long.
-	text := strings.TrimSpace(strings.ToValidUTF8(values.Get("q"), " "))
-	q := question{Text: strings.ToValidUTF8(text[:min(len(text), query.MaxBytes+utf8.UTFMax)], "")}
+	q := question{Text: typed(values.Get("q"))}
 	page, err := strconv.Atoi(cmp.Or(values.Get("page"), "1"))
 	if err != nil || page < 1 || page > maxPage {
 		return q, fmt.Errorf("page must be a whole number from 1 to %d", maxPage)
 	}
 	q.Page = page
 	return q, nil
+}
+
+func parseValues(rawQuery string) (url.Values, error) {
+	values, err := url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B"))
+	if err != nil {
+		return nil, fmt.Errorf("the address is malformed: %w", err)
+	}
+	return values, nil
+}
+
+// typed makes text fit to go back into the page and its links. It keeps only
+// enough for the index to see that it was too long.
+func typed(text string) string {
+	text = strings.TrimSpace(strings.ToValidUTF8(text, " "))
+	return strings.ToValidUTF8(text[:min(len(text), query.MaxBytes+utf8.UTFMax)], "")
 }
 
 func (q question) offset() int { return (q.Page - 1) * perPage }

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/solo"
+	"github.com/lohisoft/lohibot/examples/internal/demoweb"
+)
+
+// demoWorker is the name under which the list knows the visits to the demo web.
+const demoWorker = "demo web"
+
+// indexDemo visits each demo site once. If it is stopped, the index still
+// counts as new and the next start goes on.
+func (e *engine) indexDemo(ctx context.Context, userAgent string) error {
+	e.log.Info("no site given: indexing the built-in demo web")
+	if _, err := e.list.Add(ctx, crawler.Seeds(demoweb.Seeds...)); err != nil {
+		return err
+	}
+	cfg := solo.Config{Crawler: e.cfg.Crawler, Grace: e.cfg.Grace, Name: demoWorker}
+	errFinished := errors.New("the demo is finished")
+	jobs, working := errgroup.WithContext(ctx)
+	jobs.Go(func() error { return e.work(working, cfg, nil) })
+	jobs.Go(func() error { return cmp.Or(e.awaitDemo(working), errFinished) })
+	if err := jobs.Wait(); !errors.Is(err, errFinished) {
+		return err
+	}
+	if err := e.index.SetCrawler(context.WithoutCancel(ctx), userAgent); err != nil {
+		return err
+	}
+	e.log.Info("crawl finished; try a search for kava")
+	return nil
+}
+
+// awaitDemo returns when no demo site has a visit ahead of it today, and all are stored.
+func (e *engine) awaitDemo(ctx context.Context) error {
+	for ; ; sleep(ctx, 50*time.Millisecond) {
+		var done, all int
+		for _, site := range demoweb.Sites {
+			history, err := e.list.History(ctx, site)
+			if err != nil {
+				return err
+			}
+			if history.Seed != "" {
+				all++
+			}
+			if time.Until(history.NextVisit) > 24*time.Hour {
+				done++
+			}
+		}
+		status, err := e.list.Status(ctx)
+		e.progress.set(done, all)
+		if err != nil || done == all && status.Undelivered == 0 {
+			return err
+		}
+	}
+}
+
+// dropDemo takes the demo web out of an index that is given real seeds. A site
+// of the same name that a real crawl has visited stays.
+func (e *engine) dropDemo(ctx context.Context) error {
+	dropped := 0
+	for _, site := range demoweb.Sites {
+		history, err := e.list.History(ctx, site)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(history.Visits, func(v solo.Visit) bool { return v.Worker != demoWorker }) {
+			continue
+		}
+		if history.Seed != "" {
+			if err := e.list.Remove(ctx, site); err != nil {
+				return err
+			}
+		}
+		pages, err := e.index.Held(ctx, site)
+		if err == nil && len(pages) > 0 {
+			err = e.index.Put(ctx, &crawler.Result{Site: site, Started: time.Now(), Outcome: solo.Removed, Replace: true})
+		}
+		if err != nil {
+			return err
+		}
+		dropped += len(pages)
+	}
+	if dropped > 0 {
+		e.log.Info("the demo web is removed from the index", "pages", dropped)
+	}
+	return nil
+}

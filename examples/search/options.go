@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/solo"
+	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
+	"github.com/lohisoft/lohibot/examples/search/internal/web"
+)
+
+const usage = `usage: search [flags] [site ...]
+
+Crawls sites into an index and serves a search page. With no site, it fills a new
+index from a built-in demo web, and only serves any other.
+`
+
+type options struct {
+	*crawlflags.Flags
+	discovery                  *crawlflags.Discovery
+	sites                      []string
+	seeds, db, listen, contact string
+	revisit                    time.Duration
+	adaptive                   bool
+
+	userAgent    string
+	hasUserAgent bool // it was given, and is not just the default
+}
+
+// parseOptions prints its own errors.
+func parseOptions(args []string, stderr io.Writer) (o options, err error) {
+	set := crawlflags.NewSet(usage, stderr)
+	o.Flags, o.discovery = crawlflags.Register(set), crawlflags.RegisterDiscovery(set)
+	seeds := crawlflags.SeedsFlag(set)
+	set.StringVar(&o.db, "db", "search.db", "`file` of the index")
+	set.StringVar(&o.listen, "listen", "127.0.0.1:8080", "`address` to serve on")
+	set.StringVar(&o.contact, "contact", "", "email `address` or URL where site owners ask for removal (default: the one in -user-agent)")
+	set.DurationVar(&o.revisit, "revisit", 7*24*time.Hour, "time from one visit of a site to the next")
+	set.BoolVar(&o.adaptive, "adaptive", false, "visit sites that change sooner than -revisit, and still ones later")
+	o.sites, err = crawlflags.Parse(set, args)
+	o.seeds, o.userAgent = *seeds, set.Lookup("user-agent").Value.String()
+	set.Visit(func(f *flag.Flag) { o.hasUserAgent = o.hasUserAgent || f.Name == "user-agent" })
+	return o, err
+}
+
+func (o options) hasSeeds() bool { return len(o.sites) > 0 || o.seeds != "" }
+
+// listConfig checks the options, and returns all of the list's configuration but for the crawler's.
+func (o options) listConfig() (cfg solo.Config, err error) {
+	cfg = solo.Config{Interval: o.revisit, Adaptive: o.adaptive, Grace: time.Millisecond} // Ctrl-C does not wait for visits
+	cfg.Discover, cfg.MaxSites, err = o.discovery.Config()
+	switch {
+	case err != nil:
+		return cfg, err
+	case o.revisit <= 0:
+		return cfg, fmt.Errorf("%w: -revisit must be more than zero", crawlflags.ErrUsage)
+	case len(cfg.Discover) > 0 && !o.hasSeeds():
+		return cfg, fmt.Errorf("%w: -discover needs sites or -seeds to start from", crawlflags.ErrUsage)
+	case o.contact != "" && !web.IsContact(o.contact):
+		return cfg, fmt.Errorf("%w: -contact must be an email address, or a URL that begins with https:// or http://", crawlflags.ErrUsage)
+	}
+	err = cfg.Validate()
+	if bad, ok := errors.AsType[*crawler.ConfigError](err); ok && bad.Field == "Discover" {
+		return cfg, fmt.Errorf("%w: -discover: %w", crawlflags.ErrUsage, bad.Err)
+	}
+	return cfg, err
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/lohisoft/lohibot/examples/search/internal/web"
+)
+
+// progress is how far the first visits have come. The crawl sets it, and the page shows it.
+type progress struct{ latest atomic.Pointer[web.Progress] }
+
+func (p *progress) set(visited, sites int) {
+	p.latest.Store(&web.Progress{Visited: visited, Sites: sites})
+}
+
+func (p *progress) get() web.Progress {
+	if latest := p.latest.Load(); latest != nil {
+		return *latest
+	}
+	return web.Progress{}
+}
+
+// watchProgress keeps the progress current, and logs each time that the crawl runs out of work.
+func (e *engine) watchProgress(ctx context.Context) error {
+	for wasIdle := false; ctx.Err() == nil; {
+		start := time.Now()
+		status, err := e.list.Status(ctx)
+		if err != nil {
+			return err
+		}
+		e.progress.set(status.Sites-status.Unvisited, status.Sites)
+		isIdle := status.Visiting+status.Due+status.Undelivered == 0
+		if isIdle && !wasIdle {
+			e.log.Info("crawl finished; each site is visited again when it is due", "sites", status.Sites)
+		}
+		wasIdle = isIdle
+		sleep(ctx, max(250*time.Millisecond, 50*time.Since(start))) // Status reads the whole list
+	}
+	return nil
+}
