@@ -41,6 +41,14 @@ type Config struct {
 	// By default a visit stays in the language of the home page.
 	Languages []string
 
+	// Rank, if set, steers which pages the budget is spent on. It returns the
+	// candidate's rank, raised or lowered as it likes, or false to skip it. It is
+	// called when a URL is found, and again if a better link to it is; a skip is
+	// final, and otherwise the largest change counts. It is not called for the
+	// home page, the seed or a redirect's target: use Guard to rule out a URL.
+	// Visits call it concurrently.
+	Rank func(Candidate) (rank int, keep bool)
+
 	// Limits set the pause between requests (1 second by default) and the
 	// ceilings per address and per process.
 	Limits politeness.Limits

@@ -13,8 +13,8 @@
 // # Sites and visits
 //
 // A site is a registrable domain, so www.example.com and shop.example.com are
-// one. A visit starts at the home page, follows links within the site, shallow
-// ones first, and turns to the sitemaps when they run out. Every request spends
+// one. A visit starts at the home page, takes the menu's sections and then real
+// content, and turns to the sitemaps when links give little. Every request spends
 // the visit's budget, including redirects, retries and errors; only robots.txt
 // is free. A visit never follows a link or a redirect to another site.
 //

@@ -118,12 +118,16 @@ func short(url string) string {
 }
 
 // asked lists the requests. A pause other than the plain second stands before
-// the request that followed it.
+// the request that followed it. Nearly every small site ends with a try of
+// /sitemap.xml, so that is left out; choice_test.go tests it.
 func (w *world) asked() string {
 	synctest.Wait() // for a handler whose request has just been given up
 	var list []string
 	requests := w.Requests()
 	for i, r := range requests {
+		if r.Path == "/sitemap.xml" {
+			continue
+		}
 		if gap := r.Start.Sub(requests[max(i-1, 0)].End).Round(time.Second); i > 0 && gap > time.Second {
 			list = append(list, gap.String())
 		}

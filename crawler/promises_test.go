@@ -116,7 +116,7 @@ func TestP2Robots(t *testing.T) {
 		{
 			name:   "fails on a second host",
 			routes: routes{"/": page("//b.a.test/1", "//b.a.test/2"), "b.a.test/robots.txt": reply(500, "")},
-			asked:  "/R / b.a.test/R", result: "completed / until:4s",
+			asked:  "/R / b.a.test/R", result: "completed /",
 		},
 		{name: "of a host that is no more", routes: routes{"/": page("//old.a.test/")}, asked: "/R /", result: "completed replace /"},
 	})
@@ -128,7 +128,7 @@ func TestP3Pause(t *testing.T) {
 		{
 			name:   "is the longest Crawl-delay of the site's hosts",
 			routes: routes{"/robots.txt": rules("Crawl-delay: 5"), "b.a.test/robots.txt": rules("Crawl-delay: 2"), "*/*": page("//b.a.test/")},
-			asked:  "/R 5s / 5s b.a.test/R 5s b.a.test/", result: "completed replace / b.a.test/ until:20s",
+			asked:  "/R 5s / 5s b.a.test/R 5s b.a.test/", result: "completed replace / b.a.test/ until:25s",
 		},
 		{
 			name:   "is slept through while the site timeout lasts",

@@ -50,7 +50,7 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 	})
 	v.seed.Memory = "" // a result carries only the new one
 	v.queue = &queue{plan: v.plan, frontier: frontier.New(frontier.Options{
-		Site: seed.site, Languages: c.cfg.Languages, Memory: account(forLinks),
+		Site: seed.site, Languages: c.cfg.Languages, Rank: c.rankHook(seed.site), Memory: account(forLinks),
 		Skip: func(u weburl.URL, why fate.Fate) { v.skip(ctx, u, why) },
 	})}
 	v.fetcher = c.client.Open(fetch.Visit{
@@ -137,7 +137,8 @@ func (v *visit) conclude(ctx context.Context, t task, f fate.Fate, detail error)
 	}
 	v.plan.NoteFate(t.choice.URL, t.URL, f, t.home)
 	v.queue.frontier.NoteFate(t.choice, t.URL, f)
-	if f != fate.LeftSite || !t.home { // a site that has moved has skipped nothing
+	hasMoved := f == fate.LeftSite && t.home
+	if !hasMoved && !t.choice.Guess { // neither has skipped anything
 		v.skip(ctx, t.lastOnSite(f), f)
 	}
 	return nil

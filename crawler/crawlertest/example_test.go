@@ -30,7 +30,8 @@ func ExampleWeb() {
 	// Output:
 	// https://shop.test/robots.txt
 	// https://shop.test/
-	// https://shop.test/busy
 	// https://shop.test/about
 	// https://shop.test/busy
+	// https://shop.test/busy
+	// https://shop.test/sitemap.xml
 }

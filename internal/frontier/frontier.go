@@ -1,30 +1,32 @@
-// Package frontier chooses which of a site's URLs a small budget is spent on.
-// It knows nothing of the network.
+// Package frontier says which of a site's URLs is worth the next request. It
+// knows nothing of the network.
+//
+// Package rank orders the pages. This one keeps out what is never worth a
+// request, says when a sitemap is, and spells each URL as the site wants it.
 package frontier
 
 import (
-	"container/heap"
 	"iter"
 	"strings"
 
 	"github.com/lohisoft/lohibot/internal/content"
 	"github.com/lohisoft/lohibot/internal/fate"
 	"github.com/lohisoft/lohibot/internal/quota"
-	"github.com/lohisoft/lohibot/internal/sitemap"
-	"github.com/lohisoft/lohibot/internal/wall"
+	"github.com/lohisoft/lohibot/internal/rank"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-const (
-	maxSitemaps = 5
-	overhead    = 100 // roughly what a URL costs beyond its own bytes
-)
+// overhead is roughly what noting a URL costs beyond its own bytes.
+const overhead = 100
 
 // Options describe one visit.
 type Options struct {
 	Site      string
 	Languages []string // the caller's preference, in lower case
 	Memory    *quota.Account
+
+	// Rank, if set, may change the rank of a URL or refuse it.
+	Rank func(u weburl.URL, text string, rank int) (newRank int, keep bool)
 
 	// Skip is told, once, of each URL that is turned down when it is found.
 	Skip func(weburl.URL, fate.Fate)
@@ -35,223 +37,281 @@ type Choice struct {
 	URL     weburl.URL
 	Sitemap bool // or a feed
 	Seed    bool
+	Guess   bool // nothing on the site names it, so it is no loss if it is not there
+
+	linked weburl.URL // URL as its link spelled it, if that was otherwise
 }
 
-// A Frontier is the URLs of one visit. It hands out each at most once: shallow
-// ones first, a section at a time, and those with a query last.
+// A Frontier is the URLs of one visit. It hands out each at most once.
 type Frontier struct {
-	opts         Options
-	seed         weburl.URL
-	states       map[weburl.URL]state
-	sections     map[section]int32
-	queue        queue
-	added        int32
-	held         []weburl.URL
-	home         string // the preferred origin
-	sitemaps     []weburl.URL
-	sitemapsRead int
-	httpsOnly    map[string]bool // HTTP origins that have moved a page to HTTPS for good
+	opts     Options
+	seed     weburl.URL
+	pages    *rank.Queue
+	sitemaps sitemaps
+	spelling spelling
+	states   map[weburl.URL]state
+	noFollow []weburl.URL
+	second   []weburl.URL // other spellings of pages whose first spelling gave nothing
 }
 
 type state uint8
 
 const (
 	unknown state = iota
-	held
-	queued
-	rejected
+	noFollow
+	refused
 	taken
 )
 
-// A section is the URLs of one depth under one first path segment.
-type section struct {
-	prefix   weburl.URL
-	depth    int16
-	hasQuery bool
-}
-
 // New returns an empty Frontier.
 func New(opts Options) *Frontier {
-	return &Frontier{opts: opts, states: map[weburl.URL]state{}, sections: map[section]int32{}, httpsOnly: map[string]bool{}}
+	f := &Frontier{opts: opts, states: map[weburl.URL]state{}}
+	ranking := rank.Options{Site: opts.Site, Languages: opts.Languages, Admit: f.admit}
+	if opts.Rank != nil {
+		ranking.Hook = f.askCaller
+	}
+	f.pages = rank.New(ranking)
+	return f
 }
 
 // Start gives the seed, on the origin where the site was found. The visit itself
 // asks for that origin's home page first. It may call Start again with another origin.
-func (f *Frontier) Start(seed weburl.URL) { f.seed = seed }
+func (f *Frontier) Start(seed weburl.URL) {
+	f.seed = seed
+	f.pages.SetSeed(seed)
+}
 
 // Next hands out the best URL, if any is left.
 func (f *Frontier) Next(requestsLeft int) (Choice, bool) {
-	if f.seed != "" && f.Take(f.seed) {
-		return Choice{URL: f.seed, Seed: true}, true
-	}
-	for len(f.queue) > 0 {
-		u := heap.Pop(&f.queue).(item).url
-		if f.httpsOnly[u.Origin()] && f.Take(u) {
-			u = withHTTPS(u)
+	for {
+		c, ok := f.best(requestsLeft)
+		if !ok {
+			return Choice{}, false
 		}
-		if f.Take(u) {
-			return Choice{URL: u}, true
+		if c.Sitemap && f.states[c.URL] != taken {
+			f.states[c.URL] = taken
+			f.sitemaps.asked++
+			return c, true
+		}
+		if !c.Sitemap && f.Take(c.URL) {
+			return c, true
 		}
 	}
+}
+
+// best removes the best URL from its list. It may have been asked for already.
+func (f *Frontier) best(requestsLeft int) (_ Choice, ok bool) {
+	if seed := f.seed; seed != "" {
+		f.seed = ""
+		c := f.respelled(seed)
+		c.Seed = true
+		return c, true
+	}
+	if len(f.second) > 0 {
+		u := f.second[0]
+		f.second = f.second[1:]
+		return Choice{URL: u}, true
+	}
+	u, isPoor, ok := f.pages.Peek()
 	// A sitemap is worth a request only if one is left for a page.
-	for len(f.sitemaps) > 0 && f.sitemapsRead < maxSitemaps && requestsLeft > 1 {
-		u := f.sitemaps[0]
-		f.sitemaps = f.sitemaps[1:]
-		if f.Take(u) {
-			f.sitemapsRead++
-			return Choice{URL: u, Sitemap: true}, true
+	if (!ok || isPoor) && requestsLeft > 1 {
+		if sitemap, isGuess := f.sitemaps.next(); sitemap != "" {
+			return Choice{URL: f.spelling.origin(sitemap), Sitemap: true, Guess: isGuess}, true
 		}
 	}
-	return Choice{}, false
+	if !ok {
+		return Choice{}, false
+	}
+	f.pages.Take(u)
+	return f.respelled(u), true
+}
+
+func (f *Frontier) respelled(u weburl.URL) Choice {
+	if better := f.spelling.apply(u); better != u && f.states[u] != taken {
+		return Choice{URL: better, linked: u}
+	}
+	return Choice{URL: u}
 }
 
 // Take marks u as dealt with, and reports false if it already was. The visit
 // calls it for the URLs that it comes to by itself, such as a redirect's target.
 func (f *Frontier) Take(u weburl.URL) bool {
-	was := f.states[u]
+	if f.states[u] == taken {
+		return false
+	}
 	f.states[u] = taken
-	return was != taken
+	f.pages.Take(u)
+	return true
 }
 
 // AddPage takes in the links of a page that was read. On a revisit it may be a
 // remembered page, which has only its links to the other stored pages.
 func (f *Frontier) AddPage(p *content.Page, isHome bool) {
+	page := rank.Page{URL: p.URL, IsHome: isHome, Lang: p.Lang, NearEmpty: p.NearEmpty, Digest: p.Digest, Links: p.Links}
+	for i := range p.Links {
+		if u := weburl.URL(p.Links[i].URL); p.Links[i].NoFollow && f.states[u] == unknown && f.note(u, noFollow) {
+			f.noFollow = append(f.noFollow, u)
+		}
+	}
 	if isHome {
-		f.home = p.URL.Origin()
+		f.sitemaps.home = p.URL
 	}
-	for _, link := range p.Links {
-		if u := weburl.URL(link.URL); link.NoFollow {
-			f.hold(u)
-		} else {
-			f.add(u)
+	if p.NoFollow {
+		f.sitemaps.home = "" // the site does not want us to look further by ourselves
+	} else {
+		f.addRelated(p, &page)
+	}
+	f.pages.AddPage(&page)
+	if isHome && p.NearEmpty {
+		f.addSplashTarget(&page)
+	}
+}
+
+// addRelated gives page the URLs that p has outside its links.
+func (f *Frontier) addRelated(p *content.Page, page *rank.Page) {
+	for _, alternate := range p.Alternates {
+		if u := f.own(alternate.URL); u != "" {
+			alternate.URL = string(u)
+			page.Alternates = append(page.Alternates, alternate)
+		}
+	}
+	for _, frame := range p.Frames {
+		if u := f.own(frame); u != "" {
+			page.Frames = append(page.Frames, u)
+		}
+	}
+	page.Next = f.own(p.DelayedRefresh)
+	if page.IsHome && len(p.Feeds) > 0 {
+		f.sitemaps.feed = f.own(p.Feeds[0])
+	}
+}
+
+// addSplashTarget finds the site behind a home page that only leads to an index
+// file. Elsewhere /index.php is taken to be / and is not asked for.
+func (f *Frontier) addSplashTarget(home *rank.Page) {
+	targets := home.Frames
+	for _, link := range home.Links {
+		if !link.NoFollow && (len(home.Links) == 1 || len(home.Links) <= 3 && !strings.Contains(link.URL, ".htm")) {
+			targets = append(targets, weburl.URL(link.URL))
+		}
+	}
+	for _, u := range targets {
+		if u.Path() != home.URL.Path() && u.Path() != "/" && rank.IsSamePage(u, home.URL) {
+			f.second = append(f.second, u)
+			return
 		}
 	}
 }
 
-// AddSitemap takes in a sitemap that robots.txt or an index names.
-func (f *Frontier) AddSitemap(base weburl.URL, ref string) {
-	if len(f.sitemaps) >= 4*maxSitemaps { // some will be repeats
-		return
+// own returns an absolute URL in our spelling if it is on the site, or else "".
+func (f *Frontier) own(href string) weburl.URL {
+	if href == "" {
+		return ""
 	}
-	if u, err := base.Follow(ref); err == nil && content.IsOnSite(u.Host(), f.opts.Site) {
-		f.sitemaps = append(f.sitemaps, u)
-	} else if err == nil {
-		f.opts.Skip(u, fate.OffSite)
+	if u, err := weburl.Clean(href); err == nil && content.IsOnSite(u.Host(), f.opts.Site) {
+		return u
 	}
-}
-
-// AddEntries takes in what the sitemap at base lists.
-func (f *Frontier) AddEntries(base weburl.URL, entries []sitemap.Entry) {
-	for _, e := range entries {
-		if e.IsSitemap {
-			f.AddSitemap(base, e.URL)
-		} else if u, err := base.Follow(e.URL); err == nil && content.IsOnSite(u.Host(), f.opts.Site) {
-			f.add(u)
-		}
-	}
+	return ""
 }
 
 // NoteRedirect tells of each redirect within the site.
 func (f *Frontier) NoteRedirect(from, to weburl.URL, permanent bool) {
-	if permanent && from.Scheme() == "http" && to == withHTTPS(from) {
-		f.httpsOnly[from.Origin()] = true
-	}
+	f.spelling.learn(from, to, permanent)
+	f.pages.Moved(from, to)
 }
 
 // NoteFate tells what came of a choice in the end, and at which URL.
-func (f *Frontier) NoteFate(Choice, weburl.URL, fate.Fate) {}
+func (f *Frontier) NoteFate(c Choice, at weburl.URL, what fate.Fate) {
+	if c.Sitemap {
+		return
+	}
+	switch what {
+	case fate.Stored, fate.Unchanged:
+		f.sitemaps.records++
+		f.pages.Stored(c.URL)
+	case fate.Duplicate, fate.Known:
+		f.pages.Repeated(c.URL)
+	case fate.NoIndex, fate.NotHTML, fate.LeftSite:
+		f.pages.Wasted(c.URL)
+	case fate.Missing, fate.BadRedirect, fate.OtherStatus:
+		if !f.tryOtherSpelling(c, at) {
+			f.pages.Wasted(c.URL)
+		}
+	case fate.Disallowed, fate.AllDisallowed, fate.RobotsFailed, fate.HostDown, fate.NoSuchHost, fate.NotConnected, fate.SkippedByCaller:
+		f.tryOtherSpelling(c, at)
+	}
+}
+
+// tryOtherSpelling queues the URL as a link spelled it, and reports whether there is such a one.
+func (f *Frontier) tryOtherSpelling(c Choice, at weburl.URL) bool {
+	if at != c.URL { // it was redirected, so the spelling was not at fault
+		return false
+	}
+	other := c.linked
+	if other != "" {
+		f.spelling.forget(c.linked, c.URL)
+	} else {
+		other = f.pages.Spare(c.URL)
+	}
+	if other == "" || f.states[other] == taken {
+		return false
+	}
+	f.second = append(f.second, other)
+	return true
+}
 
 // Left yields the URLs that were never handed out, and why.
 func (f *Frontier) Left() iter.Seq2[weburl.URL, fate.Fate] {
 	return func(yield func(weburl.URL, fate.Fate) bool) {
-		for _, u := range f.held {
-			if f.states[u] == held && !yield(u, fate.NoFollow) {
+		for _, u := range f.noFollow {
+			if f.states[u] == noFollow && !f.pages.Knows(u) && !yield(u, fate.NoFollow) {
 				return
 			}
 		}
-		for _, it := range f.queue {
-			if f.states[it.url] == queued && !yield(it.url, fate.NotReached) {
+		for _, u := range f.second {
+			if f.states[u] != taken && !yield(u, fate.NotReached) {
+				return
+			}
+		}
+		for u := range f.pages.Left() {
+			if !yield(u, fate.NotReached) {
 				return
 			}
 		}
 	}
 }
 
-// Unwanted returns why u is never worth a request, if that is so.
-func Unwanted(u weburl.URL) (why fate.Fate, unwanted bool) {
+// admit reports whether a new URL may be queued, at a cost in bytes.
+func (f *Frontier) admit(u weburl.URL, bytes int) bool {
+	if f.states[u] >= refused {
+		return false
+	}
+	why, unwanted := Unwanted(u)
 	switch {
-	case IsFile(u):
-		return fate.File, true
-	case IsAction(u), wall.IsSignInLink(u):
-		return fate.Action, true
-	}
-	return 0, false
-}
-
-func withHTTPS(u weburl.URL) weburl.URL { return "https" + u[len(u.Scheme()):] }
-
-func (f *Frontier) add(u weburl.URL) {
-	if f.states[u] >= queued {
-		return
-	}
-	if why, unwanted := Unwanted(u); unwanted {
-		f.set(u, rejected)
+	case unwanted:
+		f.note(u, refused)
 		f.opts.Skip(u, why)
-		return
-	}
-	if !f.set(u, queued) {
+	case !f.opts.Memory.Take(bytes):
 		f.opts.Skip(u, fate.OverLimit)
-		return
+	default:
+		return true
 	}
-	s := sectionOf(u)
-	score := int32(s.depth) + f.sections[s]
-	f.sections[s]++
-	if f.home != "" && u.Origin() != f.home {
-		score += 3 // such hosts are often a webmail or an intranet
-	}
-	if s.hasQuery {
-		score += 1 << 24
-	}
-	heap.Push(&f.queue, item{u, score, f.added})
-	f.added++
+	return false
 }
 
-// hold notes u without queuing it, unless a later add does.
-func (f *Frontier) hold(u weburl.URL) {
-	if f.states[u] == unknown && f.set(u, held) {
-		f.held = append(f.held, u)
+func (f *Frontier) askCaller(u weburl.URL, text string, rank int) (newRank int, keep bool) {
+	newRank, keep = f.opts.Rank(u, text, rank)
+	if !keep {
+		f.opts.Skip(u, fate.SkippedByCaller)
 	}
+	return newRank, keep
 }
 
-func (f *Frontier) set(u weburl.URL, s state) bool {
+// note sets the state of u, and reports whether there was memory for that.
+func (f *Frontier) note(u weburl.URL, s state) bool {
 	if f.states[u] == unknown && !f.opts.Memory.Take(len(u)+overhead) {
 		return false
 	}
 	f.states[u] = s
 	return true
-}
-
-func sectionOf(u weburl.URL) section {
-	path := strings.TrimSuffix(u.Path(), "/")
-	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
-	return section{u[:len(u.Root())+len(first)], int16(strings.Count(path, "/")), u.Query() != ""}
-}
-
-type item struct {
-	url          weburl.URL
-	score, order int32
-}
-
-type queue []item
-
-func (q queue) Len() int      { return len(q) }
-func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q queue) Less(i, j int) bool {
-	return q[i].score < q[j].score || q[i].score == q[j].score && q[i].order < q[j].order
-}
-func (q *queue) Push(x any) { *q = append(*q, x.(item)) }
-func (q *queue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
 }

@@ -4,13 +4,15 @@ import (
 	"path"
 	"strings"
 
+	"github.com/lohisoft/lohibot/internal/fate"
+	"github.com/lohisoft/lohibot/internal/wall"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 var (
 	fileTypes = wordSet(`jpg jpeg png gif webp avif heic svg ico bmp tif tiff psd eps
 		mp3 m4a aac wav flac ogg oga opus mp4 m4v mov avi wmv mkv webm mpg mpeg flv swf m3u8
-		pdf doc docx xls xlsx ppt pptx odt ods odp rtf csv txt epub mobi ics vcf gpx kml dwg
+		pdf doc docx xls xlsx ppt pptx odt ods odp rtf csv txt bib epub mobi ics vcf gpx kml dwg
 		zip gz tgz bz2 xz zst 7z rar tar iso dmg exe msi apk deb rpm pkg jar bin torrent
 		css js mjs json xml rss atom woff woff2 ttf otf eot wasm`)
 
@@ -26,6 +28,17 @@ var (
 	actionValues = wordSet(`add addtocart add_to_cart add-to-cart buy buy_now cart checkout delete remove edit
 		login logout logoff signout unsubscribe vote`)
 )
+
+// Unwanted returns why u is never worth a request, if that is so.
+func Unwanted(u weburl.URL) (why fate.Fate, unwanted bool) {
+	switch {
+	case IsFile(u):
+		return fate.File, true
+	case IsAction(u), wall.IsSignInLink(u):
+		return fate.Action, true
+	}
+	return 0, false
+}
 
 func wordSet(words string) map[string]bool {
 	set := map[string]bool{}

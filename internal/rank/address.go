@@ -1,0 +1,126 @@
+package rank
+
+import (
+	"strings"
+
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// An address is a URL taken apart, in lower case, for the rules that judge it by its looks.
+type address struct {
+	host  string // without www.
+	path  string // without its first and last slash, and without an index file
+	query string
+}
+
+func addressOf(u weburl.URL) address {
+	key := strings.ToLower(pageKey(u))
+	key, query, _ := strings.Cut(key, "?")
+	host, path, _ := strings.Cut(key, "/")
+	return address{host, path, query}
+}
+
+// pageKey is the same for the spellings of a URL that nearly always are one
+// page: whatever the scheme, and with or without www., a final slash or an index file.
+func pageKey(u weburl.URL) string {
+	key := strings.TrimPrefix(string(u[len(u.Scheme())+len("://"):]), "www.")
+	path, query, hasQuery := strings.Cut(key, "?")
+	short := strings.TrimSuffix(withoutIndexFile(path), "/")
+	switch {
+	case !hasQuery:
+		return short
+	case short == path:
+		return key
+	}
+	return short + "?" + query
+}
+
+// IsSamePage reports whether a Queue takes two URLs for one page.
+func IsSamePage(a, b weburl.URL) bool { return pageKey(a) == pageKey(b) }
+
+func withoutIndexFile(path string) string {
+	slash := strings.LastIndexByte(path, '/')
+	switch path[slash+1:] {
+	case "index.html", "index.htm", "index.php", "index.shtml", "index.asp", "index.aspx", "index.jsp",
+		"default.asp", "default.aspx", "Default.asp", "Default.aspx", "default.htm", "default.html":
+		return path[:slash+1]
+	}
+	return path
+}
+
+// split returns a path's folder, and its last segment without an extension.
+func split(path string) (folder, name string) {
+	slash := strings.LastIndexByte(path, '/')
+	folder, name = path[:max(slash, 0)], path[slash+1:]
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 && dot+1 < len(name) && !isDigit(name[dot+1]) {
+		name = name[:dot]
+	}
+	return folder, name
+}
+
+// below returns the part of path inside folder, and whether it is inside.
+func below(path, folder string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(path, folder)
+	switch {
+	case folder == "":
+		return path, true
+	case ok && (rest == "" || rest[0] == '/'):
+		return strings.TrimPrefix(rest, "/"), true
+	}
+	return path, false
+}
+
+// folderOf returns the folder that a visitor who opens u is in.
+func folderOf(u weburl.URL) string {
+	path := strings.ToLower(u.Path())
+	return strings.Trim(path[:strings.LastIndexByte(path, '/')], "/")
+}
+
+// depth counts the folders of a path. Numbers, as in a post's date, do not count.
+func depth(path string) (n int) {
+	folder, _ := split(path)
+	for segment := range strings.SplitSeq(folder, "/") {
+		if segment != "" && !isNumber(segment) {
+			n++
+		}
+	}
+	return n
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isNumber(s string) bool {
+	for i := range len(s) {
+		if !isDigit(s[i]) {
+			return false
+		}
+	}
+	return s != ""
+}
+
+// A shape is a hash of a text in which all numbers count as the same.
+type shape uint64
+
+// shapeOf is FNV-1a. It needs no random seed: a collision only changes a rank.
+func shapeOf(parts ...string) shape {
+	const offset, prime = 14695981039346656037, 1099511628211
+	hash := shape(offset)
+	for _, part := range parts {
+		for i := 0; i < len(part); i++ {
+			c := part[i]
+			switch {
+			case c == '%' && i+2 < len(part): // the digits of an escape are no number
+				hash = (hash ^ shape(part[i+1])) * prime
+				c = part[i+2]
+				i += 2
+			case isDigit(c) && i+1 < len(part) && isDigit(part[i+1]):
+				continue
+			case isDigit(c):
+				c = '0'
+			}
+			hash = (hash ^ shape(c)) * prime
+		}
+		hash *= prime
+	}
+	return hash
+}

@@ -1,0 +1,195 @@
+package rank
+
+import (
+	"cmp"
+	"slices"
+)
+
+// languages knows which of a site's languages the visit stays in.
+type languages struct {
+	preferred []string // the caller's, best first
+
+	chosen     string // the language, or "" if no page has told
+	chosenMark string // how its URLs are marked, or "" if they are not
+	offered    int    // how many others the home page offers
+
+	// known says of a mark whether it is a language on this site, where there is evidence.
+	known map[string]bool
+}
+
+func (l *languages) isLanguage(m mark) bool {
+	if is, found := l.known[m.code]; found {
+		return is
+	}
+	return m.isSure
+}
+
+// isForeign reports whether a URL, which a link says is in hreflang, is in
+// another language than the chosen one.
+func (l *languages) isForeign(m mark, hreflang string) bool {
+	switch {
+	case m.code != "" && m.code == l.chosenMark:
+		return false
+	case m.code != "" && l.isLanguage(m):
+		// A site without marks may keep a part in /docs/en/. Its /en/ is a twin of the home page.
+		return l.chosenMark != "" || m.isHome || languageOf(m.code) != l.chosen
+	}
+	return hreflang != "" && hreflang != "x-default" && l.chosen != "" && languageOf(hreflang) != l.chosen
+}
+
+// An offer is a link to one of the site's languages.
+type offer struct {
+	link
+	tag        string // its hreflang, or else its mark
+	fromPicker bool
+}
+
+// confirm learns from a page's links which marks are languages.
+func (l *languages) confirm(own mark, links []link) {
+	sure := map[string]bool{}
+	for _, k := range links {
+		m := k.to.mark
+		if m.code == "" {
+			continue
+		}
+		if languageOf(k.Lang) == languageOf(m.code) || m.isHome && namesLanguage(k.Text, m.code) {
+			l.known[m.code] = true
+		}
+		if m.isHome && l.isLanguage(m) {
+			sure[m.code] = true
+		}
+	}
+	// Beside /de/ and /fr/, or seen from /en/, the folder /it/ is Italian.
+	if len(sure) < 2 && (own.code == "" || !l.isLanguage(own)) {
+		return
+	}
+	for _, k := range links {
+		if _, found := l.known[k.to.mark.code]; k.to.mark.isHome && !found {
+			l.known[k.to.mark.code] = true
+		}
+	}
+}
+
+// learn takes in a page other than the home page, whose language tag is lang.
+// It reports whether the page's mark has turned out to be no language.
+func (l *languages) learn(page *candidate, lang string, links []link) (cleared bool) {
+	m := page.mark
+	l.confirm(mark{}, links)
+	if m.code == "" && page.value == doorway && l.chosen == "" {
+		l.chosen = languageOf(lang)
+	}
+	if _, found := l.known[m.code]; found || m.code == "" || m.code == l.chosenMark || lang == "" {
+		return false
+	}
+	if languageOf(lang) == languageOf(m.code) {
+		l.known[m.code] = true
+	} else if languageOf(lang) == l.chosen && m.code != "en" { // /de/ is data engineering
+		l.known[m.code] = false
+		return m.isSure
+	}
+	return false
+}
+
+// choose settles the language on the page where the visit starts. If the visit
+// should go on in another version of it, choose returns the link to that.
+func (l *languages) choose(own mark, p *Page, links []link) *offer {
+	l.confirm(own, links)
+	l.chosen, l.chosenMark = languageOf(p.Lang), ""
+	unmarked, commonest, most := l.countMarks(links)
+	switch {
+	case own.code != "" && (l.isLanguage(own) || languageOf(own.code) == l.chosen):
+		l.chosen, l.chosenMark = languageOf(own.code), own.code
+	case most >= 2 && most > unmarked: // the home page is /, and the others are in /sk/
+		l.chosen, l.chosenMark = languageOf(commonest), commonest
+	}
+	var offers []offer
+	others := map[string]bool{}
+	for _, k := range links {
+		if m := k.to.mark; k.Lang != "" || m.isHome && l.isLanguage(m) {
+			tag := cmp.Or(k.Lang, m.code)
+			offers = append(offers, offer{link: k, tag: tag})
+			if tag != "x-default" && languageOf(tag) != l.chosen {
+				others[languageOf(tag)] = true
+			}
+		}
+	}
+	l.offered = len(others)
+	if !p.IsHome { // the seed has said which version is wanted
+		return nil
+	}
+
+	isPicker := l.chosenMark == "" && len(offers) > 0 &&
+		(unmarked == 0 || unmarked <= 2 && p.NearEmpty && len(offers) >= 2 && (p.Lang == "" || find(offers, p.Lang) != nil))
+	way := l.preferredOf(offers, isPicker)
+	if way == nil && isPicker {
+		way = cmp.Or(find(offers, "x-default"), find(offers, "en"), find(offers, p.Lang), &offers[0])
+	}
+	if way == nil {
+		return nil
+	}
+	way.fromPicker = isPicker
+	l.chosen, l.chosenMark = languageOf(way.tag), way.to.mark.code
+	if way.tag == "x-default" {
+		l.chosen = languageOf(l.chosenMark)
+	}
+	return way
+}
+
+// preferredOf returns the offer that the caller prefers to the page that makes it, or nil.
+func (l *languages) preferredOf(offers []offer, isPicker bool) *offer {
+	for _, tag := range l.preferred {
+		if languageOf(tag) == l.chosen && !isPicker {
+			return nil
+		}
+		if o := find(offers, tag); o != nil {
+			return o
+		}
+	}
+	return nil
+}
+
+// countMarks counts the links to ordinary pages: those without a language's
+// mark, and those with the commonest one.
+func (l *languages) countMarks(links []link) (unmarked int, commonest string, most int) {
+	counts := map[string]int{}
+	for _, k := range links {
+		switch m := k.to.mark; {
+		case k.Lang != "", k.to.convention != nil && k.to.convention.points < 0:
+		case m.code == "":
+			unmarked++
+		case !m.isHome:
+			counts[m.code]++
+			if counts[m.code] > most && (l.isLanguage(m) || languageOf(m.code) == l.chosen) {
+				commonest, most = m.code, counts[m.code]
+			}
+		case !l.isLanguage(m):
+			unmarked++
+		}
+	}
+	for code, n := range counts {
+		if code != commonest && !l.isLanguage(mark{code: code, isSure: !doubtfulCodes[code]}) {
+			unmarked += n
+		}
+	}
+	return unmarked, commonest, most
+}
+
+// find returns the offer with a tag, or else the first in its language, or nil.
+func find(offers []offer, tag string) *offer {
+	i := slices.IndexFunc(offers, func(o offer) bool { return o.tag == tag })
+	if i < 0 {
+		i = slices.IndexFunc(offers, func(o offer) bool { return languageOf(o.tag) == languageOf(tag) })
+	}
+	if i < 0 {
+		return nil
+	}
+	return &offers[i]
+}
+
+// isWanted reports whether a language's home page is worth a request even on a large site.
+func (l *languages) isWanted(m mark, hreflang string) bool {
+	const fewLanguages = 4
+	language := languageOf(cmp.Or(hreflang, m.code))
+	isPreferred := slices.ContainsFunc(l.preferred, func(p string) bool { return languageOf(p) == language })
+	return language != l.chosen && (l.offered <= fewLanguages || language == "en" || isPreferred)
+}

@@ -1,0 +1,270 @@
+// Package rank orders the pages of a site as a visitor would: the menu's
+// sections, then real content, and last what nobody searches for.
+//
+// It goes by what pages say of a URL and by how the URL looks, and learns from
+// what came of earlier requests. The same pages always give the same order.
+package rank
+
+import (
+	"container/heap"
+	"iter"
+	"strings"
+
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// Options describe one visit.
+type Options struct {
+	Site      string
+	Languages []string // the caller's preference, in lower case
+
+	// Hook, if set, may change a URL's rank or refuse it. It is asked when the
+	// URL is found, and again when a better link to it is.
+	Hook func(u weburl.URL, text string, rank int) (newRank int, keep bool)
+
+	// Admit is asked before a URL is first kept, with the bytes that it will cost.
+	Admit func(u weburl.URL, bytes int) bool
+}
+
+// A Queue holds the pages that a visit knows of. It hands out each page once,
+// however many spellings its URL has.
+type Queue struct {
+	opts      Options
+	pages     map[string]*candidate // by pageKey
+	waiting   byScore
+	languages languages
+	kinds     map[shape]tally
+	digests   map[uint64]int // how many pages had each
+	pagesRead int32
+
+	home       address // its path is the home page's folder
+	seedKey    string  // the pageKey of a seed that is not the home page
+	seedFolder string
+	hasMenu    bool // an entry page has one
+}
+
+// A candidate is a page that is known by links to it.
+type candidate struct {
+	url      weburl.URL
+	spare    weburl.URL // another spelling, to try if url fails
+	hreflang string
+
+	// How its URL looks.
+	mark       mark
+	convention *convention
+	kinds      [kindCount]shape
+	looks      int16
+	inSeed     bool // it is in the seed's folder
+
+	// What the links to it say.
+	value          int16 // of the best one
+	inbound        int16 // points for the others
+	children       int16 // points for the pages below it
+	hops           uint8 // clicks from an entry page
+	inTopMenu      bool
+	hasText        bool
+	excused        bool // from its convention
+	isLanguageHome bool
+	lastSource     int32 // the number of the page that last linked to it
+
+	adjustment int32 // by the hook
+	score      int32 // when it was last computed; it may have fallen since
+	order      int32
+	index      int32 // in Queue.waiting, or one of the two below
+}
+
+const (
+	notQueued = -1
+	handedOut = -2 // or refused
+
+	overhead = 280 // what a candidate costs beyond its URL
+)
+
+// New returns an empty Queue.
+func New(opts Options) *Queue {
+	return &Queue{
+		opts: opts, pages: map[string]*candidate{}, kinds: map[shape]tally{}, digests: map[uint64]int{},
+		languages: languages{preferred: opts.Languages, known: map[string]bool{}},
+	}
+}
+
+// SetSeed gives the URL that the caller asked for. If it is in a folder, the
+// pages there come before all others.
+func (q *Queue) SetSeed(seed weburl.URL) {
+	q.seedKey, q.seedFolder = "", ""
+	if pageKey(seed) == pageKey(seed.Root()) {
+		return
+	}
+	q.seedKey, q.seedFolder = pageKey(seed), folderOf(seed)
+	if path := addressOf(seed).path; !strings.Contains(path[len(q.seedFolder):], ".") {
+		q.seedFolder = path // /~ann is a folder too
+	}
+}
+
+// Peek returns the best URL, if any is left. It is a poor one if it is of those
+// that come last, or if the links seem to go on for ever, as a calendar's do.
+func (q *Queue) Peek() (u weburl.URL, isPoor, ok bool) {
+	// Most of what is learned lowers the scores of many URLs at once, so a score
+	// is brought up to date only when it reaches the top. Each such loss has a
+	// limit, so each URL is moved only a few times.
+	for len(q.waiting) > 0 {
+		best := q.waiting[0]
+		score := q.scoreOf(best)
+		if score >= best.score {
+			return best.url, score <= 0 || best.adjustment <= 0 && q.isEndless(best), true
+		}
+		best.score = score
+		heap.Fix(&q.waiting, 0)
+	}
+	return "", false, false
+}
+
+// Take notes that u's page is being asked for.
+func (q *Queue) Take(u weburl.URL) {
+	c := q.visited(u)
+	if c.index != handedOut {
+		q.remove(c)
+		q.countRequest(c)
+	}
+}
+
+// Moved notes a redirect.
+func (q *Queue) Moved(from, to weburl.URL) {
+	if pageKey(from) == q.seedKey {
+		q.SetSeed(to)
+	}
+	source, target := q.visited(from), q.visited(to)
+	target.hops = min(source.hops, target.hops)
+	q.remove(target)
+}
+
+// Spare returns another spelling of u that a link has, once, or "".
+func (q *Queue) Spare(u weburl.URL) (spare weburl.URL) {
+	c := q.visited(u)
+	spare, c.spare = c.spare, ""
+	return spare
+}
+
+// Knows reports whether u's page has been queued or asked for.
+func (q *Queue) Knows(u weburl.URL) bool { return q.pages[pageKey(u)] != nil }
+
+// Left yields the URLs that were never handed out, roughly the best first.
+func (q *Queue) Left() iter.Seq[weburl.URL] {
+	return func(yield func(weburl.URL) bool) {
+		for _, c := range q.waiting {
+			if !yield(c.url) {
+				return
+			}
+		}
+	}
+}
+
+// visited returns the candidate for a URL that the visit has come to.
+func (q *Queue) visited(u weburl.URL) *candidate {
+	if c := q.pages[pageKey(u)]; c != nil {
+		return c
+	}
+	return q.insert(u)
+}
+
+// found returns the candidate for a URL that is linked to, or nil if it is not admitted.
+func (q *Queue) found(u weburl.URL) *candidate {
+	key := pageKey(u)
+	c := q.pages[key]
+	switch {
+	case c == nil:
+		size := len(u) + overhead
+		if strings.ContainsFunc(string(u), func(r rune) bool { return r == '?' || 'A' <= r && r <= 'Z' }) {
+			size += 2 * len(u) // its key and its mark may be parts of copies
+		}
+		if q.opts.Admit(u, size) {
+			return q.insert(u)
+		}
+	case c.url != u && c.spare == "" && c.index != handedOut && q.opts.Admit(u, len(u)):
+		c.spare = u
+		// Of /a and /a/, the first is more often a redirect.
+		if strings.HasSuffix(string(u), "/") && u[:len(u)-1] == c.url {
+			c.url, c.spare = u, c.url
+		}
+	}
+	return c
+}
+
+func (q *Queue) insert(u weburl.URL) *candidate {
+	key := pageKey(u)
+	c := &candidate{url: u, value: noValue, hops: maxHops, order: int32(len(q.pages)), index: notQueued}
+	q.look(c, addressOf(u))
+	q.pages[key] = c
+	return c
+}
+
+// update puts a candidate in its place after its score may have risen.
+func (q *Queue) update(c *candidate) {
+	if c.index == handedOut || c.value == noValue {
+		return
+	}
+	before := c.score
+	c.score = q.scoreOf(c)
+	if c.index == notQueued {
+		heap.Push(&q.waiting, c)
+	} else if c.score != before {
+		heap.Fix(&q.waiting, int(c.index))
+	}
+}
+
+func (q *Queue) updateAll() {
+	for _, c := range q.waiting {
+		c.score = q.scoreOf(c)
+	}
+	heap.Init(&q.waiting)
+}
+
+func (q *Queue) remove(c *candidate) {
+	if c.index >= 0 {
+		heap.Remove(&q.waiting, int(c.index))
+	}
+	c.index = handedOut
+}
+
+// askHook lets the caller adjust a candidate. Of several answers, the strongest counts.
+func (q *Queue) askHook(c *candidate, text string) {
+	const limit = 1_000_000
+	if q.opts.Hook == nil || c.index == handedOut {
+		return
+	}
+	ours := int(q.scoreOf(c) - c.adjustment)
+	theirs, keep := q.opts.Hook(c.url, text, ours)
+	if !keep {
+		q.remove(c)
+		return
+	}
+	if change := int32(min(max(theirs, -limit), limit) - ours); max(change, -change) > max(c.adjustment, -c.adjustment) {
+		c.adjustment = change
+	}
+}
+
+// byScore is a heap with the best candidate on top. Of equals, that is the one found first.
+type byScore []*candidate
+
+func (h byScore) Len() int { return len(h) }
+
+func (h byScore) Less(i, j int) bool {
+	return h[i].score > h[j].score || h[i].score == h[j].score && h[i].order < h[j].order
+}
+
+func (h byScore) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].index, h[j].index = int32(i), int32(j)
+}
+
+func (h *byScore) Push(x any) {
+	c := x.(*candidate)
+	c.index = int32(len(*h))
+	*h = append(*h, c)
+}
+
+func (h *byScore) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
