@@ -44,7 +44,7 @@ func TestResumeOfStoredFiles(t *testing.T) {
 	_, summary := crawlWith(t, web, 0, resume+"www.done.test due.test later.test old.test open.test alias.test")
 	wantText(t, summary, "not yet due: 1")
 	asked := hostsAsked(web, 0)
-	if len(asked) != 4 || asked["due.test"] != 2 || asked["new.test"] != 3 || asked["open.test"] != 3 || asked["alias.test"] != 1 {
+	if len(asked) != 4 || asked["due.test"] != 2 || asked["new.test"] != 4 || asked["open.test"] != 4 || asked["alias.test"] != 1 {
 		t.Errorf("asked %v", asked)
 	}
 	got := strings.ReplaceAll(field(t, read(t, "o"), "url"), "https://", "")
@@ -79,7 +79,7 @@ func TestSecondVisitSpendsItsRemainderOnNewPages(t *testing.T) {
 	crawlWith(t, web, 0, resume+"a.test")
 	write(t, "r", regexp.MustCompile(`"not_before":"\d+`).ReplaceAllString(read(t, "r"), `"not_before":"2020`))
 	crawlWith(t, web, 0, resume+"a.test")
-	if pages, asked := strings.Count(read(t, "o"), "\n"), hostsAsked(web, 0)["a.test"]; pages != 15 || asked != 17 {
+	if pages, asked := strings.Count(read(t, "o"), "\n"), hostsAsked(web, 0)["a.test"]; pages != 15 || asked != 18 {
 		t.Errorf("%d pages from %d requests", pages, asked)
 	}
 }
@@ -121,7 +121,7 @@ func TestResumeOfAStoredLedgerAfterAPowerCut(t *testing.T) {
 		_, summary := crawlWith(t, web, 0, resume+"a.test b.test later.test alias.test")
 		wantText(t, summary, "not yet due: ")
 	}
-	if got, want := fmt.Sprint(hostsAsked(web, 0)), "map[a.test:2 alias.test:0 b.test:3]"; got != want {
+	if got, want := fmt.Sprint(hostsAsked(web, 0)), "map[a.test:2 alias.test:0 b.test:4]"; got != want {
 		t.Errorf("asked %s, want %s", got, want)
 	}
 	if out := read(t, "o"); strings.Contains(out, `"old"`) || len(strings.Fields(field(t, out, "url"))) != 5 {

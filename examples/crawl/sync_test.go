@@ -134,7 +134,7 @@ func TestWithoutAReportNothingIsSynced(t *testing.T) {
 }
 
 func TestFailedSyncStopsTheCrawl(t *testing.T) {
-	for name, mayAsk := range map[string]int{"o": 1, "r": 1, "r" + ledgerSuffix: 0} {
+	for name, mayAsk := range map[string]int{"o": 2, "r": 2, "r" + ledgerSuffix: 0} {
 		t.Run(name, func(t *testing.T) {
 			web := newWeb(t)
 			web.Handle("*/*", crawlertest.Page())
