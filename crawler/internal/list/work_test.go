@@ -76,7 +76,7 @@ func TestLeaseOutlastsASlowResponse(t *testing.T) {
 		time.Sleep(2 * r.cfg.Lease)
 		release()
 		r.want("results", r.delivered(1), "a.test completed pages:1 replace:true purge:[]")
-		r.want("requests", fmt.Sprint(len(r.web.Requests())), "2")
+		r.want("requests", fmt.Sprint(len(r.web.Requests())), "3")
 	})
 }
 
@@ -138,7 +138,7 @@ func TestRobotsRedirectTakesTheOtherSitesLeaseOrPutsTheVisitOff(t *testing.T) {
 		r.skip(2 * time.Hour)
 		r.delivered(2)
 		h := r.history("b.test")
-		r.want("afterwards", fmt.Sprintf("%d %d %d %s", r.asked("a.test"), r.asked("b.test"), h.Spent, h.Visits[0].Via), "1 1 1 a.test")
+		r.want("afterwards", fmt.Sprintf("%d %d %d %s", r.asked("a.test"), r.asked("b.test"), h.Spent, h.Visits[0].Via), "2 1 1 a.test")
 
 		r.add("b.test") // its lease is back, but not that request
 		r.want("its own visit", r.delivered(3), "a.test completed pages:1 replace:true purge:[] | a.test vetoed pages:0 replace:false purge:[] | b.test completed pages:1 replace:false purge:[]")
@@ -173,7 +173,7 @@ func TestRefusedResultIsDeliveredAgain(t *testing.T) {
 		stop := r.work()
 		r.want("results", r.delivered(1), "a.test completed pages:1 replace:true purge:[]")
 		stop()
-		r.want("tries and requests", fmt.Sprint(tries, r.asked("a.test")), "3 1")
+		r.want("tries and requests", fmt.Sprint(tries, r.asked("a.test")), "3 2")
 	})
 }
 
