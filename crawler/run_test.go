@@ -134,3 +134,44 @@ func FuzzReadSeeds(f *testing.F) {
 		}
 	})
 }
+
+func TestP4RunsOfOneCrawlerShareTheirWaits(t *testing.T) {
+	inWorld(t, routes{"/": once(reply(429, "", "Retry-After: 3600"), page())}, func(w *world) {
+		c := w.newCrawler()
+		var outcomes []crawler.Outcome
+		run := func() {
+			err := c.Run(w.Context(), crawler.Seeds("a.test"), crawler.SinkFunc(func(_ context.Context, r *crawler.Result) error {
+				outcomes = append(outcomes, r.Outcome)
+				return nil
+			}))
+			if err != nil {
+				w.Fatal(err)
+			}
+		}
+		run()
+		run()
+		w.want("asked", w.asked(), "/R /")
+		c.ClearWait("a.test")
+		run()
+		w.want("outcomes", fmt.Sprint(outcomes), "[deferred deferred completed]")
+	})
+}
+
+func TestPanicInAHookOfRunIsContained(t *testing.T) {
+	inWorld(t, routes{"*/": page(), "/": moved("//b.test/"), "c.test/": moved("//a.test/")}, func(w *world) {
+		w.cfg.Concurrency = 1
+		w.cfg.Admit = func(_ context.Context, site string) bool {
+			if site == "b.test" || site == "d.test" {
+				panic("oops")
+			}
+			return true
+		}
+		w.cfg.Observe = func(_ context.Context, e crawler.Event) {
+			if e.Kind == crawler.SeedDropped {
+				panic("oops")
+			}
+		}
+		w.want("results", summary(w.run("a.test", "c.test", "d.test", "e.test")...),
+			"moved replace gone:/ to:b.test/ | panicked | moved replace gone:c.test/ to:/ | panicked | completed replace e.test/")
+	})
+}

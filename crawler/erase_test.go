@@ -1,0 +1,66 @@
+package crawler_test
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// TestPartialViewNeverErasesASite checks what a sink would act on, whatever was asked.
+func TestPartialViewNeverErasesASite(t *testing.T) {
+	bareFails := func(w *world) { w.servFail(func(host string) bool { return host == "a.test" }) }
+	bareIsDown := func(how func(context.Context) error) func(*world) {
+		return func(w *world) {
+			w.SetHost("a.test", at("127.0.0.9"))
+			w.failDials(func(ctx context.Context, to netip.AddrPort) error {
+				if to.Addr().String() == "127.0.0.9" {
+					return how(ctx)
+				}
+				return nil
+			})
+		}
+	}
+	www := routes{"www.a.test/": page()}
+	for name, c := range map[string]struct {
+		routes routes
+		setUp  func(*world)
+		seed   string
+		want   string
+	}{
+		"SERVFAIL, and www. stands in":  {www, bareFails, "a.test", "completed www.a.test/"},
+		"SERVFAIL, and www. is empty":   {routes{"www.a.test/": http.NotFoundHandler()}, bareFails, "a.test", "unreachable gone:www.a.test/"},
+		"SERVFAIL, and www. forbids":    {routes{"www.a.test/robots.txt": rules("Disallow: /")}, bareFails, "a.test", "forbidden gone:www.a.test/"},
+		"silence, and www. stands in":   {www, bareIsDown(silence), "a.test", "completed www.a.test/"},
+		"a refusal, and www. stands in": {www, bareIsDown(func(context.Context) error { return syscall.ECONNREFUSED }), "a.test", "completed www.a.test/"},
+		"a 404, and www. stands in":     {routes{"/": http.NotFoundHandler(), "www.a.test/": page()}, nil, "a.test", "completed www.a.test/ gone:/"},
+		"a loop, and www. stands in":    {routes{"/": found("/"), "www.a.test/": page()}, nil, "a.test", "completed www.a.test/"},
+		"a subdomain":                   {routes{"club.a.test/": page()}, nil, "https://club.a.test/", "completed club.a.test/"},
+		"a subdomain that forbids all":  {routes{"club.a.test/robots.txt": rules("Disallow: /")}, nil, "club.a.test", "forbidden gone:club.a.test/"},
+		"a subdomain that has moved":    {routes{"club.a.test/": moved("//b.test/")}, nil, "club.a.test", "moved gone:club.a.test/ to:b.test/"},
+		"a maintenance notice":          {routes{"/": html("<title>Down for maintenance</title>")}, nil, "a.test", "unavailable"},
+		"one on an inner page":          {routes{"/": page("/a"), "/a": html("<title>Down for maintenance</title>")}, nil, "a.test", "completed /"},
+		"a detour to one bare page":     {routes{"/": found("/x"), "/x": html("<title>Moment</title>")}, nil, "a.test", "completed /x"},
+		"a server's default page":       {routes{"/": html("<title>Welcome to nginx!</title>")}, nil, "a.test", "unavailable"},
+		"a home page in brotli":         {routes{"/": html("?", "Content-Encoding: br")}, nil, "a.test", "unavailable"},
+		"an inner page in brotli":       {routes{"/": page("/a"), "/a": html("?", "Content-Encoding: br")}, nil, "a.test", "completed /"},
+
+		// What looks like those, and is whole.
+		"a site that is only on www.":    {www, nil, "a.test", "completed replace www.a.test/"},
+		"a seed on www.":                 {www, nil, "www.a.test", "completed replace www.a.test/"},
+		"a site that lives on a subhost": {routes{"/": moved("//sk.a.test/"), "sk.a.test/": page()}, nil, "a.test", "completed replace sk.a.test/ gone:/"},
+		"a detour to a real home page":   {routes{"/": found("/sk/"), "/sk/": page("a"), "/sk/a": page()}, nil, "a.test", "completed replace /sk/ /sk/a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, c.routes, func(w *world) {
+				if c.setUp != nil {
+					c.setUp(w)
+				}
+				got, _, _ := strings.Cut(summary(w.run(c.seed)[0]), " until:")
+				w.want("result", got, c.want)
+			})
+		})
+	}
+}

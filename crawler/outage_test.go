@@ -1,0 +1,186 @@
+package crawler_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler"
+)
+
+type resolverFunc func(ctx context.Context, network, host string) ([]netip.Addr, error)
+
+func (f resolverFunc) LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error) {
+	return f(ctx, network, host)
+}
+
+// servFail makes DNS fail for the hosts that fails reports true for.
+func (w *world) servFail(fails func(host string) bool) {
+	working := w.cfg.Network.Resolver
+	w.cfg.Network.Resolver = resolverFunc(func(ctx context.Context, network, host string) ([]netip.Addr, error) {
+		if fails(strings.TrimSuffix(host, ".")) {
+			return nil, &net.DNSError{Err: "server misbehaving", Name: host, IsTemporary: true}
+		}
+		return working.LookupNetIP(ctx, network, host)
+	})
+}
+
+// failDials makes a dial fail with what fails returns, unless that is nil.
+func (w *world) failDials(fails func(ctx context.Context, to netip.AddrPort) error) {
+	working := w.cfg.Network.Dial
+	w.cfg.Network.Dial = func(ctx context.Context, from netip.Addr, to netip.AddrPort) (net.Conn, error) {
+		if err := fails(ctx, to); err != nil {
+			return nil, &net.OpError{Op: "dial", Net: "tcp", Err: err}
+		}
+		return working(ctx, from, to)
+	}
+}
+
+func (w *world) during(from, to time.Duration) bool {
+	return time.Since(w.start) >= from && time.Since(w.start) < to
+}
+
+func silence(ctx context.Context) error {
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+// outages break the network while down reports true.
+var outages = map[string]func(w *world, down func() bool){
+	"SERVFAIL": func(w *world, down func() bool) { w.servFail(func(string) bool { return down() }) },
+	"no route": func(w *world, down func() bool) {
+		w.failDials(func(context.Context, netip.AddrPort) error {
+			return map[bool]error{true: os.NewSyscallError("connect", syscall.ENETUNREACH)}[down()]
+		})
+	},
+	"silence": func(w *world, down func() bool) {
+		w.failDials(func(ctx context.Context, _ netip.AddrPort) error {
+			if down() {
+				return silence(ctx)
+			}
+			return nil
+		})
+	},
+}
+
+type lockedLog struct {
+	sync.Mutex
+	strings.Builder
+}
+
+func (l *lockedLog) Write(line []byte) (int, error) {
+	l.Lock()
+	defer l.Unlock()
+	return l.Builder.Write(line)
+}
+
+func countOutcomes(results []*crawler.Result) string {
+	counts := map[string]int{}
+	for _, r := range results {
+		counts[fmt.Sprint(r.Outcome, "/", len(r.Records), "/", r.Replace)]++
+	}
+	return strings.TrimPrefix(fmt.Sprint(counts), "map")
+}
+
+func TestOurOutageIsWaitedOutAndNoSiteIsBlamed(t *testing.T) {
+	for name, breakNetwork := range outages {
+		for _, from := range []time.Duration{0, 1500 * time.Millisecond} {
+			t.Run(fmt.Sprint(name, " from ", from), func(t *testing.T) {
+				inWorld(t, routes{"*/": page()}, func(w *world) {
+					var log lockedLog
+					w.cfg.Concurrency, w.cfg.SiteTimeout = 10, time.Minute
+					w.cfg.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelWarn}))
+					breakNetwork(w, func() bool { return w.during(from, 5*time.Minute) })
+					w.want("outcomes", countOutcomes(w.run(numbered("s%d.test", 40)...)), "[completed/1/true:40]")
+					w.want("warnings", fmt.Sprint(strings.Count(log.String(), "seems to be down"), strings.Count(log.String(), "is back")), "1 1")
+				})
+			})
+		}
+	}
+}
+
+func TestLastingOutageEndsTheRunAndTakesNoSeeds(t *testing.T) {
+	for name, breakNetwork := range outages {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, routes{"*/": page()}, func(w *world) {
+				w.cfg.Concurrency = 10
+				breakNetwork(w, func() bool { return w.during(500*time.Millisecond, time.Hour) })
+				var results []*crawler.Result
+				err := crawler.Run(w.Context(), w.cfg, endlessSeeds(new(int)), crawler.SinkFunc(func(_ context.Context, r *crawler.Result) error {
+					results = append(results, r)
+					return nil
+				}))
+				w.want("outcomes", countOutcomes(results), "[canceled/0/false:10 completed/1/true:10]")
+				if took := time.Since(w.start); !errors.Is(err, crawler.ErrNetworkDown) || took < 15*time.Minute || took > 18*time.Minute {
+					w.Errorf("after %v: %v", took, err)
+				}
+			})
+		})
+	}
+}
+
+func TestDeadSitesRunAtFullSpeedAndOnlyTheListIsLookedUp(t *testing.T) {
+	inWorld(t, routes{"good.test/": page()}, func(w *world) {
+		w.servFail(func(host string) bool {
+			if !strings.Contains(host, "good") && !strings.Contains(host, "lame") && !strings.Contains(host, "gone") {
+				w.Errorf("%s was looked up", host)
+			}
+			return strings.Contains(host, "lame")
+		})
+		w.cfg.Concurrency = 10
+		seeds := append(append([]string{"good.test"}, numbered("lame%d.test", 500)...), numbered("gone%d.test", 500)...)
+		w.want("outcomes", countOutcomes(w.run(seeds...)), "[completed/1/true:1 unreachable/0/false:1000]")
+		if took := time.Since(w.start); took > 5*time.Second { // on the fake clock, so only waiting counts
+			w.Errorf("it waited %v", took)
+		}
+	})
+}
+
+func TestListThatStartsWithDeadSitesIsNotTakenForAnOutageForLong(t *testing.T) {
+	inWorld(t, routes{"good.test/": page()}, func(w *world) {
+		w.servFail(func(host string) bool { return strings.Contains(host, "lame") })
+		w.cfg.Concurrency = 10
+		w.want("outcomes", countOutcomes(w.run(append(numbered("lame%d.test", 12), "good.test")...)), "[completed/1/true:1 unreachable/0/false:12]")
+	})
+}
+
+func TestManySitesOnOneSilentServerAreNoOutage(t *testing.T) {
+	inWorld(t, routes{"*/": page()}, func(w *world) {
+		w.SetHost("*", at("127.0.0.9"))
+		w.failDials(func(ctx context.Context, _ netip.AddrPort) error { return silence(ctx) })
+		w.want("outcomes", countOutcomes(w.run(numbered("https://s%d.test", 20)...)), "[unreachable/0/false:20]")
+	})
+}
+
+func TestGuardIsChargedOnlyForRequestsThatAreSent(t *testing.T) {
+	for name, cause := range map[string]syscall.Errno{"no file descriptors": syscall.EMFILE, "no route": syscall.ENETUNREACH} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, routes{"/": html("<a href=/a>a</a>", "Connection: close"), "/a": page()}, func(w *world) {
+				w.failDials(func(context.Context, netip.AddrPort) error {
+					return map[bool]error{true: os.NewSyscallError("socket", cause)}[w.during(1500*time.Millisecond, time.Minute)]
+				})
+				charged := 0
+				w.cfg.Guard = func(_ context.Context, r crawler.Request) error {
+					if r.Spends {
+						charged++
+					}
+					return nil
+				}
+				r := w.run("a.test")[0]
+				w.want("result", summary(r), "completed replace / /a")
+				if sent := len(w.Requests()) - 1; charged != sent || r.Spent != sent {
+					w.Errorf("%d charged and %d spent for %d requests", charged, r.Spent, sent)
+				}
+			})
+		})
+	}
+}

@@ -1,0 +1,181 @@
+package coverage
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/lohisoft/lohibot/internal/fate"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+const root = "https://a.test/"
+
+var ordinary = Visit{FromMainHost: true, FullBudget: true, Records: 1}
+
+func home(f fate.Fate) Step               { return Step{URL: root, Fate: f, Home: true, Seed: true} }
+func inner(path string, f fate.Fate) Step { return Step{URL: weburl.URL(root + path), Fate: f} }
+
+func tally(steps ...Step) *Tally {
+	t := new(Tally)
+	for _, s := range steps {
+		t.Note(s)
+	}
+	return t
+}
+
+func summary(v Verdict) string {
+	s := string(v.Outcome)
+	if v.Replace {
+		s += " replace"
+	}
+	for _, u := range v.Gone {
+		s += " gone:/" + strings.TrimPrefix(string(u), root)
+	}
+	return s
+}
+
+// TestEveryFate has a row for each row of the table of effects.
+func TestEveryFate(t *testing.T) {
+	const harmless = "completed replace"
+	rows := map[fate.Fate]struct{ atHome, atFourPages string }{
+		fate.Stored:      {harmless, harmless},
+		fate.Unchanged:   {harmless, harmless},
+		fate.SitemapRead: {"completed", harmless},
+		fate.NoIndex:     {"completed replace gone:/", "completed replace gone:/a"},
+		fate.Duplicate:   {harmless, harmless},
+		fate.Placeholder: {"unavailable", harmless},
+		fate.Maintenance: {"unavailable", "completed"},
+		fate.NotHTML:     {"completed", harmless},
+
+		fate.MovedForGood: {"completed gone:/", "completed replace gone:/a"},
+		fate.MovedForNow:  {"completed", harmless},
+		fate.LeftSite:     {"moved replace", harmless},
+		fate.BadRedirect:  {"completed", harmless},
+		fate.Known:        {"completed", harmless},
+		fate.Missing:      {"completed gone:/", "completed replace gone:/a"},
+		fate.TryLater:     {"completed", "completed"},
+		fate.OtherStatus:  {"completed", harmless},
+		fate.Wall:         {"walled gone:/", "walled gone:/a"},
+		fate.Challenge:    {"challenged gone:/", "challenged gone:/a"},
+
+		fate.Failed:       {"unavailable", "unavailable"},
+		fate.NotConnected: {"unreachable", "unavailable"},
+
+		fate.Disallowed:    {"forbidden gone:/", "completed replace gone:/a"},
+		fate.AllDisallowed: {"forbidden replace gone:/", "completed replace gone:/a"},
+		fate.RobotsFailed:  {"unavailable", "completed"}, // one origin fails once
+		fate.HostDown:      {"unreachable", "completed"},
+		fate.NoSuchHost:    {"unreachable", harmless},
+
+		fate.HostOptedOut:    {"opted-out", harmless},
+		fate.SkippedByCaller: {"vetoed", "completed"},
+		fate.NoFollow:        {"completed", harmless},
+		fate.File:            {"completed", harmless},
+		fate.Action:          {"completed", harmless},
+		fate.OverLimit:       {"completed", harmless},
+		fate.OffSite:         {"completed", harmless},
+		fate.NotReached:      {"completed", harmless},
+
+		fate.SiteOptedOut: {"opted-out", "opted-out"},
+		fate.Vetoed:       {"vetoed", "vetoed"},
+		fate.Deferred:     {"deferred", "deferred"},
+		fate.TimedOut:     {"timed-out", "timed-out"},
+		fate.Canceled:     {"canceled", "canceled"},
+		fate.Panicked:     {"panicked", "panicked"},
+	}
+	for f := range fate.Count {
+		page := inner("a", f)
+		got := rows[f]
+		got.atHome = summary(tally(home(f)).Verdict(Visit{FromMainHost: true, FullBudget: true}))
+		got.atFourPages = summary(tally(home(fate.Stored), page, page, page, page).Verdict(ordinary))
+		if got != rows[f] {
+			t.Errorf("fate %d: got %q, want %q", f, got, rows[f])
+		}
+	}
+}
+
+// TestEveryFinding reaches each row of the table of findings.
+func TestEveryFinding(t *testing.T) {
+	with := func(change func(*Visit)) Visit {
+		v := ordinary
+		change(&v)
+		return v
+	}
+	detour := func(f fate.Fate, to weburl.URL) Step {
+		return Step{URL: to, Fate: f, Home: true, Seed: true, Temporary: true}
+	}
+	read, reached := home(fate.Stored), map[string]bool{}
+	for _, c := range []struct {
+		tally   *Tally
+		visit   Visit
+		finding string
+		replace bool
+	}{
+		{tally(home(fate.LeftSite)), ordinary, "moved for good", true},
+		{tally(detour(fate.LeftSite, "https://b.test/")), ordinary, "ended early", false},
+		{tally(home(fate.AllDisallowed)), ordinary, "robots.txt forbids all", true},
+		{tally(detour(fate.AllDisallowed, "https://www.a.test/")), ordinary, "robots.txt forbids all", true},
+		{tally(detour(fate.AllDisallowed, "https://repairs.a.test/")), ordinary, "ended early", false},
+		{tally(home(fate.LeftSite), Step{Fate: fate.Panicked}), ordinary, "ended early", false},
+		{tally(home(fate.Missing), inner("a", fate.Stored)), ordinary, "home page not read", false},
+		{tally(read, inner("a", fate.Failed), inner("a", fate.Stored)), ordinary, "a page may be missing", false},
+		{tally(read), with(func(v *Visit) { v.FullBudget = false }), "budget partly used before", false},
+		{tally(read), with(func(v *Visit) { v.Sampled = true }), "only a sample", false},
+		{tally(read), with(func(v *Visit) { v.Collapsed = true }), "suddenly one page", false},
+		{tally(read), ordinary, "whole visit", true},
+	} {
+		verdict := c.tally.Verdict(c.visit)
+		got := c.tally.find(verdict.Outcome, c.visit).name
+		reached[got] = true
+		if got != c.finding || verdict.Replace != c.replace {
+			t.Errorf("want %q, got %q and Replace %t", c.finding, got, verdict.Replace)
+		}
+	}
+	if len(reached) != len(findings) {
+		t.Errorf("%d of %d findings are tested", len(reached), len(findings))
+	}
+}
+
+func TestVisitSpeaksOnlyForWhatItSaw(t *testing.T) {
+	for name, c := range map[string]struct {
+		standIn  []fate.Fate
+		home     fate.Fate
+		mainHost bool
+		want     string
+	}{
+		"a subdomain":              {nil, fate.Stored, false, "completed gone:/old"},
+		"a subdomain that moved":   {nil, fate.LeftSite, false, "moved gone:/old"},
+		"www. after a 404":         {[]fate.Fate{fate.Missing}, fate.Stored, true, "completed gone:/old"},
+		"www. in an outage":        {[]fate.Fate{fate.HostDown}, fate.Stored, true, "completed"},
+		"an empty www. in outage":  {[]fate.Fate{fate.HostDown}, fate.Missing, true, "unreachable gone:/"},
+		"a moved www. in outage":   {[]fate.Fate{fate.HostDown}, fate.LeftSite, true, "moved"},
+		"the main host, all clear": {nil, fate.Stored, true, "completed replace"},
+	} {
+		tl := tally(home(c.home))
+		for _, f := range c.standIn {
+			tl.NoteStandIn(Step{Fate: f})
+		}
+		if got := summary(tl.Verdict(Visit{FromMainHost: c.mainHost, FullBudget: true, Unseen: []weburl.URL{root + "old"}})); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestStreaks(t *testing.T) {
+	for want, fates := range map[string][]fate.Fate{
+		"an answer ends failures: false":      {fate.Failed, fate.Failed, fate.Failed, fate.Missing, fate.Failed},
+		"a redirect ends failures: false":     {fate.Failed, fate.Failed, fate.Failed, fate.MovedForNow, fate.Failed},
+		"a skip ends nothing: true":           {fate.Failed, fate.Failed, fate.Failed, fate.Disallowed, fate.Failed},
+		"a page ends walls: false":            {fate.Wall, fate.Wall, fate.Stored, fate.Wall},
+		"a redirect does not end walls: true": {fate.Wall, fate.Wall, fate.MovedForNow, fate.Wall},
+	} {
+		tl := new(Tally)
+		for _, f := range fates {
+			tl.Note(inner("a", f))
+		}
+		if !strings.HasSuffix(want, fmt.Sprint(tl.HasEnded())) {
+			t.Errorf("%s, but got %t", want, tl.HasEnded())
+		}
+	}
+}
