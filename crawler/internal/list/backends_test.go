@@ -5,6 +5,7 @@ package list_test
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"os"
@@ -41,10 +42,11 @@ type backend struct {
 	isShared  bool // it can have several workers
 	bytesType string
 
-	sql    func(script string)
-	in     func(time.Duration) string // SQL for a time from now
-	span   func(time.Duration) string // SQL for a duration
-	stored func() string              // all that could be read from its storage
+	sql      func(script string)
+	in       func(time.Duration) string // SQL for a time from now
+	span     func(time.Duration) string // SQL for a duration
+	memories func() map[string]string   // by site
+	stored   func() string              // all that could be read from its storage
 }
 
 func openSolo(tb testing.TB) *backend {
@@ -66,6 +68,12 @@ func openSolo(tb testing.TB) *backend {
 		},
 		in:   func(d time.Duration) string { return fmt.Sprint(time.Now().Add(d).UnixMicro()) },
 		span: func(d time.Duration) string { return fmt.Sprint(d.Microseconds()) },
+		memories: func() (all map[string]string) {
+			var object []byte
+			must(db.QueryRow("SELECT json_group_object(site, memory) FROM lohibot_memories").Scan(&object))
+			must(json.Unmarshal(object, &all))
+			return all
+		},
 		stored: func() string {
 			file, err := os.ReadFile(path)
 			must(err)
@@ -88,6 +96,9 @@ func openFleet(tb testing.TB, url string) *backend {
 		sql:  func(script string) { pgtest.Exec(tb, url, script) },
 		in:   func(d time.Duration) string { return "now() + " + span(d) },
 		span: span,
+		memories: func() map[string]string {
+			return pgtest.Query[map[string]string](tb, url, "SELECT json_object_agg(site, memory) FROM lohibot.memories")
+		},
 		stored: func() string {
 			return pgtest.Query[string](tb, url, `
 				SELECT concat((SELECT string_agg(convert_from(result, 'UTF8'), '') FROM lohibot.outbox), string_agg(query_to_xml('TABLE lohibot.' || tablename, false, false, '')::text, ''))

@@ -33,14 +33,17 @@ func BenchmarkStoredSite(b *testing.B) {
 }
 
 func measureStoredSite(b *testing.B, r *rig, listed int) {
+	skipTriggers := map[string]string{"fleet": "SET session_replication_role = replica;"}[r.name] // only to set up sooner
 	r.sql(fmt.Sprintf(`
 		WITH RECURSIVE counted (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counted WHERE n + 1 < %d)
 		INSERT INTO lohibot.sites (site, seed, epoch, outcome, due_at, wake_at)
 		SELECT 's' || n || '.test', 's' || n || '.test/', 1, 'completed', %[2]s, %[2]s FROM counted;
+		INSERT INTO lohibot.trust SELECT site, 0.001, false FROM lohibot.sites;
+		%[3]s
 		INSERT INTO lohibot.votes SELECT site, 'v' || site, 'v' || site, 0.001 FROM lohibot.sites;
 		INSERT INTO lohibot.memories SELECT site, site FROM lohibot.sites;
 		INSERT INTO lohibot.mentions SELECT site, 'test.' || site FROM lohibot.sites;
-		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) SELECT site, 1, '', '', due_at FROM lohibot.sites`, listed, r.in(week)))
+		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) SELECT site, 1, '', '', due_at FROM lohibot.sites`, listed, r.in(week), skipTriggers))
 	r.sql("ANALYZE")
 	const warmUp = 200
 	sites := 0

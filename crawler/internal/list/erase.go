@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/internal/revisit"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -105,7 +106,7 @@ func (l *List) eraseFromOutbox(ctx context.Context, domains []string) error {
 
 // dropOptedOut removes from r all that has opted out by now, and returns the opt-outs that concern r.
 func (l *List) dropOptedOut(ctx context.Context, r *crawler.Result) ([]Exclusion, error) {
-	exclusions, err := l.exclusionsAround(ctx, r.Site, append(linkedHosts(r), r.Purge...))
+	exclusions, err := l.exclusionsAround(ctx, r.Site, slices.Concat(linkedHosts(r), revisit.Hosts(string(r.Memory)), r.Purge))
 	for _, e := range exclusions {
 		dropDomain(r, e.Domain)
 	}
@@ -117,7 +118,7 @@ func dropDomain(r *crawler.Result, domain string) {
 		u, _, err := weburl.Typed(url) // a skipped URL may be malformed
 		return err == nil && weburl.IsUnder(u.Host(), domain)
 	}
-	pages, links := len(r.Records), len(r.Links)
+	pages := len(r.Records)
 	r.Records = slices.DeleteFunc(r.Records, func(page crawler.Record) bool { return isUnder(page.URL) })
 	r.Links = slices.DeleteFunc(r.Links, func(l crawler.Link) bool { return isUnder(l.From) || isUnder(l.To) })
 	r.Skips = slices.DeleteFunc(r.Skips, func(s crawler.Skip) bool { return isUnder(s.URL) })
@@ -131,9 +132,10 @@ func dropDomain(r *crawler.Result, domain string) {
 	if weburl.IsUnder(r.Site, domain) {
 		r.Err = nil // it may quote a page's URL
 	}
-	if weburl.IsUnder(r.Site, domain) || len(r.Records) < pages || len(r.Links) < links {
+	if weburl.IsUnder(r.Site, domain) || len(r.Records) < pages {
 		r.Memory = ""
 	}
+	r.Memory = crawler.Memory(revisit.WithoutHosts(string(r.Memory), func(host string) bool { return weburl.IsUnder(host, domain) }))
 }
 
 // linkedHosts returns the hosts of other sites that r links to.
@@ -148,10 +150,7 @@ func linkedHosts(r *crawler.Result) []string {
 // mentions returns the rows of that table for r's Memory.
 func mentions(r *crawler.Result) []string {
 	hosts := []string{} // not nil, which would be NULL
-	if r.Memory == "" {
-		return hosts
-	}
-	for _, host := range append(linkedHosts(r), r.Site) {
+	for _, host := range revisit.Hosts(string(r.Memory)) {
 		hosts = append(hosts, backwards(host))
 	}
 	return hosts

@@ -43,7 +43,6 @@ func (w *Worker) finish(ctx context.Context, l *lease, r *crawler.Result) error 
 	if r.Outcome == crawler.Completed && r.Spent > 0 && now.Sub(l.anyAnswerAt) > min(w.cfg.Interval/2, time.Minute) {
 		w.report(ctx, "noting that the network works", w.db.Write(ctx, `UPDATE lohibot.totals SET answered_at = now()`, nil, nil))
 	}
-	r.Memory = "" // as for a result that comes from the outbox
 	return w.deliver(ctx, id, r)
 }
 
@@ -100,7 +99,7 @@ func (w *Worker) commit(ctx context.Context, l *lease, r *crawler.Result, s sche
 
 		DELETE FROM lohibot.memories WHERE site = @site AND `+isCurrent+`;
 		INSERT INTO lohibot.memories (site, memory) SELECT @site, @memory WHERE @memory <> '' AND `+isCurrent+`;
-		DELETE FROM lohibot.mentions WHERE site = @site AND (@memory = '' OR (@is_whole AND NOT (host = ANY(@mentions)))) AND `+isCurrent+`;
+		DELETE FROM lohibot.mentions WHERE site = @site AND NOT (host = ANY(@mentions)) AND `+isCurrent+`;
 		INSERT INTO lohibot.mentions (host, site) SELECT value, @site FROM json_array_elements_text(@mentions) WHERE `+isCurrent+` ON CONFLICT DO NOTHING;
 
 		INSERT INTO lohibot.outbox (result, started, due_at) SELECT @result, @started, now() + @lease WHERE `+isCurrent+` RETURNING id`,
@@ -111,7 +110,6 @@ func (w *Worker) commit(ctx context.Context, l *lease, r *crawler.Result, s sche
 			"first_failed": toStored(s.FirstFailed), "last_failed": toStored(s.LastFailed), "dead_for": s.DeadFor,
 			"outcome": string(r.Outcome), "detail": detail(r.Err), "pages": len(r.Records), "result": packed,
 			"memory": string(r.Memory), "mentions": mentions(r),
-			"is_whole": r.Replace, // otherwise the Memory may have links that the result does not show
 		}, into(id))
 }
 

@@ -26,11 +26,13 @@ type lease struct {
 
 	seed        crawler.Seed
 	standing    schedule.Standing // by the database's clock
-	requests    int
 	discovered  bool
-	metOutage   bool      // its visit ended with ErrNetworkDown
 	waitCleared bool      // ever, by ClearWait
 	anyAnswerAt time.Time // when any site of the list last answered
+
+	// What has happened under the lease.
+	requests  int
+	metOutage bool // the visit ended with ErrNetworkDown
 }
 
 // now returns the database's time, or a little less. So write a limit as a
@@ -58,6 +60,9 @@ func (w *Worker) take(ctx context.Context, site string, forOwnVisit bool) (*leas
 		return nil, err
 	}
 	l.received = time.Now()
+	if l.waitCleared {
+		w.crawler.ClearWait(site) // the row's wait is over, so any that the crawler remembers was cleared
+	}
 	s.FirstFailed, s.LastFailed = fromStored(s.FirstFailed), fromStored(s.LastFailed)
 	return l, nil
 }

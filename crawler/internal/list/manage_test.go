@@ -60,6 +60,21 @@ func TestMakeDueKeepsToTheBudgetAndTheWait(t *testing.T) {
 	})
 }
 
+func TestClearWaitReachesARunningWorker(t *testing.T) {
+	onBothLists(t, func(r *rig) {
+		r.add("a.test")
+		r.web.Handle("a.test/", crawlertest.Once(crawlertest.Reply(http.StatusServiceUnavailable, "", "Retry-After: 99999999"), crawlertest.Page()))
+		r.work()
+		r.delivered(1)
+		r.must(r.ClearWait(r.Context(), "a.test"))
+		r.delivered(2)
+		r.want("second visit", fmt.Sprint(r.last("a.test").Outcome, len(r.last("a.test").Records)), "completed1")
+
+		r.must(r.ClearWait(r.Context(), "a.test"))
+		r.want("next visit when there was no wait", time.Until(r.history("a.test").NextVisit).Round(time.Hour).String(), week.String())
+	})
+}
+
 func TestSiteThatAdmitRefusedIsDueWhenAddedAgain(t *testing.T) {
 	onBothLists(t, func(r *rig) {
 		r.add("a.test", "panic.test")

@@ -69,6 +69,7 @@ func (w *Worker) put(ctx context.Context, r *crawler.Result) (err error) {
 	if err := w.erase(ctx, recent); err != nil {
 		return err
 	}
+	r.Memory = "" // as in a result that comes from the outbox
 	return w.sink.Put(ctx, r)
 }
 
