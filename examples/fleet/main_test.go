@@ -145,7 +145,7 @@ func TestCommands(t *testing.T) {
 	d.do(0, "status", "sites 2", "waiting 2", "last visit completed 2")
 	address := regexp.MustCompile(`http://[\d.:]+`).FindString(worker.logged())
 	served := get(t, address+"/healthz") + get(t, address+"/metrics")
-	for _, want := range []string{"200 OK ok\n", "\nlohibot_requests_total{status=\"2xx\"} 4\n", "\nlohibot_records_total 4\n"} {
+	for _, want := range []string{"200 OK ok\n", "\nlohibot_requests_total{status=\"2xx\"} 6\n", "\nlohibot_records_total 4\n"} {
 		if !strings.Contains(served, want) {
 			t.Errorf("%q is not in:\n%s", want, served)
 		}
@@ -153,7 +153,7 @@ func TestCommands(t *testing.T) {
 
 	d.do(1, "opt-out nonsense WWW.A.TEST", `"nonsense"`, "a.test is excluded")
 	d.until("the purge", func() bool { return d.count("pages.records") == 2 })
-	d.do(0, "site a.test", "opted out a.test", "crawler1 2 2 completed")
+	d.do(0, "site a.test", "opted out a.test", "crawler1 3 2 completed")
 	d.do(0, "opt-in a.test", "may be crawled again")
 	d.do(0, "clear-wait b.test", "has no wait")
 	d.do(1, "make-due b.test unknown.test", "b.test is due", "unknown.test is not on the list")

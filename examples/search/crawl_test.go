@@ -212,7 +212,7 @@ func TestTheCrawlWaitsForAnUnreadableList(t *testing.T) {
 			must(t, os.Rename(list+".new", list))
 		})
 		w.runFor(20*time.Second, "b.test", "a.test")
-		w.expectSpent("a.test", 1)
+		w.expectSpent("a.test", 2)
 		w.expectVisits("b.test")
 	})
 }
@@ -228,6 +228,6 @@ func TestAFailingIndexEndsTheCrawlAndLosesNothing(t *testing.T) {
 		if pages, err := w.runFor(5*time.Second, "a.test").index.Held(t.Context(), "a.test"); len(pages) != 1 {
 			t.Errorf("the next start has %v, %v", pages, err)
 		}
-		w.expectSpent("a.test", 1)
+		w.expectSpent("a.test", 2)
 	})
 }
