@@ -93,6 +93,21 @@ func (b *Browser) Follow(keys string) {
 	b.check(err)
 }
 
+// Back goes to the page before, which must have another URL.
+func (b *Browser) Back() {
+	b.t.Helper()
+	const loaded = `document.readyState == "complete" ? location.href : ""`
+	from := Eval[string](b, "history.back(), location.href")
+	// A page that the browser has kept in memory fires no load event, and an expression fails while pages change.
+	for b.ctx.Err() == nil {
+		if now, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](loaded)); err == nil && now != "" && now != from {
+			return
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	b.check(b.ctx.Err())
+}
+
 // Eval returns the value of a JavaScript expression on the page in b.
 func Eval[T any](b *Browser, expression string) T {
 	b.t.Helper()
