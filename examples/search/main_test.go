@@ -28,6 +28,15 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// command starts the program as a process of its own.
+func command(t *testing.T, args ...string) (*exec.Cmd, *output) {
+	t.Helper()
+	cmd, out := exec.CommandContext(t.Context(), os.Args[0], append(args, "-listen", "127.0.0.1:0")...), new(output)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), asCommand+"=1"), out, out
+	must(t, cmd.Start())
+	return cmd, out
+}
+
 // filesHold looks for text in the bytes of a database and of its log.
 func filesHold(t *testing.T, db, text string) bool {
 	t.Helper()
@@ -88,14 +97,8 @@ func TestDemo(t *testing.T) {
 func TestDemoIsCompletedAfterAKill(t *testing.T) {
 	t.Parallel()
 	db := filepath.Join(t.TempDir(), "search.db")
-	command := func(delay string) (*exec.Cmd, *output) {
-		cmd, out := exec.CommandContext(t.Context(), os.Args[0], "-db", db, "-listen", "127.0.0.1:0", "-delay", delay), new(output)
-		cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), asCommand+"=1"), out, out
-		must(t, cmd.Start())
-		return cmd, out
-	}
 	for _, signal := range []os.Signal{os.Kill, os.Interrupt} {
-		cmd, out := command("2s")
+		cmd, out := command(t, "-db", db, "-delay", "2s")
 		s := out.site(t)
 		eventually(t, "a site to be done", func() bool { return strings.Contains(s.get("/api/site?domain=privat-archiv.test").body, "forbidden") })
 		must(t, cmd.Process.Signal(signal))

@@ -2,8 +2,11 @@ package index
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,6 +48,39 @@ func TestVersion1StillOpens(t *testing.T) {
 	x.expect("kava")
 	x.expect("pekaren")
 	x.expect("brot", "https://www.b.test/")
+}
+
+// stopAt is a log that ends a context when an upgrade reports its progress.
+type stopAt struct {
+	slog.Handler
+	stop func()
+}
+
+func (stopAt) Enabled(context.Context, slog.Level) bool { return true }
+
+func (s stopAt) Handle(_ context.Context, r slog.Record) error {
+	if r.Message == "upgrading the index" {
+		s.stop()
+	}
+	return nil
+}
+
+func TestAStoppedUpgradeGoesOn(t *testing.T) {
+	script, err := os.ReadFile("testdata/version1.sql")
+	must(t, err)
+	path := database(t, string(script))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if _, err := Open(ctx, path, slog.New(stopAt{slog.DiscardHandler, cancel})); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	var log strings.Builder
+	x, err := Open(t.Context(), path, slog.New(slog.NewTextHandler(&log, nil)))
+	must(t, errors.Join(err, x.Close()))
+	if !strings.Contains(log.String(), "sites_done=0 of=2") || !strings.Contains(log.String(), "index upgraded") {
+		t.Errorf("the log is\n%s", &log)
+	}
+	openAt(t, path).expect("pekáreň", "https://www.b.test/")
 }
 
 func TestMigrationsRunOnceAndWhole(t *testing.T) {

@@ -34,7 +34,7 @@ const (
 )
 
 var outcomeMeanings = map[crawler.Outcome]string{
-	crawler.Completed:   "The crawler read as many pages as it may, or all that it found.",
+	crawler.Completed:   "The crawler read the pages that it meant to.",
 	crawler.Moved:       "The home page redirects to another site.",
 	crawler.Forbidden:   "The site’s robots.txt shuts the crawler out.",
 	crawler.OptedOut:    "A part of the site had opted out.",

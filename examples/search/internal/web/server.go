@@ -84,7 +84,7 @@ func (s Site) handler() http.Handler {
 		header.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "strict-origin") // a site learns where its visitor is from, but not the query
-		header.Set("Cache-Control", "no-cache")        // or a cache could show a site that has opted out
+		header.Set("Cache-Control", "no-store")        // or a cache, or Back, could show a site that has opted out
 		mux.ServeHTTP(w, r)
 	})
 }
@@ -106,6 +106,10 @@ type failure struct {
 }
 
 func (h handler) sendPage(w http.ResponseWriter, status int, page *template.Template, content any) {
+	// On Back, Chromium shows even a no-store page as it was left, with the next
+	// query in its box, unless a cookie has been set since. This one says nothing
+	// of the visitor, lasts a second, and does without a script.
+	http.SetCookie(w, &http.Cookie{Name: "reload-on-back", Value: "1", Path: "/", MaxAge: 1, HttpOnly: true, SameSite: http.SameSiteStrictMode})
 	writeHeader(w, status, "text/html; charset=utf-8")
 	h.sent(page.Execute(w, content))
 }

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func TestAnUpgradeOutlivesKills(t *testing.T) {
+	t.Parallel()
+	const sites = 1500
+	db := filepath.Join(t.TempDir(), "db")
+	releasedIndex(t, db, fmt.Sprintf(`
+		WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+		INSERT INTO pages SELECT NULL, 'https://s' || i || '.test/', 's' || i || '.test', 'test.s' || i || '.', 's' || i || '.test', 'Many', '', '[]', '[]' FROM n;
+		DELETE FROM stale`, sites))
+
+	for _, moment := range []string{"upgrading the index;", "sites_done=0"} {
+		cmd, out := command(t, "-db", db)
+		eventually(t, moment, func() bool {
+			return strings.Contains(out.String(), moment) || strings.Contains(out.String(), "Serving")
+		})
+		must(t, cmd.Process.Kill())
+		if err := cmd.Wait(); err == nil {
+			t.Fatalf("it ended by itself:\n%s", out)
+		}
+	}
+
+	p := start(t, emptyWeb(t).Network(), "-db", db)
+	p.expect("pekaren", "https://www.b.test/")
+	p.expect("s1499", "https://s1499.test/")
+	if body := p.get("/?q=many&page=" + strconv.Itoa(sites/10)).body; !strings.Contains(body, fmt.Sprintf("–%d of %[1]d", sites)) {
+		t.Errorf("the last page of results is\n%s", body)
+	}
+}
