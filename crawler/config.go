@@ -57,8 +57,8 @@ type Config struct {
 	// The default is 30 seconds.
 	RequestTimeout time.Duration
 
-	// SiteTimeout bounds one visit, not counting the time spent waiting for a
-	// turn at a shared address. The default is 10 minutes.
+	// SiteTimeout bounds one visit, not counting its waits for a turn at a
+	// shared address, for memory or for the network to come back. The default is 10 minutes.
 	SiteTimeout time.Duration
 
 	// Concurrency is how many sites Run visits at once. The default is 100.
@@ -78,7 +78,8 @@ type Config struct {
 
 	// Guard, if set, has the last word on each request, robots.txt included.
 	// It is called with the visit's context, after the pause and just before
-	// sending. An error ends the visit as Vetoed, except that ErrSkip skips
+	// sending; no origin is dialled before it has allowed a request there.
+	// An error ends the visit as Vetoed, except that ErrSkip skips
 	// only that URL and an *OptOutError counts as an entry of OptOut.
 	Guard func(ctx context.Context, r Request) error
 
@@ -87,7 +88,8 @@ type Config struct {
 	// visit waits for it.
 	Observe func(ctx context.Context, e Event)
 
-	// Logger gets visits at the Info level and events at Debug. The default is silence.
+	// Logger gets outages of our own network at the Warn level, visits at Info
+	// and events at Debug. The default is silence.
 	Logger *slog.Logger
 
 	// Network is how the crawler reaches the web.

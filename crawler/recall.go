@@ -16,7 +16,8 @@ func (v *visit) checkUnseen(ctx context.Context) error {
 	for _, u := range v.plan.Unseen() {
 		var err error
 		mayAsk := v.plan.Scope() < revisit.ChooseAnew && !v.coverage.HasEnded() && !v.coverage.HomeIsShut() && v.fetcher.Deferral() == nil
-		switch isNew := v.queue.frontier.Take(u); {
+		isNew := v.queue.frontier.Take(u)
+		switch {
 		case v.plan.Recall(u, nil).NoIndex:
 			err = fate.New(fate.NoIndex, "past its unavailable_after")
 		case !isNew: // it was asked for, and its fate is noted
@@ -27,7 +28,6 @@ func (v *visit) checkUnseen(ctx context.Context) error {
 		}
 		if err != nil {
 			t, meaning := newTask(frontier.Choice{URL: u}), meaningOf(err)
-			t.retried = true
 			if err := v.conclude(ctx, t, meaning.Fate, meaning.Err); err != nil {
 				return err
 			}

@@ -16,7 +16,7 @@ type Record struct {
 }
 
 // A Link leads from a stored page to another site. A sink that ranks by link
-// text joins it to its target, whichever of the two it gets first.
+// text joins it to its target by [PageKey], whichever of the two it gets first.
 type Link struct {
 	From string `json:"from"`
 	To   string `json:"to"`
@@ -26,7 +26,7 @@ type Link struct {
 // A Result is what one visit found. [Sink] says how to apply it.
 type Result struct {
 	Site    string    // the registrable domain
-	Seed    Seed      // as it was given
+	Seed    Seed      // as it was given, but without its Memory
 	Started time.Time // orders the results of one site
 	Spent   int       // the budget that this visit used
 
@@ -39,12 +39,13 @@ type Result struct {
 	// MovedTo is the home page of the other site that the seed redirects to.
 	MovedTo string
 
-	Records []Record
-	Links   []Link // 500 at most, each target and text once
+	Records []Record // the home page's first, if it has one
+	Links   []Link   // 500 at most, shared fairly between their sites; each target and text once
 
 	// Replace says that Records and Links are now the whole site. It is set
 	// after a whole visit that met no passing failure, when robots.txt forbids
-	// all, and when the site has moved for good. An outage never sets it.
+	// all, and when the site has moved for good. An outage never sets it, nor
+	// does a maintenance notice, a seed on a subdomain or a revisit's sample.
 	Replace bool
 
 	// Gone lists the URLs to drop in a merge: pages that are missing, moved
@@ -54,13 +55,15 @@ type Result struct {
 	// Purge lists opted-out domains that the visit met. They may be subdomains.
 	Purge []string
 
-	// Skips are the URLs that gave no record, up to 100. Config.Observe sees them all.
+	// Skips are the URLs that gave no record, up to 100, starting with those
+	// that cost a request. Config.Observe sees them all.
 	Skips []Skip
 
-	// Memory is for the Seed of the site's next visit.
+	// Memory is for the Seed of the site's next visit. It may be empty.
 	Memory Memory
 
-	// Unchanged says that the visit had a Memory and found nothing different.
+	// Unchanged says that the visit had a Memory, and that the pages which it
+	// checked give the same records as before.
 	Unchanged bool
 
 	Bytes   int64         // of the bodies that were read, as they came over the network
@@ -79,11 +82,11 @@ const (
 	Walled      Outcome = "walled"      // the home page, or three pages in a row, are not for us
 	Challenged  Outcome = "challenged"  // bot protection answered
 	Deferred    Outcome = "deferred"    // the site asked for a wait of over a minute
-	Unavailable Outcome = "unavailable" // robots.txt, the home page or four requests in a row failed
+	Unavailable Outcome = "unavailable" // robots.txt, the home page or four requests in a row failed, or the home page is a placeholder
 	Unreachable Outcome = "unreachable" // no address, no connection, or a bad certificate
 	TimedOut    Outcome = "timed-out"   // Config.SiteTimeout passed, or would in the next pause
 	Vetoed      Outcome = "vetoed"      // Config.Guard refused a request
-	Canceled    Outcome = "canceled"    // the crawl was stopped
+	Canceled    Outcome = "canceled"    // the crawl was stopped; this says nothing of the site
 	Panicked    Outcome = "panicked"    // a fault in the crawler or a hook; Err has the stack
 )
 
@@ -114,7 +117,7 @@ const (
 	ReasonNotHTML     Reason = "not-html"
 	ReasonPlaceholder Reason = "placeholder" // a parked domain, a server's default page or a maintenance notice
 	ReasonNoIndex     Reason = "noindex"
-	ReasonDuplicate   Reason = "duplicate" // a body seen before; for a seed, a site seen before
+	ReasonDuplicate   Reason = "duplicate" // a page seen before; for a seed, a site seen before
 	ReasonOffSite     Reason = "off-site"  // it leads to another site
 	ReasonBadRedirect Reason = "bad-redirect"
 

@@ -40,7 +40,7 @@ func byETag(reply, request http.Header, body string) bool {
 func inLivingSite(t *testing.T, test func(*livingSite)) {
 	inWorld(t, nil, func(w *world) {
 		s := &livingSite{world: w, seed: crawler.Seed{URL: "a.test"}, validate: byETag, pages: map[string]string{"/": "<title>Home</title>"}}
-		for _, name := range strings.Fields("a b c d e f g h i j") {
+		for name := range strings.FieldsSeq("a b c d e f g h i j") {
 			s.pages["/"] += fmt.Sprintf(`<a href=/%s>Part %[1]s</a>`, name)
 			s.pages["/"+name] = fmt.Sprintf(`<title>Page %s</title><a href=/>Home from %[1]s</a><a href=//%[1]s.example/>Friend</a><a href=//all.example/>Host</a>`, name)
 		}

@@ -2,8 +2,10 @@ package crawler
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"github.com/lohisoft/lohibot/internal/classify"
 	"github.com/lohisoft/lohibot/internal/conn"
 	"github.com/lohisoft/lohibot/internal/coverage"
 	"github.com/lohisoft/lohibot/internal/fate"
@@ -21,37 +23,36 @@ func (v *visit) findSite(ctx context.Context) error {
 		}
 		err := v.fetcher.Check(ctx, u)
 		if hasRules(err) {
-			for _, failure := range failures {
-				if mayBeBackSoon(failure, u) {
-					v.coverage.NoteStandIn(failure)
-				}
-			}
-			v.queue.start(u)
+			v.startAfter(failures, u)
 			return nil
 		}
 		meaning := meaningOf(err)
-		step := coverage.Step{URL: u, Fate: meaning.Fate, Err: meaning.Err}
-		// If the site is there, no other origin may stand in for it.
-		if step.Fate != fate.NoSuchHost && step.Fate != fate.HostDown || v.fetcher.HasAnswered() {
-			failures = []coverage.Step{step}
-			break
+		failure := coverage.Step{URL: u, Fate: meaning.Fate, Err: meaning.Err}
+		switch {
+		case failure.Fate.StopsVisit():
+			return v.stop(ctx, meaning)
+		case failure.Fate != fate.NoSuchHost && failure.Fate != fate.HostDown, v.fetcher.HasAnswered():
+			return v.giveUp(ctx, failure) // the site is there, so no other origin may stand in for it
 		}
-		failures = append(failures, step)
+		failures = append(failures, failure)
 	}
+	furthest := slices.MaxFunc(failures, func(a, b coverage.Step) int { return int(conn.StageOf(a.Err) - conn.StageOf(b.Err)) })
+	return v.giveUp(ctx, furthest)
+}
 
-	furthest := failures[0]
+func (v *visit) startAfter(failures []coverage.Step, seed weburl.URL) {
 	for _, failure := range failures {
-		if conn.StageOf(failure.Err) > conn.StageOf(furthest.Err) {
-			furthest = failure
+		if mayBeBackSoon(failure, seed) {
+			v.coverage.NoteStandIn(failure)
 		}
 	}
+	v.queue.start(seed)
+}
+
+func (v *visit) giveUp(ctx context.Context, why coverage.Step) error {
 	t := newTask(frontier.Choice{URL: v.seed.url})
-	t.home, t.retried = true, true
-	if furthest.Fate == fate.Challenge { // of robots.txt, which says nothing of the seed's own page
-		v.coverage.Note(coverage.Step{Fate: fate.Challenge, Err: furthest.Err})
-		return nil
-	}
-	return v.conclude(ctx, t, furthest.Fate, furthest.Err)
+	t.home = true
+	return v.conclude(ctx, t, why.Fate, why.Err)
 }
 
 // hasRules reports whether a check got as far as the origin's robots.txt.
@@ -84,25 +85,29 @@ func mayBeBackSoon(failure coverage.Step, standIn weburl.URL) bool {
 	return false
 }
 
-// tryWWW starts the visit again on www. if the home page of a bare domain is
-// missing or loops, and reports whether it did.
-func (v *visit) tryWWW(ctx context.Context, home coverage.Step) bool {
-	first := home.URL
-	if len(home.Via) > 0 {
-		first = home.Via[0]
+// mayBeOnWWW reports whether t is the home page of a bare domain, and is missing
+// or loops without ever leading to www.
+func (v *visit) mayBeOnWWW(t task, f fate.Fate) bool {
+	bare := v.seed.url.Host()
+	return t.home && (f == fate.Missing || f == fate.BadRedirect) && v.seed.mayMeanWWW() &&
+		t.choice.URL.Host() == bare && t.URL.Host() != "www."+bare && v.fetcher.RequestsLeft() > 0
+}
+
+// tryWWW starts the visit again on www., if that host exists.
+func (v *visit) tryWWW(ctx context.Context, home task, failure classify.Meaning) error {
+	www := v.seed.at(home.choice.URL.Scheme(), "www.")
+	switch err := v.fetcher.Check(ctx, www); {
+	case hasRules(err):
+		step := home.step(failure.Fate, failure.Err)
+		v.coverage.Note(step)
+		v.coverage.NoteStandIn(step)
+		v.skip(ctx, home.URL, failure.Fate)
+		v.queue.start(www)
+		return nil
+	case fate.Of(err).StopsVisit():
+		return v.stop(ctx, meaningOf(err))
 	}
-	if home.Fate != fate.Missing && home.Fate != fate.BadRedirect || !v.seed.mayMeanWWW() || first.Host() != v.seed.url.Host() {
-		return false
-	}
-	www := v.seed.at(first.Scheme(), "www.")
-	if home.URL.Host() == www.Host() || v.fetcher.RequestsLeft() == 0 || !hasRules(v.fetcher.Check(ctx, www)) {
-		return false
-	}
-	v.coverage.Note(home)
-	v.coverage.NoteStandIn(home)
-	v.skip(ctx, home.URL, home.Fate)
-	v.queue.start(www)
-	return true
+	return v.conclude(ctx, home, failure.Fate, failure.Err)
 }
 
 // origins returns the URLs that the seed may mean, in the order to try them.

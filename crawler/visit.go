@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/lohisoft/lohibot/internal/classify"
 	"github.com/lohisoft/lohibot/internal/coverage"
 	"github.com/lohisoft/lohibot/internal/fate"
 	"github.com/lohisoft/lohibot/internal/fetch"
@@ -116,8 +117,8 @@ func (v *visit) follow(ctx context.Context, t task) error {
 				continue
 			}
 		}
-		if t.home && v.tryWWW(ctx, t.step(meaning.Fate, meaning.Err)) {
-			return nil
+		if v.mayBeOnWWW(t, meaning.Fate) {
+			return v.tryWWW(ctx, t, meaning)
 		}
 		return v.conclude(ctx, t, meaning.Fate, meaning.Err)
 	}
@@ -126,9 +127,9 @@ func (v *visit) follow(ctx context.Context, t task) error {
 // conclude tells each part what became of a task. It returns an error only if
 // the crawl must stop.
 func (v *visit) conclude(ctx context.Context, t task, f fate.Fate, detail error) error {
-	if f == fate.Canceled || f.StopsVisit() && ctx.Err() != nil { // a hook may pass a cancellation off as a veto
+	if err := cancellation(ctx, f, detail); err != nil {
 		v.skip(ctx, t.URL, fate.NotReached)
-		return cmp.Or(ctx.Err(), detail)
+		return err
 	}
 	v.coverage.Note(t.step(f, detail))
 	if f.IsFailure() && !t.retried {
@@ -140,6 +141,25 @@ func (v *visit) conclude(ctx context.Context, t task, f fate.Fate, detail error)
 	hasMoved := f == fate.LeftSite && t.home
 	if !hasMoved && !t.choice.Guess { // neither has skipped anything
 		v.skip(ctx, t.lastOnSite(f), f)
+	}
+	return nil
+}
+
+// stop ends the visit for a reason that concerns no page, such as a challenge
+// in place of robots.txt.
+func (v *visit) stop(ctx context.Context, why classify.Meaning) error {
+	err := cancellation(ctx, why.Fate, why.Err)
+	if err == nil {
+		v.coverage.Note(coverage.Step{Fate: why.Fate, Err: why.Err})
+	}
+	return err
+}
+
+// cancellation returns the error behind f if the crawl itself must stop. A guard
+// that sees its context end returns an error, which is then no veto.
+func cancellation(ctx context.Context, f fate.Fate, detail error) error {
+	if f == fate.Canceled || f.StopsVisit() && ctx.Err() != nil {
+		return cmp.Or(ctx.Err(), detail)
 	}
 	return nil
 }

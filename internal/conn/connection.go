@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"sync"
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/weburl"
@@ -30,7 +31,8 @@ type connection struct {
 	in      *bufio.Reader
 
 	// While the connection is idle, a goroutine waits for the server's next byte
-	// or its hang-up, and sends the result here. It is nil at other times.
+	// or its hang-up, and sends the result here.
+	watching  sync.WaitGroup
 	heard     chan error
 	idleSince time.Time
 }
@@ -52,7 +54,7 @@ func (c *Client) connect(ctx context.Context, u weburl.URL, to netip.AddrPort) (
 		}
 		stream = secure
 	}
-	conn := &connection{socket: socket, stream: stream, limited: io.LimitedReader{R: stream}}
+	conn := &connection{socket: socket, stream: stream, limited: io.LimitedReader{R: stream}, heard: make(chan error, 1)}
 	conn.in = bufio.NewReaderSize(&conn.limited, 1<<10) // TLS has buffers of its own
 	conn.watch()
 	return conn, nil
@@ -60,12 +62,11 @@ func (c *Client) connect(ctx context.Context, u weburl.URL, to netip.AddrPort) (
 
 // watch starts the idle time.
 func (c *connection) watch() {
-	heard := make(chan error, 1)
-	c.heard, c.idleSince, c.limited.N = heard, time.Now(), maxHeaderBytes
-	go func() {
+	c.idleSince, c.limited.N = time.Now(), maxHeaderBytes
+	c.watching.Go(func() {
 		_, err := c.in.Peek(1)
-		heard <- err
-	}()
+		c.heard <- err
+	})
 }
 
 // isQuiet reports whether the server has neither hung up nor sent stray bytes.
@@ -82,7 +83,7 @@ func (c *connection) roundTrip(req *http.Request) (*http.Response, error) {
 	}
 	_, err := c.stream.Write(wire.Bytes())
 	if err == nil {
-		err, c.heard = <-c.heard, nil
+		err = <-c.heard
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errHungUp, err)
@@ -104,7 +105,5 @@ func (c *connection) roundTrip(req *http.Request) (*http.Response, error) {
 
 func (c *connection) close() {
 	c.stream.Close()
-	if c.heard != nil {
-		<-c.heard
-	}
+	c.watching.Wait()
 }

@@ -65,7 +65,8 @@ func (r *Reply) read(ctx context.Context, resp *http.Response, limit int, clock 
 }
 
 func (r *Reply) fill(body io.Reader, limit int) error {
-	for r.cut = false; r.Size < limit; {
+	r.cut = false
+	for r.Size < limit {
 		used := r.Size % len(chunk{})
 		if r.Size == len(r.chunks)*len(chunk{}) {
 			r.chunks = append(r.chunks, chunks.Get().(*chunk))

@@ -64,7 +64,10 @@ func (v *chainVerifier) verify(host string, sent []*x509.Certificate) error {
 		opts.Intermediates.AddCert(cert)
 	}
 	chains, err := sent[0].Verify(opts)
-	if err != nil && v.addKnownIssuers(opts.Intermediates, sent) {
+	if err != nil {
+		for _, cert := range v.knownIssuers(sent) {
+			opts.Intermediates.AddCert(cert)
+		}
 		chains, err = sent[0].Verify(opts)
 	}
 	if err != nil {
@@ -82,8 +85,8 @@ func (v *chainVerifier) remember(chain []*x509.Certificate) {
 	}
 }
 
-// addKnownIssuers reports whether it knew any.
-func (v *chainVerifier) addKnownIssuers(pool *x509.CertPool, certs []*x509.Certificate) (added bool) {
+// knownIssuers returns the remembered certificates above each of certs.
+func (v *chainVerifier) knownIssuers(certs []*x509.Certificate) (issuers []*x509.Certificate) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for _, cert := range certs {
@@ -92,9 +95,8 @@ func (v *chainVerifier) addKnownIssuers(pool *x509.CertPool, certs []*x509.Certi
 			if !known {
 				break
 			}
-			pool.AddCert(parent)
-			cert, added = parent, true
+			cert, issuers = parent, append(issuers, parent)
 		}
 	}
-	return added
+	return issuers
 }

@@ -13,8 +13,8 @@ const root = "https://a.test/"
 
 var ordinary = Visit{FromMainHost: true, FullBudget: true, Records: 1}
 
-func home(f fate.Fate) Step               { return Step{URL: root, Fate: f, Home: true, Seed: true} }
-func inner(path string, f fate.Fate) Step { return Step{URL: weburl.URL(root + path), Fate: f} }
+func home(f fate.Fate) Step  { return Step{URL: root, Fate: f, Home: true, Seed: true} }
+func inner(f fate.Fate) Step { return Step{URL: root + "a", Fate: f} }
 
 func tally(steps ...Step) *Tally {
 	t := new(Tally)
@@ -85,7 +85,7 @@ func TestEveryFate(t *testing.T) {
 		fate.Panicked:     {"panicked", "panicked"},
 	}
 	for f := range fate.Count {
-		page := inner("a", f)
+		page := inner(f)
 		got := rows[f]
 		got.atHome = summary(tally(home(f)).Verdict(Visit{FromMainHost: true, FullBudget: true}))
 		got.atFourPages = summary(tally(home(fate.Stored), page, page, page, page).Verdict(ordinary))
@@ -118,8 +118,8 @@ func TestEveryFinding(t *testing.T) {
 		{tally(detour(fate.AllDisallowed, "https://www.a.test/")), ordinary, "robots.txt forbids all", true},
 		{tally(detour(fate.AllDisallowed, "https://repairs.a.test/")), ordinary, "ended early", false},
 		{tally(home(fate.LeftSite), Step{Fate: fate.Panicked}), ordinary, "ended early", false},
-		{tally(home(fate.Missing), inner("a", fate.Stored)), ordinary, "home page not read", false},
-		{tally(read, inner("a", fate.Failed), inner("a", fate.Stored)), ordinary, "a page may be missing", false},
+		{tally(home(fate.Missing), inner(fate.Stored)), ordinary, "home page not read", false},
+		{tally(read, inner(fate.Failed), inner(fate.Stored)), ordinary, "a page may be missing", false},
 		{tally(read), with(func(v *Visit) { v.FullBudget = false }), "budget partly used before", false},
 		{tally(read), with(func(v *Visit) { v.Sampled = true }), "only a sample", false},
 		{tally(read), with(func(v *Visit) { v.Collapsed = true }), "suddenly one page", false},
@@ -172,7 +172,7 @@ func TestStreaks(t *testing.T) {
 	} {
 		tl := new(Tally)
 		for _, f := range fates {
-			tl.Note(inner("a", f))
+			tl.Note(inner(f))
 		}
 		if !strings.HasSuffix(want, fmt.Sprint(tl.HasEnded())) {
 			t.Errorf("%s, but got %t", want, tl.HasEnded())

@@ -73,7 +73,8 @@ type Plan struct {
 // NewPlan returns the plan for a visit.
 func NewPlan(opts Options) *Plan {
 	old, size := unpack(opts.Memory)
-	if old == nil || !old.isOf(opts.Site) || !opts.Account.Take(size) {
+	fits := opts.Account.Take(size)
+	if old == nil || !old.isOf(opts.Site) || !fits {
 		old = new(memory)
 	}
 	p := &Plan{opts: opts, old: old, known: map[weburl.URL]*page{}, checks: map[weburl.URL]check{}, read: map[weburl.URL]bool{}}
