@@ -13,9 +13,9 @@ type address struct {
 	query string
 }
 
-func addressOf(u weburl.URL) address {
-	key := strings.ToLower(pageKey(u))
-	key, query, _ := strings.Cut(key, "?")
+// addressOf takes a pageKey apart.
+func addressOf(key string) address {
+	key, query, _ := strings.Cut(strings.ToLower(key), "?")
 	host, path, _ := strings.Cut(key, "/")
 	return address{host, path, query}
 }

@@ -49,7 +49,7 @@ var conventions = []convention{
 			user user_talk benutzer utilisateur redaktor uživatel file datei fichier súbor soubor template vorlage modèle mediawiki playground`,
 		params: `oldid diff rev printable print redlink veaction mobileaction idx feed share amp ical outlook-ical
 			action=edit action=history action=info action=raw action=print action=printpage action=diff action=source action=purge action=watch
-			do=admin do=edit do=revisions do=diff do=backlink do=index do=recent do=media do=export_raw do=export_pdf do=export_xhtml
+			do=admin do=edit do=revisions do=diff do=backlink do=index do=recent do=media do=export_raw do=export_code do=export_pdf do=export_xhtml
 			view=print tmpl=component tmpl=print layout=print format=print format=pdf format=feed format=rss output=print task=print`,
 	},
 	{
@@ -80,7 +80,7 @@ var conventions = []convention{
 	{ // calendars, and archives by month or day
 		points:  lastLists - 50,
 		params:  "month week day date monat datum mesiac mesic mois tribe-bar-date eventdisplay",
-		pattern: `(.*/)?(19|20)\d\d[/-][01]?\d([/-][0-3]?\d)?|(.*/)?(calendar|kalendar|kalender|calendrier|agenda|day|week|month)(/[a-z]+)?/[\d/-]+`,
+		pattern: `(.*/)?(19|20)\d\d[/_-][01]?\d([/_-][0-3]?\d)?(_archive)?|(.*/)?(calendar|kalendar|kalender|calendrier|agenda|day|week|month)(/[a-z]+)?/[\d/-]+`,
 	},
 	{points: lastLists - 50, excuse: inMenu, params: "year jahr rok annee", numbers: "m", pattern: `(.*/)?(19|20)\d\d`},
 	{ // archives by tag or author
@@ -217,7 +217,8 @@ func (first *firstRow) considerPath(path string) {
 
 // mayFitPattern spares nearly all pages the regular expressions.
 func mayFitPattern(name string) bool {
-	return len(name) == 1 || len(name) <= len("comment-page-99") && name != "" && isDigit(name[len(name)-1]) || strings.HasPrefix(name, "genindex")
+	return len(name) == 1 || len(name) <= len("comment-page-99") && name != "" && isDigit(name[len(name)-1]) ||
+		strings.HasPrefix(name, "genindex") || strings.HasSuffix(name, "_archive")
 }
 
 func (first *firstRow) considerWikiName(name string) {

@@ -38,7 +38,7 @@ type source struct {
 // AddPage takes in a page's links.
 func (q *Queue) AddPage(p *Page) {
 	if p.IsHome {
-		q.home = address{host: addressOf(p.URL).host, path: folderOf(p.URL)}
+		q.home = address{host: addressOf(pageKey(p.URL)).host, path: folderOf(p.URL)}
 	}
 	self := q.visited(p.URL)
 	q.remove(self)

@@ -96,7 +96,7 @@ func (q *Queue) SetSeed(seed weburl.URL) {
 		return
 	}
 	q.seedKey, q.seedFolder = pageKey(seed), folderOf(seed)
-	if path := addressOf(seed).path; !strings.Contains(path[len(q.seedFolder):], ".") {
+	if path := addressOf(q.seedKey).path; !strings.Contains(strings.TrimPrefix(path, q.seedFolder), ".") {
 		q.seedFolder = path // /~ann is a folder too
 	}
 }
@@ -161,10 +161,11 @@ func (q *Queue) Left() iter.Seq[weburl.URL] {
 
 // visited returns the candidate for a URL that the visit has come to.
 func (q *Queue) visited(u weburl.URL) *candidate {
-	if c := q.pages[pageKey(u)]; c != nil {
+	key := pageKey(u)
+	if c := q.pages[key]; c != nil {
 		return c
 	}
-	return q.insert(u)
+	return q.insert(u, key)
 }
 
 // found returns the candidate for a URL that is linked to, or nil if it is not admitted.
@@ -173,12 +174,12 @@ func (q *Queue) found(u weburl.URL) *candidate {
 	c := q.pages[key]
 	switch {
 	case c == nil:
-		size := len(u) + overhead
-		if strings.ContainsFunc(string(u), func(r rune) bool { return r == '?' || 'A' <= r && r <= 'Z' }) {
-			size += 2 * len(u) // its key and its mark may be parts of copies
+		size := overhead + len(u) + len(u)/8 // allocations are rounded up
+		if strings.Contains(key, "?") {
+			size += len(key) + len(key)/8 // the key may be a copy
 		}
 		if q.opts.Admit(u, size) {
-			return q.insert(u)
+			return q.insert(u, key)
 		}
 	case c.url != u && c.spare == "" && c.index != handedOut && q.opts.Admit(u, len(u)):
 		c.spare = u
@@ -190,10 +191,9 @@ func (q *Queue) found(u weburl.URL) *candidate {
 	return c
 }
 
-func (q *Queue) insert(u weburl.URL) *candidate {
-	key := pageKey(u)
+func (q *Queue) insert(u weburl.URL, key string) *candidate {
 	c := &candidate{url: u, value: noValue, hops: maxHops, order: int32(len(q.pages)), index: notQueued}
-	q.look(c, addressOf(u))
+	q.look(c, addressOf(key))
 	q.pages[key] = c
 	return c
 }

@@ -51,6 +51,7 @@ const (
 func (q *Queue) look(c *candidate, a address) {
 	var unmarked string
 	c.mark, unmarked = markOf(a)
+	c.mark.code = strings.Clone(c.mark.code) // or it would keep all of a in memory
 	if a.host == q.home.host || a.host == q.opts.Site {
 		a.host = ""
 	} else if q.home.host != "" && !strings.HasPrefix(a.host, c.mark.code+".") {
