@@ -19,11 +19,13 @@
 //   - [github.com/lohisoft/lohibot/robots] reads, fetches and caches robots.txt, by RFC 9309.
 //   - [github.com/lohisoft/lohibot/politeness] paces requests and keeps the opt-out list.
 //   - [github.com/lohisoft/lohibot/extract] turns HTML into metadata.
-//   - [github.com/lohisoft/lohibot/verify] tells a bot from those who borrow its name.
+//   - [github.com/lohisoft/lohibot/verify] signs a bot's requests, and tells it from those who borrow its name.
 //
-// [github.com/lohisoft/lohibot/crawler/crawlertest] is a fake web for your
-// tests, and [github.com/lohisoft/lohibot/crawler/fleet] shares one crawl
-// between machines through PostgreSQL.
+// To keep an index current, give the sites to a lasting list, which revisits them
+// cheaply and can find more: [github.com/lohisoft/lohibot/crawler/solo] on one
+// machine, or [github.com/lohisoft/lohibot/crawler/fleet] on many. Both follow
+// [github.com/lohisoft/lohibot/crawler/schedule].
+// [github.com/lohisoft/lohibot/crawler/crawlertest] is a fake web for your tests.
 //
-// LohiSoft s.r.o. runs LohiSoftBot on this library to build its search index.
+// The library implements the rules that LohiSoft s.r.o. has published for LohiSoftBot.
 package lohibot
