@@ -2,8 +2,8 @@
 //
 // A [Limiter] lets one request to a site run at a time, pauses after each
 // response, backs off when the site struggles, and honours Retry-After. Use it
-// directly, or let [Limiter.Transport] pace an [net/http.Client] that you
-// already have.
+// directly, or let [Limiter.TransportWithTimeout] pace an [net/http.Client]
+// that you already have.
 //
 // An [OptOut] is the list of domains whose owners asked not to be crawled.
 //

@@ -175,7 +175,8 @@ func TestGateCache(t *testing.T) {
 			{0, "https://a.test/", 6}, // evicted
 		} {
 			time.Sleep(step.after)
-			if check(t, g, step.page); f.calls != step.calls {
+			check(t, g, step.page)
+			if f.calls != step.calls {
 				t.Fatalf("step %d: %d fetches, want %d", i, f.calls, step.calls)
 			}
 		}

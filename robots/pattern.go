@@ -60,13 +60,12 @@ func (p pattern) literalsFit(path string) bool {
 	if !wild {
 		return found && (!anchored || path == "")
 	}
-	for found {
-		if literal, rest, wild = strings.Cut(rest, "*"); !wild && anchored {
+	for found && wild {
+		literal, rest, wild = strings.Cut(rest, "*")
+		if !wild && anchored {
 			return strings.HasSuffix(path, literal)
 		}
-		if _, path, found = strings.Cut(path, literal); !wild {
-			break
-		}
+		_, path, found = strings.Cut(path, literal)
 	}
 	return found
 }

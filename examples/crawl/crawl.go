@@ -17,7 +17,7 @@ type crawl struct {
 	progress *progress
 
 	// taking ends when no more sites are to be taken: after an interrupt, or
-	// when the ledger fails. The open visits go on.
+	// when a file cannot be written.
 	taking     context.Context
 	stopTaking context.CancelFunc
 }
@@ -69,10 +69,12 @@ func (c *crawl) put(ctx context.Context, r *crawler.Result) error {
 
 func (c *crawl) store(ctx context.Context, r *crawler.Result) error {
 	isPutOff, err := c.journal.put(ctx, r)
-	if err == nil {
-		c.progress.stored(r, isPutOff)
+	if err != nil {
+		c.stopTaking() // the crawler cannot interrupt seeds that are waiting
+		return err
 	}
-	return err
+	c.progress.stored(r, isPutOff)
+	return nil
 }
 
 // advise says what to do next, after a crawl that ended with err.

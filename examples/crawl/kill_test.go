@@ -230,7 +230,8 @@ func TestMoveIntoASiteWithADiscardedVisit(t *testing.T) {
 
 func TestWaitSurvivesAKill(t *testing.T) {
 	web := newWeb(t)
-	web.Handle("a.test/", crawlertest.Once(crawlertest.Reply(http.StatusTooManyRequests, "", "Retry-After: 3"), crawlertest.Page()))
+	noAnswer := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	web.Handle("a.test/", crawlertest.Once(crawlertest.Reply(http.StatusTooManyRequests, "", "Retry-After: 3"), noAnswer))
 	web.Handle("b.test/", crawlertest.Page())
 	cmd := command(t, web, ":", resume+"a.test")
 	if err := cmd.Start(); err != nil {
@@ -241,9 +242,11 @@ func TestWaitSurvivesAKill(t *testing.T) {
 		requests := web.Requests()
 		isNoted = len(tallies) > 0 && len(requests) > 1 && tallies[0].NotBefore.Sub(requests[1].Start) >= 3*time.Second
 	}
-	_ = cmd.Process.Kill() // on a slow machine it has ended
-	_ = cmd.Wait()
+	if err := cmd.Process.Kill(); err != nil || cmd.Wait() == nil {
+		t.Fatal("the crawl ended before the kill")
+	}
 
+	web.Handle("a.test/", crawlertest.Page())
 	crawlWith(t, web, 0, resume+"-concurrency 1 a.test b.test")
 	requests := slices.DeleteFunc(web.Requests(), func(r crawlertest.Request) bool { return r.Host != "a.test" })
 	if gap := requests[2].Start.Sub(requests[1].Start); gap < 3*time.Second || field(t, read(t, "o"), "url") != "https://a.test/ https://b.test/" {

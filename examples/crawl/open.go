@@ -57,6 +57,9 @@ func (j *journal) takeUp(o options, isNewReport bool, stopTaking func()) error {
 		return err
 	}
 	path := report + ledgerSuffix
+	if isSameFile(o.out, path) {
+		return fmt.Errorf("%w: the crawl needs %s for itself; give -out another name", crawlflags.ErrUsage, path)
+	}
 	tallies, err := readTallies(path)
 	switch {
 	case err != nil:

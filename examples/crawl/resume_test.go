@@ -16,7 +16,8 @@ const resume = "-out o -report r -resume "
 func hostsAsked(web *crawlertest.Web, after int) map[string]int {
 	asked := map[string]int{}
 	for _, r := range web.Requests()[after:] {
-		if asked[r.Host] += 0; r.Path != "/robots.txt" {
+		asked[r.Host] += 0 // a robots.txt alone lists the host
+		if r.Path != "/robots.txt" {
 			asked[r.Host]++
 		}
 	}

@@ -57,7 +57,7 @@ func TestRead(t *testing.T) {
 		{"header alone", "name,date\n", ""},
 		{"scores", "1\t3.1E7\t1.2e-4\t1e.test", "1:1e.test"},
 		{"Common Crawl's domains", "#harmonicc_pos\t#harmonicc_val\t#pr_pos\t#pr_val\t#host_rev\t#n_hosts\n1\t3.1E7\t2\t0.013\tcom.example\t12\n", "2:example.com"},
-		{"Common Crawl's hosts, saved again", "\ufeff#pr_pos,#host_rev\r\n1,uk.co.example.www\r\n", "2:www.example.co.uk"},
+		{"Common Crawl's hosts, saved again", "\ufeff#PR_POS,#HOST_REV\r\n1,uk.co.example.www\r\n", "2:www.example.co.uk"},
 		{"Common Crawl's names alone", "#host_rev\ncom.example", "2:example.com"},
 		{"a comment on reversed names", "# made from host_rev\na.test", "2:a.test"},
 		{"starts with a language", "de.example.org\ncom.example", "1:de.example.org 2:com.example"},

@@ -10,7 +10,7 @@ import (
 var (
 	siteColumn = regexp.MustCompile(`(?i)^((root|seed|start|excluded?|opt(ed)?.?out|web).?)?` +
 		`(dom(ain|aine|äne|én[ay]|en[ay])|url|site|seite|str[aá]nk[ay]|host|home.?page|origin|seed|web|ad+res+[ae]?)s?(.?(name|url))?$`)
-	reversedColumn = regexp.MustCompile(`^#?(host|domain)_rev$`) // Common Crawl's
+	reversedColumn = regexp.MustCompile(`(?i)^#?(host|domain)_rev$`) // Common Crawl's
 )
 
 // A table finds the sites in the rows of one file.
@@ -74,7 +74,7 @@ func (t *table) read(line int, text string) ([]Entry, error) {
 
 // reversedHeader reads a header that would otherwise pass for a comment.
 func reversedHeader(text string) (_ header, ok bool) {
-	if !strings.Contains(text, "_rev") {
+	if !strings.Contains(strings.ToLower(text), "_rev") {
 		return header{}, false
 	}
 	fields := split(text)
