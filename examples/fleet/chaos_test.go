@@ -32,6 +32,7 @@ type chaos struct {
 	*deployment
 	server   *pgtest.Server
 	sites    int
+	flags    string // more of them, for each worker
 	rnd      *rand.Rand
 	workers  [4]process
 	thaws    map[netip.Addr][]time.Time
@@ -47,7 +48,7 @@ func pages(n int) http.Handler {
 }
 
 func (c *chaos) start(i int) {
-	c.workers[i] = c.startWorker(fmt.Sprintf("-source-ip %s -name w%d -delay %v -lease %v -concurrency 5", sources[i%2], i, chaosDelay, chaosLease))
+	c.workers[i] = c.startWorker(fmt.Sprintf("-source-ip %s -name w%d -delay %v -lease %v -concurrency 5 %s", sources[i%2], i, chaosDelay, chaosLease, c.flags))
 }
 
 func (c *chaos) kill() {
@@ -86,12 +87,25 @@ func (c *chaos) isDone() bool {
 	return c.count("lohibot.sites WHERE due_at < now() + interval '6 days'")+c.count("lohibot.outbox") == 0
 }
 
+func newChaos(t *testing.T, sites int) *chaos {
+	c := &chaos{server: pgtest.Start(t, "-c fsync=off"), sites: sites, rnd: rand.New(rand.NewPCG(5, 5)), thaws: map[netip.Addr][]time.Time{}, optedOut: map[string]time.Time{}}
+	c.deployment = deploy(t, c.server.URL)
+	return c
+}
+
+// untilMidVisit returns soon after a request has arrived, so that a mishap finds visits under way on a slow machine too.
+func (c *chaos) untilMidVisit() {
+	before := len(c.web.Requests())
+	c.until("more requests", func() bool {
+		return len(c.web.Requests()) > before+20 || c.count("lohibot.sites WHERE due_at < now() + interval '5 s'") == 0
+	})
+}
+
 func TestPromisesUnderChaos(t *testing.T) {
-	c := &chaos{server: pgtest.Start(t, "-c fsync=off"), sites: 60, rnd: rand.New(rand.NewPCG(5, 5)), thaws: map[netip.Addr][]time.Time{}, optedOut: map[string]time.Time{}}
+	c := newChaos(t, 60)
 	if *long {
 		c.sites = 500
 	}
-	c.deployment = deploy(t, c.server.URL)
 	site := pages(30)
 	c.web.Handle("*/*", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(chaosDelay) // long enough for an overlap to show
@@ -111,7 +125,8 @@ func TestPromisesUnderChaos(t *testing.T) {
 	mishaps := []func(){c.kill, c.optOut, c.freeze, c.kill, c.restartDatabase, c.optOut}
 	done := 0
 	for ; done < len(mishaps) || *long && c.count("lohibot.sites WHERE epoch = 0") > 0; done++ {
-		time.Sleep(time.Duration(200+c.rnd.IntN(600)) * time.Millisecond)
+		time.Sleep(time.Duration(c.rnd.IntN(400)) * time.Millisecond)
+		c.untilMidVisit()
 		mishaps[done%len(mishaps)]()
 	}
 	// A site whose robots.txt lies on a site without budget is put off ever longer, so skip ahead.
@@ -121,7 +136,7 @@ func TestPromisesUnderChaos(t *testing.T) {
 		return c.isDone()
 	})
 	t.Logf("%d mishaps, %d requests; %s", done, len(c.web.Requests()), c.do(0, "status"))
-	c.judgeRequests()
+	c.judgeRequests(7 * 24 * time.Hour)
 	c.judgeStore()
 }
 
@@ -130,13 +145,13 @@ func (c *chaos) afterThaw(r crawlertest.Request) bool {
 	return slices.ContainsFunc(c.thaws[r.From], func(t time.Time) bool { return r.Start.After(t) && r.Start.Sub(t) < time.Second })
 }
 
-func (c *chaos) judgeRequests() {
-	spent, late, last, from := map[string]int{}, map[string]int{}, map[string]crawlertest.Request{}, map[string]int{}
+func (c *chaos) judgeRequests(interval time.Duration) {
+	spent, late, last, from := map[string][]crawlertest.Request{}, map[string]int{}, map[string]crawlertest.Request{}, map[string]int{}
 	excused := 0
 	for _, r := range c.web.Requests() {
 		from[r.From.String()]++
 		if r.Path != "/robots.txt" {
-			spent[r.Host]++
+			spent[r.Host] = append(spent[r.Host], r)
 		}
 		if since, ok := c.optedOut[r.Host]; ok && r.Start.After(since) {
 			late[r.Host]++
@@ -150,9 +165,14 @@ func (c *chaos) judgeRequests() {
 		}
 		last[r.Host] = r
 	}
-	for site, n := range spent {
-		if n > 20 || late[site] > 1 {
-			c.Errorf("P1, P7: %s got %d requests, %d of them after its opt-out", site, n, late[site])
+	for site, requests := range spent {
+		if late[site] > 1 {
+			c.Errorf("P7: %s got %d requests after its opt-out", site, late[site])
+		}
+		for i := 20; i < len(requests); i++ {
+			if span := requests[i].Start.Sub(requests[i-20].Start); span < interval {
+				c.Errorf("P1: %s got 21 requests in %v", site, span)
+			}
 		}
 	}
 	if len(from) != 2 || from[sources[0]] == 0 || from[sources[1]] == 0 {
