@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -13,26 +15,42 @@ import (
 	"github.com/lohisoft/lohibot/internal/pgtest"
 )
 
-// BenchmarkStoredSite visits sites of one page with 20 links, half of them to
-// listed sites and half to new candidates, beside a list of the given size with
-// a vote and a memory for each site.
+// BenchmarkStoredSite discovers and visits sites of one page with 20 links, half
+// to listed sites and half to new candidates. Each listed site has a vote, a
+// memory and a visit. The processor time includes the fake web's, and not
+// PostgreSQL's, whose work is counted in blocks.
 //
-//	go test ./crawler/internal/list -run '^$' -bench StoredSite -benchtime 2000x
+//	go test ./crawler/internal/list -run '^$' -bench StoredSite -benchtime 1000x
 func BenchmarkStoredSite(b *testing.B) {
-	for _, kind := range []string{"solo", "fleet"} {
-		for _, listed := range []int{10_000, 1_000_000} {
-			b.Run(fmt.Sprintf("%s/listed=%d", kind, listed), func(b *testing.B) {
-				if kind == "solo" {
-					measureStoredSite(b, newRig(b, openSolo(b)), listed)
-				} else {
-					measureStoredSite(b, newRig(b, openFleet(b, pgtest.Start(b, "").URL)), listed)
-				}
+	for _, listed := range []int{10_000, 1_000_000} {
+		b.Run(fmt.Sprint("solo/listed=", listed), func(b *testing.B) {
+			measureStoredSite(b, newRig(b, openSolo(b)), listed, map[string]func() float64{"cpu-ms/op": cpuMillis})
+		})
+		b.Run(fmt.Sprint("fleet/listed=", listed), func(b *testing.B) {
+			url := pgtest.Start(b, "-c shared_preload_libraries=pg_stat_statements").URL
+			pgtest.Exec(b, url, "CREATE EXTENSION pg_stat_statements")
+			number := func(query string) func() float64 {
+				return func() float64 { return pgtest.Query[float64](b, url, query) }
+			}
+			measureStoredSite(b, newRig(b, openFleet(b, url)), listed, map[string]func() float64{
+				"cpu-ms/op":     cpuMillis,
+				"blocks/op":     number("SELECT sum(shared_blks_hit + shared_blks_read)::float8 FROM pg_stat_statements"),
+				"statements/op": number("SELECT sum(calls)::float8 FROM pg_stat_statements"),
 			})
-		}
+			for _, table := range []string{"votes", "trust", "mentions"} {
+				b.ReportMetric(number(fmt.Sprintf("SELECT pg_total_relation_size('lohibot.%[1]s') / count(*)::float8 FROM lohibot.%[1]s", table))(), table+"-B/row")
+			}
+		})
 	}
 }
 
-func measureStoredSite(b *testing.B, r *rig, listed int) {
+func cpuMillis() float64 {
+	var used syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used) // the arguments are valid
+	return float64(used.Utime.Nano()+used.Stime.Nano()) / 1e6
+}
+
+func measureStoredSite(b *testing.B, r *rig, listed int, meters map[string]func() float64) {
 	skipTriggers := map[string]string{"fleet": "SET session_replication_role = replica;"}[r.name] // only to set up sooner
 	r.sql(fmt.Sprintf(`
 		WITH RECURSIVE counted (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counted WHERE n + 1 < %d)
@@ -45,33 +63,39 @@ func measureStoredSite(b *testing.B, r *rig, listed int) {
 		INSERT INTO lohibot.mentions SELECT site, 'test.' || site FROM lohibot.sites;
 		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) SELECT site, 1, '', '', due_at FROM lohibot.sites`, listed, r.in(week), skipTriggers))
 	r.sql("ANALYZE")
-	const warmUp = 200
-	sites := 0
+	var sites atomic.Int64
 	r.web.Handle("*/", http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		var n int
-		_, _ = fmt.Sscanf(req.Host, "s%d-new.test", &n) // the names are ours
-		targets := numbered("s"+fmt.Sprint(n*7919%listed)+"-candidate%d.test", 10)
+		n := int(sites.Add(1))
+		targets := numbered(fmt.Sprintf("s%d-%d-%%d.test", n*7919%listed, n), 10) // spread over the indexes
 		for i := range 10 {
 			targets = append(targets, fmt.Sprintf("s%d.test", (n*10+i)*7919%listed))
 		}
 		linksTo(targets...).ServeHTTP(w, req)
 	}))
-	r.add(numbered("s%d-new.test", 10_000)...)
-	r.cfg.Discover, r.cfg.MaxSites, r.cfg.Grace = []string{"test"}, 1, time.Millisecond
-	stored := make(chan struct{}, 10_000)
+	const seeds = 200
+	r.add(numbered("seed%d.test", seeds)...)
+	r.cfg.Discover, r.cfg.MaxSites, r.cfg.Grace = []string{"test"}, 2_000_000, time.Millisecond
+	stored, measured := make(chan struct{}), make(chan struct{})
+	defer close(measured)
 	r.refuse = func(context.Context, *crawler.Result) error {
-		stored <- struct{}{}
+		select {
+		case stored <- struct{}{}:
+		case <-measured:
+		}
 		return nil
 	}
 	r.work()
-	for range warmUp {
+	for range seeds {
 		<-stored
 	}
+	before := map[string]float64{}
+	for unit, read := range meters {
+		before[unit] = read()
+	}
 	for b.Loop() {
-		sites++
-		if warmUp+sites > cap(stored) {
-			b.Fatal("run it with -benchtime 2000x")
-		}
 		<-stored
+	}
+	for unit, read := range meters {
+		b.ReportMetric((read()-before[unit])/float64(b.N), unit)
 	}
 }
