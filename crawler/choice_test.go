@@ -3,6 +3,7 @@ package crawler_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,9 +27,7 @@ func checkChoices(t *testing.T, choices []choice) {
 	for _, c := range choices {
 		t.Run(c.name, func(t *testing.T) {
 			all := routes{"*/*": page(), "/sitemap.xml": http.NotFoundHandler()}
-			for pattern, h := range c.routes {
-				all[pattern] = h
-			}
+			maps.Copy(all, c.routes)
 			inWorld(t, all, func(w *world) {
 				w.cfg.Budget, w.cfg.Languages, w.cfg.Rank = c.budget, c.languages, c.rank
 				w.run(cmp.Or(c.seed, "https://a.test/"))
@@ -191,6 +190,11 @@ func TestChoiceOfLanguage(t *testing.T) {
 		{name: "the home page's, and the others' home pages", routes: versions(slovak), budget: 6, asked: "/ /a /de/ /en/ /cz/ /b"},
 		{name: "the home page's is preferred", routes: versions(slovak), languages: []string{"sk", "en"}, budget: 2, asked: "/ /a"},
 		{name: "another is preferred", routes: versions(slovak), languages: []string{"fr", "cs", "sk"}, budget: 3, asked: "/ /cz/ /cz/a"},
+		{name: "an unknown one may be the preferred", routes: versions("[/en/]<nav>[/a]</nav>" + longText), languages: []string{"sk", "en"}, budget: 3, asked: "/ /a /en/"},
+		{
+			name: "hreflang corrects lang", languages: []string{"en"}, budget: 3, asked: "/ /en/ /en/a",
+			routes: versions("<html lang=en><link rel=alternate hreflang=sk href=/>" + alternates + "<nav>[/a]</nav>" + longText),
+		},
 		{name: "the seed's", routes: versions(slovak), seed: "https://a.test/de/", budget: 3, asked: "/ /de/ /de/a"},
 		{name: "a picker's English", routes: versions(alternates), budget: 3, asked: "/ /en/ /en/a"},
 		{name: "a picker's default", routes: versions(alternates + "<link rel=alternate hreflang=x-default href=/de/>"), budget: 3, asked: "/ /de/ /de/a"},

@@ -75,11 +75,11 @@ var directions = func() map[string]bool {
 			"next chapter,previous chapter,next topic,previous topic,older,newer,older posts,newer posts,older entries,newer entries,"+
 			"read more,continue reading,learn more,here,click here,"+
 			"weiter,zurück,vor,nächste,nächster,vorherige,vorheriger,nächste seite,vorherige seite,nächster beitrag,vorheriger beitrag,"+
-			"nach oben,weiterlesen,mehr erfahren,mehr lesen,hier,"+
+			"ältere beiträge,neuere beiträge,ältere einträge,neuere einträge,nach oben,weiterlesen,mehr erfahren,mehr lesen,hier,"+
 			"suivant,suivante,précédent,précédente,page suivante,page précédente,article suivant,article précédent,retour,"+
-			"lire la suite,en savoir plus,ici,"+
+			"articles plus anciens,articles plus récents,lire la suite,en savoir plus,ici,"+
 			"ďalej,ďalší,ďalšia,ďalšie,nasledujúci,nasledujúca,predchádzajúci,predchádzajúca,predošlý,predošlá,späť,čítať ďalej,čítať viac,"+
-			"další,následující,předchozí,zpět,číst dál,číst více,"+
+			"další,následující,předchozí,zpět,číst dál,číst více,starší příspěvky,novější příspěvky,staršie články,novšie články,"+
 			"siguiente,anterior,leer más,successivo,precedente,avanti,indietro,próximo,volgende,vorige,następna,poprzednia,"+
 			"далее,назад,次へ,前へ,下一页,上一页", ",") {
 		set[phrase] = true

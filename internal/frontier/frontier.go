@@ -153,12 +153,7 @@ func (f *Frontier) AddPage(p *content.Page, isHome bool) {
 			f.noFollow = append(f.noFollow, u)
 		}
 	}
-	if isHome {
-		f.sitemaps.home = p.URL
-	}
-	if p.NoFollow {
-		f.sitemaps.home = "" // the site does not want us to look further by ourselves
-	} else {
+	if !p.NoFollow {
 		f.addRelated(p, &page)
 	}
 	f.pages.AddPage(&page)
@@ -181,6 +176,9 @@ func (f *Frontier) addRelated(p *content.Page, page *rank.Page) {
 		}
 	}
 	page.Next = f.own(p.DelayedRefresh)
+	if page.IsHome {
+		f.sitemaps.home = p.URL
+	}
 	if page.IsHome && len(p.Feeds) > 0 {
 		f.sitemaps.feed = f.own(p.Feeds[0])
 	}

@@ -94,7 +94,7 @@ func (l *languages) learn(page *candidate, lang string, links []link) (cleared b
 // should go on in another version of it, choose returns the link to that.
 func (l *languages) choose(own mark, p *Page, links []link) *offer {
 	l.confirm(own, links)
-	l.chosen, l.chosenMark = languageOf(p.Lang), ""
+	l.chosen, l.chosenMark = languageOf(p.ownLanguage()), ""
 	unmarked, commonest, most := l.countMarks(links)
 	switch {
 	case own.code != "" && (l.isLanguage(own) || languageOf(own.code) == l.chosen):
@@ -141,7 +141,8 @@ func (l *languages) preferredOf(offers []offer, isPicker bool) *offer {
 		if languageOf(tag) == l.chosen && !isPicker {
 			return nil
 		}
-		if o := find(offers, tag); o != nil {
+		// A page that does not state its language may be in the one that it does not offer.
+		if o := find(offers, tag); o != nil || l.chosen == "" && !isPicker {
 			return o
 		}
 	}

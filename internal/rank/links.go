@@ -23,6 +23,22 @@ type Page struct {
 	Next              weburl.URL // where it goes on to after some seconds, or ""
 }
 
+// ownLanguage trusts an hreflang that names the page itself above its lang,
+// which is often just what its template came with.
+func (p *Page) ownLanguage() string {
+	lang := p.Lang
+	for _, a := range p.Alternates {
+		if a.Lang == "x-default" || !IsSamePage(weburl.URL(a.URL), p.URL) {
+			continue
+		}
+		if languageOf(a.Lang) == languageOf(p.Lang) {
+			return p.Lang
+		}
+		lang = a.Lang
+	}
+	return lang
+}
+
 // A link is one that leads to a candidate.
 type link struct {
 	*extract.Link
@@ -31,6 +47,7 @@ type link struct {
 
 // A source is what a page's standing means for its links.
 type source struct {
+	isStart bool // it is the home page or the seed
 	hops    uint8
 	penalty int
 }
@@ -42,61 +59,72 @@ func (q *Queue) AddPage(p *Page) {
 	}
 	self := q.visited(p.URL)
 	q.remove(self)
-	isStart := p.IsHome || pageKey(p.URL) == q.seedKey
-	if isStart {
-		self.hops = 0
-	}
 	q.pagesRead++
-	q.digests[p.Digest]++
-	if q.digests[p.Digest] > 2 && p.Digest != 0 { // a relative link may give one page ever more URLs
+	if p.Digest != 0 {
+		q.digests[p.Digest]++
+	}
+	if q.digests[p.Digest] > 2 { // a relative link may give one page ever more URLs
 		return
 	}
 
-	links := q.linksOf(self, p.Links, make([]link, 0, len(p.Links)+len(p.Alternates)))
+	links := q.appendLinks(make([]link, 0, len(p.Links)+len(p.Alternates)), self, p.Links)
 	ordinary := len(links)
-	links = q.linksOf(self, p.Alternates, links)
-	var way *offer
-	if isStart {
+	links = q.appendLinks(links, self, p.Alternates)
+
+	from := source{isStart: p.IsHome || pageKey(p.URL) == q.seedKey}
+	var way *offer // to the language that the visit goes on in, if this page is in another
+	if from.isStart {
+		self.hops = 0
 		way = q.languages.choose(self.mark, p, links)
 		q.updateAll()
 	} else if q.languages.learn(self, p.Lang, links) {
 		q.updateAll()
 	}
+	from.hops, from.penalty = self.hops, perHop*int(self.hops)+q.penaltyOf(self, p, way)
 
-	from := source{self.hops, perHop * int(self.hops)}
-	switch {
-	case way != nil && !way.fromPicker, q.languages.isForeign(self.mark, self.hreflang) && self.value != doorway,
-		q.digests[p.Digest] > 1 && p.Digest != 0:
-		from.penalty -= lastTranslations
-	case !isStart && self.mark.code == "" && p.Lang != "" && q.languages.chosen != "" && languageOf(p.Lang) != q.languages.chosen:
-		from.penalty += 2 * perHop // and no more, because many templates say "en" whatever the text
-	}
 	if way != nil {
-		q.offer(way.to, doorway, 0, way.Text)
+		q.noteLink(way.to, doorway, 0, way.Text)
 	}
 	q.addFrames(p, from, ordinary)
-	if p.Next != "" {
-		if c := q.found(p.Next); c != nil && isStart {
-			q.offer(c, doorway, 0, "")
-		} else if c != nil {
-			q.offer(c, prose-from.penalty, from.hops+1, "")
-		}
-	}
-	q.addLinks(links[:ordinary], from, isStart && p.NearEmpty)
+	q.addRefresh(p.Next, from)
+	q.addLinks(links[:ordinary], from, p.NearEmpty)
 	for _, k := range links[ordinary:] {
 		q.noteLanguage(k, from)
-		q.offer(k.to, sitemapItem-from.penalty, from.hops+1, "")
+		q.noteLink(k.to, sitemapItem-from.penalty, from.hops+1, "")
+	}
+}
+
+// penaltyOf returns what a page's links lose for its being a translation or a twin.
+func (q *Queue) penaltyOf(self *candidate, p *Page, way *offer) int {
+	l := &q.languages
+	switch {
+	case way != nil && !way.fromPicker, self.value != doorway && l.isForeign(self.mark, self.hreflang), q.digests[p.Digest] > 1:
+		return -lastTranslations
+	case self.hops > 0 && self.mark.code == "" && p.Lang != "" && l.chosen != "" && languageOf(p.Lang) != l.chosen:
+		return 2 * perHop // and no more, because many templates say "en" whatever the text
+	}
+	return 0
+}
+
+func (q *Queue) addRefresh(to weburl.URL, from source) {
+	if to == "" {
+		return
+	}
+	if c := q.found(to); c != nil && from.isStart {
+		q.noteLink(c, doorway, 0, "")
+	} else if c != nil {
+		q.noteLink(c, prose-from.penalty, from.hops+1, "")
 	}
 }
 
 // AddListed takes in a URL from a sitemap or a feed.
 func (q *Queue) AddListed(u weburl.URL) {
 	if c := q.found(u); c != nil {
-		q.offer(c, sitemapItem, 1, "")
+		q.noteLink(c, sitemapItem, 1, "")
 	}
 }
 
-func (q *Queue) linksOf(self *candidate, all []extract.Link, links []link) []link {
+func (q *Queue) appendLinks(links []link, self *candidate, all []extract.Link) []link {
 	// Memory may run out on a page with thousands of links, and its menu may come last.
 	for i := 0; i < len(all) && len(all) > 256; i++ {
 		if all[i].Place == extract.InMenu && all[i].Level <= 1 && !all[i].NoFollow {
@@ -119,18 +147,19 @@ func (q *Queue) addFrames(p *Page, from source, links int) {
 		switch c := q.found(u); {
 		case c == nil:
 		case p.NearEmpty && from.hops == 0 && (links <= 3 || p.IsHome && links <= len(p.Frames)):
-			q.offer(c, doorway-from.penalty, 0, "")
+			q.noteLink(c, doorway-from.penalty, 0, "")
 		case p.NearEmpty, links == 0:
-			q.offer(c, prose-from.penalty, from.hops+1, "")
+			q.noteLink(c, prose-from.penalty, from.hops+1, "")
 		default:
-			q.offer(c, iframe-from.penalty, from.hops+1, "")
+			q.noteLink(c, iframe-from.penalty, from.hops+1, "")
 		}
 	}
 }
 
-func (q *Queue) addLinks(links []link, from source, maySplash bool) {
-	if maySplash && len(links) == 1 && links[0].to.convention == nil && links[0].to.mark.code == "" && from.penalty == 0 {
-		q.offer(links[0].to, doorway, 0, links[0].Text)
+func (q *Queue) addLinks(links []link, from source, nearEmpty bool) {
+	isSplash := from.isStart && from.penalty == 0 && nearEmpty && len(links) == 1
+	if isSplash && links[0].to.convention == nil && links[0].to.mark.code == "" {
+		q.noteLink(links[0].to, doorway, 0, links[0].Text)
 		return
 	}
 	outline := newOutline(links, from.hops > 0 && q.hasMenu)
@@ -151,7 +180,7 @@ func (q *Queue) addLinks(links []link, from source, maySplash bool) {
 			}
 			c.lastSource = q.pagesRead
 		}
-		q.offer(c, value-from.penalty, from.hops+1, k.Text)
+		q.noteLink(c, value-from.penalty, from.hops+1, k.Text)
 	}
 }
 
@@ -162,8 +191,8 @@ func (q *Queue) noteLanguage(k link, from source) {
 	}
 }
 
-// offer notes one link to a candidate.
-func (q *Queue) offer(c *candidate, value int, hops uint8, text string) {
+// noteLink notes one link to a candidate.
+func (q *Queue) noteLink(c *candidate, value int, hops uint8, text string) {
 	if c.value == noValue {
 		q.creditSection(c)
 	}
@@ -190,8 +219,9 @@ func (e excuse) fits(k *extract.Link) bool {
 	case inMenu:
 		return k.Place == extract.InMenu && k.Text != ""
 	case namedInText:
-		return k.Place == extract.InMenu && k.Text != "" && !strings.ContainsFunc(k.Text, unicode.IsDigit) ||
-			k.Place != extract.InSidebar && utf8.RuneCountInString(k.Text) > len("Last page") && !isDigit(k.Text[len(k.Text)-1])
+		isMenuWord := k.Place == extract.InMenu && k.Text != "" && !strings.ContainsFunc(k.Text, unicode.IsDigit)
+		isTitle := k.Place != extract.InSidebar && utf8.RuneCountInString(k.Text) > len("Last page") && !isDigit(k.Text[len(k.Text)-1])
+		return isMenuWord || isTitle
 	}
 	return false
 }

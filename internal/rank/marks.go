@@ -72,7 +72,7 @@ func markOf(a address) (_ mark, unmarked string) {
 	if code := asCode(name[cut+1:]); code != "" && !strings.HasSuffix(a.path, name) {
 		return mark{code, false, folder == "" && (cut < 0 || name[:cut] == "index")}, a.path
 	}
-	second, rest, _ := strings.Cut(rest, "/")
+	second, _, _ := strings.Cut(rest, "/")
 	if code := asCode(second); code != "" {
 		return mark{code, false, false}, a.path
 	}

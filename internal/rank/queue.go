@@ -60,7 +60,7 @@ type candidate struct {
 	value          int16 // of the best one
 	inbound        int16 // points for the others
 	children       int16 // points for the pages below it
-	hops           uint8 // clicks from an entry page
+	hops           uint8 // clicks from an entry page: the home page, the seed or a doorway
 	inTopMenu      bool
 	hasText        bool
 	excused        bool // from its convention

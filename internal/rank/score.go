@@ -31,7 +31,7 @@ const (
 	noText       = 6 // also for a text in lower case, which is in mid-sentence
 	perFolder    = 3
 	perParameter = 6
-	otherHost    = 35
+	otherHost    = 45
 
 	perInbound, maxInbound = 4, 20 // for each further page that links to it
 	perChild, maxChildren  = 2, 10 // for each known page in its folder
@@ -93,12 +93,12 @@ func (q *Queue) scoreOf(c *candidate) int32 {
 
 	switch {
 	case !q.languages.isForeign(c.mark, c.hreflang) || c.value == doorway:
-	case !c.isLanguageHome && !c.mark.isHome || last < 0:
+	case !c.isLanguageHome && !c.mark.isHome || last < 0: // a translation
 		last = min(last, lastTranslations)
 	case q.languages.isWanted(c.mark, c.hreflang):
 		score = otherLanguageHome
 	default:
-		score = 0
+		score = 0 // one of many languages: after all ordinary pages
 	}
 	if c.inSeed && last == 0 {
 		score += inSeedFolder
