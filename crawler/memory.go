@@ -9,7 +9,7 @@ package crawler
 // change widens the visit, and every eighth visit is whole. The result still has
 // all of the site's records and links, so a [Sink] needs to know nothing of this.
 //
-// A Memory is printable ASCII of at most 128 KiB, and usually under 20. It holds
+// A Memory is printable ASCII of at most 128 KiB, and usually under 15. It holds
 // the site's records and link texts, the servers' validators, digests and times,
 // so erase it when the site opts out. It has a version and a checksum. One that
 // is damaged, unknown or of another site is ignored, and the visit is whole.

@@ -3,6 +3,8 @@ package crawler_test
 import (
 	"fmt"
 	"hash/crc32"
+	"maps"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -322,5 +324,71 @@ func TestP7OptOutErasesTheMemory(t *testing.T) {
 		s.crawler = s.newCrawler()
 		r, _ = s.visit()
 		s.want("result and memory", summary(r)+string(r.Memory), "opted-out purge:a.test")
+	})
+}
+
+func TestPagesOfAnEmptiedSiteGoAlsoWhenTheVisitIsWhole(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.visit()
+		clear(s.pages)
+		time.Sleep(100 * 24 * time.Hour)
+		r, _ := s.visit()
+		s.want("gone and memory", fmt.Sprint(len(r.Gone), len(r.Memory)), "11 0")
+	})
+}
+
+// TestSinkCatchesUpWithRandomEdits applies each result as a sink must. No page
+// that is still there may ever be missing, and within eight visits of the last
+// edit the sink must hold what a first visit would find.
+func TestSinkCatchesUpWithRandomEdits(t *testing.T) {
+	for seed := range uint64(10) {
+		inLivingSite(t, func(s *livingSite) {
+			rnd, stored := rand.New(rand.NewPCG(seed, 0)), map[string]crawler.Record{}
+			var last *crawler.Result
+			for visit := range 16 {
+				if path := "/" + string(rune('a'+rnd.IntN(10))); visit > 0 && visit < 8 {
+					s.edit(rnd, path, fmt.Sprint("/new", visit))
+				}
+				last, _ = s.visit()
+				before := maps.Clone(stored)
+				maps.DeleteFunc(stored, func(url string, _ crawler.Record) bool { return last.Replace || slices.Contains(last.Gone, url) })
+				for _, record := range last.Records {
+					stored[record.URL] = record
+				}
+				for url := range before {
+					if _, isKept := stored[url]; !isKept && s.pages[short(url)] != "" && !strings.Contains(url, "new") {
+						s.Errorf("seed %d: visit %d lost %s", seed, visit+1, url)
+					}
+				}
+			}
+			s.wantAsFirstVisit(&crawler.Result{Records: slices.Collect(maps.Values(stored)), Links: last.Links})
+		})
+	}
+}
+
+func (s *livingSite) edit(rnd *rand.Rand, path, newPath string) {
+	switch kind := rnd.IntN(5); {
+	case s.pages[path] == "":
+		s.pages[path] = "<title>Back at " + path + "</title>"
+	case kind == 0:
+		delete(s.pages, path)
+	case kind == 1:
+		s.pages[path] += "<h2>" + newPath + "</h2>"
+	case kind == 2:
+		s.pages[path] += "<a href=/a>Text " + newPath + "</a><a href=//more.example" + newPath + ">More</a>"
+	default:
+		from := []string{"/", path}[kind-3]
+		s.pages[from], s.pages[newPath] = s.pages[from]+"<a href="+newPath+">New</a>", "<title>"+newPath+"</title>"
+	}
+}
+
+func TestChoosingAnewReadsTheHubsWhole(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.pages["/a"], s.pages["/a/deep"] = s.pages["/a"]+"<a href=/a/deep>Deep</a>", "<title>Deep</title>"
+		s.visit()
+		s.pages["/"] += "<a href=/b>Another text</a>"
+		r, asked := s.visit()
+		s.want("asked", asked, "/ /a /b= /c= /d= /e= /f= /g= /h= /i= /j= /a/deep=")
+		s.wantAsFirstVisit(r)
 	})
 }

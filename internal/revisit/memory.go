@@ -129,6 +129,26 @@ func (m *memory) isOf(site string) bool {
 	return !slices.ContainsFunc(m.Pages, func(p page) bool { return !content.IsOnSite(p.URL.Host(), site) })
 }
 
+// isHub reports whether hub links to a later page that no earlier page links to.
+func (m *memory) isHub(hub *page) bool {
+	reached := map[weburl.URL]bool{}
+	for i := range m.Pages {
+		p := &m.Pages[i]
+		reached[p.URL] = true
+		for _, number := range p.Links {
+			to := m.Links[number].To
+			if p == hub && !reached[to] && slices.ContainsFunc(m.Pages, func(p page) bool { return p.URL == to }) {
+				return true
+			}
+			reached[to] = true
+		}
+		if p == hub {
+			break
+		}
+	}
+	return false
+}
+
 // A linkNumbers lists each distinct link of a memory once.
 type linkNumbers map[link]int
 

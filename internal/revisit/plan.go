@@ -63,11 +63,12 @@ type Plan struct {
 	due        []weburl.URL // remembered pages, the longest unchecked first
 	sampleLeft int
 
-	checks    map[weburl.URL]check // made by this visit
-	read      map[weburl.URL]bool  // the pages that it has had, or had confirmed
-	changed   bool
-	homeLinks uint64
-	bareHome  bool // the home page is next to empty, behind a temporary redirect
+	checks     map[weburl.URL]check // made by this visit
+	read       map[weburl.URL]bool  // the pages that it has had, or had confirmed
+	changed    bool
+	homeLinks  uint64
+	homeUnread bool
+	bareHome   bool // the home page is next to empty, behind a temporary redirect
 }
 
 // NewPlan returns the plan for a visit.
@@ -97,7 +98,10 @@ func (p *Plan) Scope() Scope { return p.scope }
 
 // Next returns a remembered page to check, of those that take accepts.
 func (p *Plan) Next(take func(weburl.URL) bool) (weburl.URL, bool) {
-	for len(p.due) > 0 && p.scope != Whole && (p.scope != Sample || p.sampleLeft > 0) {
+	if p.scope == Whole && !p.homeUnread { // what the site no longer links to is dropped
+		return "", false
+	}
+	for len(p.due) > 0 && (p.scope != Sample || p.sampleLeft > 0) {
 		u := p.due[0]
 		p.due = p.due[1:]
 		isNew := take(u)
@@ -111,10 +115,12 @@ func (p *Plan) Next(take func(weburl.URL) bool) (weburl.URL, bool) {
 
 // Validators returns the headers that make the request for u conditional, if any.
 func (p *Plan) Validators(u weburl.URL) http.Header {
-	if page := p.known[u]; page != nil && p.scope != Whole {
-		return page.header()
+	page := p.known[u]
+	// Choosing needs all that a hub says of its links, and a 304 would not bring that.
+	if page == nil || p.scope == Whole || p.scope == ChooseAnew && p.old.isHub(page) {
+		return nil
 	}
-	return nil
+	return page.header()
 }
 
 // A Reading is a page that came with its body.
@@ -169,8 +175,11 @@ func (p *Plan) NoteFate(first, last weburl.URL, f fate.Fate, isHome bool) {
 		now.Visit = p.old.Visits + 1
 		p.checks[first] = now
 	}
+	if isHome {
+		p.homeUnread = !p.read[last]
+	}
 	switch {
-	case isHome && !p.read[last] && p.old.HomeLinks != 0:
+	case isHome && p.homeUnread && p.old.HomeLinks != 0:
 		p.widen(ChooseAnew)
 	case old == nil, f.IsFailure(), f.StopsVisit(), f == fate.NotReached, f == fate.SkippedByCaller:
 	case first != last, f != fate.Stored:
