@@ -15,7 +15,7 @@ import (
 
 // decode returns the page as UTF-8, and the encoding it had if that was another.
 // Invalid UTF-8 is left for the few strings that are kept to repair.
-func decode(page []byte, contentTypes []string, scratch *[]byte) ([]byte, encoding.Encoding) {
+func (r *reader) decode(page []byte, contentTypes []string) ([]byte, encoding.Encoding) {
 	var mark []byte // shown more, package charset would start a search of its own
 	if len(page) > 0 && page[0] >= 0xef {
 		mark = page[:min(len(page), len("\ufeff"))]
@@ -25,13 +25,13 @@ func decode(page []byte, contentTypes []string, scratch *[]byte) ([]byte, encodi
 		enc, name = charset.Lookup(headerCharset(contentTypes))
 	}
 	if enc == nil {
-		enc, name = charset.Lookup(ownCharset(page))
+		enc, name = charset.Lookup(ownCharset(&r.z, page))
 	}
 	if name == "utf-8" {
 		return page, nil
 	}
-	*scratch, _, _ = transform.Append(enc.NewDecoder(), (*scratch)[:0], page) // what is invalid becomes U+FFFD, not an error
-	return *scratch, enc
+	r.decoded, _, _ = transform.Append(enc.NewDecoder(), r.decoded[:0], page) // what is invalid becomes U+FFFD, not an error
+	return r.decoded, enc
 }
 
 var (
@@ -62,8 +62,8 @@ func declaredCharset(label []byte) string {
 }
 
 // ownCharset looks at the whole page, where package charset stops after 1,024 bytes.
-func ownCharset(page []byte) string {
-	z := skimmer{page: page}
+func ownCharset(z *skimmer, page []byte) string {
+	z.reset(page)
 	for kind := z.Next(); kind != html.ErrorToken; kind = z.Next() {
 		if kind != html.StartTagToken && kind != html.SelfClosingTagToken || z.tag.name != atom.Meta {
 			continue

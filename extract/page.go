@@ -122,15 +122,8 @@ const (
 	InFooter
 )
 
-// scratch is the memory that reading a page needs. A Page holds only copies of it.
-type scratch struct {
-	decoded, words []byte
-	links          []Link
-	layout         layout
-	elements       elementCache
-}
-
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+// readers keep their buffers between pages. A Page holds only copies of those.
+var readers = sync.Pool{New: func() any { return new(reader) }}
 
 // Parse reads an HTML page. Any bytes are a page, so the only errors are r's.
 // If r is a [*bytes.Buffer], its bytes are read in place.
@@ -143,8 +136,8 @@ func Parse(r io.Reader, opts Options) (*Page, error) {
 		}
 	}
 	opts.Status = cmp.Or(opts.Status, http.StatusOK)
-	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
-	markup, encoding := decode(buf.Next(maxPageBytes), opts.Header["Content-Type"], &s.decoded)
-	return read(markup, encoding, opts, s), nil
+	rd := readers.Get().(*reader)
+	defer readers.Put(rd)
+	defer rd.reset()
+	return rd.read(buf.Next(maxPageBytes), opts), nil
 }

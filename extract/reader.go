@@ -5,7 +5,6 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
-	"golang.org/x/text/encoding"
 
 	"github.com/lohisoft/lohibot/internal/wall"
 )
@@ -19,6 +18,9 @@ type reader struct {
 	z     skimmer
 	token string
 	page  Page
+
+	decoded []byte // the page in UTF-8, if it came in another encoding
+	links   []Link // the array behind page.Links, until those are resolved
 
 	hidden     hidden
 	layout     layout
@@ -54,11 +56,19 @@ const (
 	titleRead
 )
 
-func read(markup []byte, enc encoding.Encoding, opts Options, s *scratch) *Page {
-	r := &reader{token: opts.Token, words: s.words[:0]}
-	r.z.page, r.z.elements = markup, s.elements
-	r.page.Links = s.links[:0]
-	r.layout = layout{open: s.layout.open[:0], regions: s.layout.regions[:0]}
+// reset lets go of the page, and keeps the buffers.
+func (r *reader) reset() {
+	clear(r.links)
+	*r = reader{
+		z: skimmer{elements: r.z.elements}, decoded: r.decoded, words: r.words[:0], links: r.links[:0],
+		layout: layout{open: r.layout.open[:0], regions: r.layout.regions[:0]},
+	}
+}
+
+func (r *reader) read(body []byte, opts Options) *Page {
+	markup, enc := r.decode(body, opts.Header["Content-Type"])
+	r.z.reset(markup)
+	r.token, r.page.Links = opts.Token, r.links
 	r.evidence = wall.Evidence{Status: opts.Status, Header: opts.Header}
 	if refresh := opts.Header.Get("Refresh"); refresh != "" {
 		r.refresh(refresh)
@@ -73,8 +83,7 @@ func read(markup []byte, enc encoding.Encoding, opts Options, s *scratch) *Page 
 	r.endLink(false)
 	r.closeFrom(-1)
 
-	s.words, s.links, s.layout, s.elements = r.words, r.page.Links, r.layout, r.z.elements
-	defer clear(s.links)
+	r.links = r.page.Links
 	r.page.Lang = cmp.Or(r.page.Lang, languageTag([]byte(opts.Header.Get("Content-Language"))))
 	// On a page with something to offer, such a refresh leads to a plea to turn scripts on.
 	if r.visible < nearEmpty && len(r.page.Links) == 0 && len(r.page.Headings) == 0 && r.page.Description == "" {
@@ -82,7 +91,7 @@ func read(markup []byte, enc encoding.Encoding, opts Options, s *scratch) *Page 
 	}
 	r.resolveLinks(opts.URL, enc)
 	r.conclude(markup, opts.URL)
-	page := r.page // a copy, so that the result does not keep the markup alive
+	page := r.page // a copy, since the reader is used again
 	return &page
 }
 

@@ -28,6 +28,8 @@ type skimmer struct {
 	plain  *html.Tokenizer // reads oneTag, and is never shown its end
 }
 
+func (s *skimmer) reset(page []byte) { s.page, s.start, s.end, s.rawTextOf = page, 0, 0, 0 }
+
 func (s *skimmer) Raw() []byte       { return s.page[s.start:s.end] }
 func (s *skimmer) rest() []byte      { return s.page[s.end:] }
 func (s *skimmer) NextIsNotRawText() { s.rawTextOf = 0 }

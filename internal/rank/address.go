@@ -99,11 +99,11 @@ func isNumber(s string) bool {
 }
 
 // A shape is a hash of a text in which all numbers count as the same.
-type shape uint64
+type shape uint32
 
 // shapeOf is FNV-1a. It needs no random seed: a collision only changes a rank.
 func shapeOf(parts ...string) shape {
-	const offset, prime = 14695981039346656037, 1099511628211
+	const offset, prime = 2166136261, 16777619
 	hash := shape(offset)
 	for _, part := range parts {
 		for i := 0; i < len(part); i++ {

@@ -60,7 +60,7 @@ func (q *Queue) Wasted(u weburl.URL) { q.learn(u, 0, 1) }
 // because its parameters choose nothing, once is proof enough.
 func (q *Queue) Repeated(u weburl.URL) {
 	plain := pageKey(u.WithoutQuery())
-	if c := q.pages[plain]; c != nil && c.index == handedOut && c.hops > 0 && u.Query() != "" {
+	if c := q.pages[idOf(plain)]; c != nil && c.index == handedOut && c.hops > 0 && u.Query() != "" {
 		q.Wasted(u)
 	}
 	q.Wasted(u)

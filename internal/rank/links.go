@@ -186,7 +186,7 @@ func (q *Queue) addLinks(links []link, from source, nearEmpty bool) {
 
 func (q *Queue) noteLanguage(k link, from source) {
 	if k.Lang != "" && k.Lang != "x-default" {
-		k.to.hreflang = k.Lang
+		k.to.own().hreflang = k.Lang
 		k.to.isLanguageHome = k.to.isLanguageHome || from.hops == 0
 	}
 }
@@ -207,7 +207,7 @@ func (q *Queue) noteLink(c *candidate, value int, hops uint8, text string) {
 // creditSection raises the page that opens the folder of a new candidate.
 func (q *Queue) creditSection(c *candidate) {
 	key, _, _ := strings.Cut(pageKey(c.url), "?")
-	section := q.pages[key[:max(strings.LastIndexByte(key, '/'), 0)]]
+	section := q.pages[idOf(key[:max(strings.LastIndexByte(key, '/'), 0)])]
 	if section != nil && section.children < maxChildren {
 		section.children += perChild
 		q.update(section)

@@ -7,6 +7,7 @@ package rank
 
 import (
 	"container/heap"
+	"hash/maphash"
 	"iter"
 	"strings"
 
@@ -30,7 +31,7 @@ type Options struct {
 // however many spellings its URL has.
 type Queue struct {
 	opts      Options
-	pages     map[string]*candidate // by pageKey
+	pages     map[id]*candidate
 	waiting   byScore
 	languages languages
 	kinds     map[shape]tally
@@ -43,47 +44,70 @@ type Queue struct {
 	hasMenu    bool // an entry page has one
 }
 
-// A candidate is a page that is known by links to it.
+// A candidate is a page that is known by links to it. A visit may hold
+// thousands, so the fields are small, and those that few need are apart.
 type candidate struct {
-	url      weburl.URL
-	spare    weburl.URL // another spelling, to try if url fails
-	hreflang string
+	url   weburl.URL
+	*rare // is noRare until own is called
 
 	// How its URL looks.
-	mark       mark
 	convention *convention
 	kinds      [kindCount]shape
 	looks      int16
 	inSeed     bool // it is in the seed's folder
 
 	// What the links to it say.
-	value          int16 // of the best one
-	inbound        int16 // points for the others
-	children       int16 // points for the pages below it
-	hops           uint8 // clicks from an entry page: the home page, the seed or a doorway
-	inTopMenu      bool
-	hasText        bool
-	excused        bool // from its convention
-	isLanguageHome bool
-	lastSource     int32 // the number of the page that last linked to it
+	hops       uint8 // clicks from an entry page: the home page, the seed or a doorway
+	value      int16 // of the best one
+	inbound    int8  // points for the others
+	children   int8  // points for the pages below it
+	inTopMenu  bool
+	hasText    bool
+	excused    bool  // from its convention
+	lastSource int32 // the number of the page that last linked to it
 
-	adjustment int32 // by the hook
-	score      int32 // when it was last computed; it may have fallen since
-	order      int32
-	index      int32 // in Queue.waiting, or one of the two below
+	score int32 // when it was last computed; it may have fallen since
+	order int32
+	index int32 // in Queue.waiting, or notQueued or handedOut
 }
+
+type rare struct {
+	spare          weburl.URL // another spelling, to try if url fails
+	mark           mark
+	hreflang       string
+	isLanguageHome bool
+	adjustment     int32 // by the hook
+}
+
+var noRare = new(rare)
+
+// own returns c's rare fields, for writing.
+func (c *candidate) own() *rare {
+	if c.rare == noRare {
+		c.rare = new(rare)
+	}
+	return c.rare
+}
+
+// An id is the hash of a pageKey. Its seed is random, so that no site can
+// arrange a collision, and no order depends on it.
+type id uint64
+
+var idSeed = maphash.MakeSeed()
+
+func idOf(key string) id { return id(maphash.String(idSeed, key)) }
 
 const (
 	notQueued = -1
 	handedOut = -2 // or refused
 
-	overhead = 280 // what a candidate costs beyond its URL
+	overhead = 220 // the most that a candidate costs beyond its URL
 )
 
 // New returns an empty Queue.
 func New(opts Options) *Queue {
 	return &Queue{
-		opts: opts, pages: map[string]*candidate{}, kinds: map[shape]tally{}, digests: map[uint64]int{},
+		opts: opts, pages: map[id]*candidate{}, kinds: map[shape]tally{}, digests: map[uint64]int{},
 		languages: languages{preferred: opts.Languages, known: map[string]bool{}},
 	}
 }
@@ -139,14 +163,15 @@ func (q *Queue) Moved(from, to weburl.URL) {
 }
 
 // Spare returns another spelling of u that a link has, once, or "".
-func (q *Queue) Spare(u weburl.URL) (spare weburl.URL) {
+func (q *Queue) Spare(u weburl.URL) weburl.URL {
 	c := q.visited(u)
-	spare, c.spare = c.spare, ""
+	spare := c.spare
+	c.own().spare = ""
 	return spare
 }
 
 // Knows reports whether u's page has been queued or asked for.
-func (q *Queue) Knows(u weburl.URL) bool { return q.pages[pageKey(u)] != nil }
+func (q *Queue) Knows(u weburl.URL) bool { return q.pages[idOf(pageKey(u))] != nil }
 
 // Left yields the URLs that were never handed out, roughly the best first.
 func (q *Queue) Left() iter.Seq[weburl.URL] {
@@ -162,7 +187,7 @@ func (q *Queue) Left() iter.Seq[weburl.URL] {
 // visited returns the candidate for a URL that the visit has come to.
 func (q *Queue) visited(u weburl.URL) *candidate {
 	key := pageKey(u)
-	if c := q.pages[key]; c != nil {
+	if c := q.pages[idOf(key)]; c != nil {
 		return c
 	}
 	return q.insert(u, key)
@@ -171,18 +196,14 @@ func (q *Queue) visited(u weburl.URL) *candidate {
 // found returns the candidate for a URL that is linked to, or nil if it is not admitted.
 func (q *Queue) found(u weburl.URL) *candidate {
 	key := pageKey(u)
-	c := q.pages[key]
+	c := q.pages[idOf(key)]
 	switch {
 	case c == nil:
-		size := overhead + len(u) + len(u)/8 // allocations are rounded up
-		if strings.Contains(key, "?") {
-			size += len(key) + len(key)/8 // the key may be a copy
-		}
-		if q.opts.Admit(u, size) {
+		if q.opts.Admit(u, overhead+len(u)+len(u)/8) { // allocations are rounded up
 			return q.insert(u, key)
 		}
 	case c.url != u && c.spare == "" && c.index != handedOut && q.opts.Admit(u, len(u)):
-		c.spare = u
+		c.own().spare = u
 		// Of /a and /a/, the first is more often a redirect.
 		if strings.HasSuffix(string(u), "/") && u[:len(u)-1] == c.url {
 			c.url, c.spare = u, c.url
@@ -192,9 +213,9 @@ func (q *Queue) found(u weburl.URL) *candidate {
 }
 
 func (q *Queue) insert(u weburl.URL, key string) *candidate {
-	c := &candidate{url: u, value: noValue, hops: maxHops, order: int32(len(q.pages)), index: notQueued}
+	c := &candidate{url: u, rare: noRare, value: noValue, hops: maxHops, order: int32(len(q.pages)), index: notQueued}
 	q.look(c, addressOf(key))
-	q.pages[key] = c
+	q.pages[idOf(key)] = c
 	return c
 }
 
@@ -239,7 +260,7 @@ func (q *Queue) askHook(c *candidate, text string) {
 		return
 	}
 	if change := int32(min(max(theirs, -limit), limit) - ours); max(change, -change) > max(c.adjustment, -c.adjustment) {
-		c.adjustment = change
+		c.own().adjustment = change
 	}
 }
 

@@ -49,9 +49,11 @@ const (
 
 // look notes what a candidate's URL says by itself.
 func (q *Queue) look(c *candidate, a address) {
-	var unmarked string
-	c.mark, unmarked = markOf(a)
-	c.mark.code = strings.Clone(c.mark.code) // or it would keep all of a in memory
+	m, unmarked := markOf(a)
+	if m.code != "" {
+		m.code = strings.Clone(m.code) // or it would keep all of a in memory
+		c.own().mark = m
+	}
 	if a.host == q.home.host || a.host == q.opts.Site {
 		a.host = ""
 	} else if q.home.host != "" && !strings.HasPrefix(a.host, c.mark.code+".") {
@@ -77,7 +79,7 @@ func (q *Queue) scoreOf(c *candidate) int32 {
 	if value < lastTranslations/2 { // only translations or twins link to it
 		value, last = value-lastTranslations, lastTranslations
 	}
-	score := value + int(c.looks+c.inbound+c.children)
+	score := value + int(c.looks) + int(c.inbound+c.children)
 	if !c.inTopMenu {
 		score -= q.crowding(c)
 	}
