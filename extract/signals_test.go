@@ -116,6 +116,7 @@ func TestPlaceholders(t *testing.T) {
 		page("Site en maintenance", ""):                                                               Maintenance,
 		page("Obec", "<h1>Na stránke práve prebieha údržba</h1>"):                                     Maintenance,
 		page("Obec", "<h1>Stránky jsou dočasně nedostupné</h1>"):                                      Maintenance,
+		page("Closed for maintenance", ""):                                                            Maintenance,
 		page("Account Suspended", ""):                                                                 Maintenance,
 		page("Under construction", ""):                                                                Maintenance,
 		page("Hier entsteht eine neue Internetpräsenz", ""):                                           Maintenance,
@@ -135,6 +136,7 @@ func TestPlaceholders(t *testing.T) {
 		page("Website maintenance", menu+"<h1>Website maintenance</h1><p>From 20 € a month."):    "",
 		page("Down for maintenance: how to say it", prose):                                       "",
 		page("Pool", menu+"<h1>Pool</h1><p>We are closed for maintenance until May."):            "",
+		page("Pool", menu+"<h1>Closed for maintenance</h1>"):                                     "",
 		page("Under construction", menu):                                                         "",
 		page("Shop", `<div id=app></div>`):                                                       "",
 	} {

@@ -87,21 +87,21 @@ var notices = []notice{
 	{
 		kind: Maintenance,
 		strong: whole(
-			`(`+thisSite+`( is|'s)? |we('re| are) )?((currently|temporarily|briefly|now) )?((down|closed|offline|unavailable) (for|due to)|undergoing|under) `+upkeep,
-			thisSite+` is ~in `+upkeep, `we('re| are) (currently |just )?(performing|doing|carrying out) (some|scheduled|planned) `+upkeep,
+			`(`+thisSite+`( is|'s)? |we('re| are) )?((currently|temporarily|briefly|now) )?((down|offline|unavailable) (for|due to)|undergoing|under) `+upkeep,
+			thisSite+` is ~(in|closed for) `+upkeep, `we('re| are) (currently |just )?(performing|doing|carrying out) (some|scheduled|planned) `+upkeep,
 			`maintenance mode( is (on|active|enabled))?`, `maintenance in progress`, `we('ll| will) be (right back|back (soon|shortly|online ~\S+))`,
 			thisSite+` (is )?(temporarily|currently) (unavailable|offline|down)( .*)?`, `(this )?account (has been )?suspended`,
 			`error establishing a database connection`,
 			`wartungsmodus( ist aktiv\S*)?`, dieseSeite+` (ist|befindet sich|wird) ~(im wartungsmodus|in wartung|wegen wartungsarbeiten .*|(vorübergehend|derzeit|zurzeit) nicht (erreichbar|verfügbar))`,
-			`(wegen|aufgrund( von)?) ~wartungsarbeiten ~~(nicht (erreichbar|verfügbar)|offline|geschlossen)`, `wir führen (derzeit|gerade|zurzeit|momentan|aktuell) ~wartungsarbeiten ~durch`,
+			`(wegen|aufgrund( von)?) ~wartungsarbeiten ~~(nicht (erreichbar|verfügbar)|offline)`, `wir führen (derzeit|gerade|zurzeit|momentan|aktuell) ~wartungsarbeiten ~durch`,
 			`wir sind (bald|gleich|in kürze) (zurück|wieder ~(da|erreichbar|online))`,
 			ceSite+` (est )?~(en (cours de )?maintenance|(temporairement|momentanément) indisponible)( .*)?`, `maintenance en cours`, `mode maintenance`,
 			`nous (serons|sommes) (bientôt de retour|de retour ~\S+)`,
 			tatoStrana+` (je |sú |jsou )?~(v údržb[eě]|v režim[eu] údržby|nedostupn\S+)( .*)?`, `režim údržby`,
 			`(na ~\S+ )?(práve |právě |momentálne |momentálně )?(prebieha|probíhá) ~(údržba|odstávka)( (webu|stránky|stránok|stránek|systému|serveru?a?|e-?shopu))?`,
-			`údržba (webu|stránky|stránok|stránek) (prebieha|probíhá)`, `technická odstávka`,
+			`údržba (webu|stránky|stránok|stránek) (prebieha|probíhá)`,
 			`~(sitio|web|página|estamos) ~en mantenimiento`, `~sito ~in manutenzione`, `~site ~em manutenção`, `~(web)?site ~(in onderhoud|wegens onderhoud .*)`,
-			`przerwa techniczna`, `~сайт ~на техническом обслуживании`, `ведутся технические работы`, `(ただいま|現在)?メンテナンス中(です)?。?`, `(网站|系统)维护中`,
+			`~сайт ~на техническом обслуживании`, `ведутся технические работы`, `(ただいま|現在)?メンテナンス中(です)?。?`, `(网站|系统)维护中`,
 		),
 		weak: whole(`((site|website|scheduled|planned) )?maintenance`, `wartung(sarbeiten)?`, `(plánovaná )?(údržba|odstávka)( (webu|stránky|stránok|stránek))?`,
 			`(be )?(right )?back (soon|shortly)`, `(please )?(check back|come back|try again) ~(soon|later|shortly|minutes?)`,
@@ -110,8 +110,10 @@ var notices = []notice{
 	},
 }
 
-// notYetBuilt matches the title of a site that is not there yet.
-var notYetBuilt = whole(
+// closedSign matches a title that is a notice only on a page that stands alone.
+// Within a site it is an unfinished page, or news of a swimming pool.
+var closedSign = whole(
+	`(we('re| are) )?(currently |temporarily )?closed for `+upkeep, `wegen wartungsarbeiten geschlossen`, `technická odstávka`, `przerwa techniczna`,
 	`(`+thisSite+` (is )?(currently |still )?)?under construction`, `((new|our|our new) )?(web ?)?site (is )?coming soon`,
 	`hier entsteht ~\S*(seite|site|präsenz|auftritt|shop)( .*)?`, `(`+dieseSeite+` (ist|befindet sich) ~|\S*seite )im aufbau`,
 	ceSite+` (est )?~en (cours de )?construction`,

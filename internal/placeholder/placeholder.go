@@ -66,7 +66,7 @@ func KindOf(p Page) Kind {
 			return n.kind
 		}
 	}
-	if isAlone && isShort && count(lead, notYetBuilt) > 0 {
+	if isAlone && isShort && count(lead, closedSign) > 0 {
 		return Maintenance
 	}
 	return None
