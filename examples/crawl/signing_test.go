@@ -48,7 +48,7 @@ func TestKeySignsEveryRequestAndIsWrittenNowhere(t *testing.T) {
 		fmt.Fprint(&written, r.Header)
 	}
 	wantText(t, written.String(), "https://a.test/a")
-	for _, form := range []string{string(seed), encoded[24:], hex.EncodeToString(seed), base64.RawURLEncoding.EncodeToString(seed), strings.Trim(fmt.Sprint(seed), "[]")} {
+	for _, form := range []string{string(seed), encoded[24:], hex.EncodeToString(seed), base64.RawURLEncoding.EncodeToString(seed), strings.Trim(fmt.Sprintf("%d", seed), "[]")} {
 		if strings.Contains(written.String(), form) {
 			t.Errorf("the key is written as %s", form)
 		}
