@@ -59,13 +59,13 @@ func (s *search) rank(matches, named, addressed []place) []result {
 func (s *search) score(places []place) (results []result) {
 	scorer := rank.NewScorer(s.terms, s.size)
 	for row := range s.rows(`
-		SELECT place, site, prior, weights, iif(place < ?, '', (SELECT weights FROM sites WHERE site = entries.site))
-		FROM entries WHERE page IN (SELECT value FROM json_each(?))`, firstInner, array(s.txn, each(places, place.page))) {
+		SELECT place, site, prior, entries.weights, sites.weights FROM entries JOIN sites USING (site)
+		WHERE page IN (SELECT value FROM json_each(?))`, array(s.txn, each(places, place.page))) {
 		var r result
-		var prior float64
-		var own, inherited string
-		s.check(row.Scan((*int64)(&r.place), &r.site, &prior, &own, &inherited))
-		r.score = scorer.Score(rank.Weights(own), rank.Weights(inherited), prior)
+		var c rank.Candidate
+		s.check(row.Scan((*int64)(&r.place), &r.site, &c.Prior, &c.Weights, &c.Inherited))
+		c.IsHome = r.place < firstInner
+		r.score = scorer.Score(c)
 		results = append(results, r)
 	}
 	return results

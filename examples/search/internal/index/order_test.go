@@ -41,6 +41,23 @@ func TestANameOrAnAddressGivesItsPageFirst(t *testing.T) {
 	x.expect("kaviaren luna -vitajte site:kaviaren-luna.test")
 }
 
+func TestALanguageHomeSpeaksForARootThatIsOnlyAChoice(t *testing.T) {
+	x := newIndex(t)
+	x.store(titled("a.test", "/", "Choose", "/en-GB/", "Moon Bakery", "/en-GB/contact", "Contact", "/en-GB/story", "The Moon Bakery story"))
+	x.expect("moon bakery contact", "https://a.test/en-GB/contact")
+	x.expect("moon bakery", "https://a.test/en-GB/", "https://a.test/en-GB/story")
+}
+
+func TestWordsThatDescribeASiteGiveItsHomePage(t *testing.T) {
+	x := newIndex(t)
+	x.store(whole("a.test",
+		crawler.Record{URL: "https://a.test/", Title: "GoCon SK 2026", Description: "A conference for Slovak gophers"},
+		crawler.Record{URL: "https://a.test/news/1", Title: "Photos of the Slovak gophers at their conference"}))
+	x.expectFirst("slovak gophers conference", "https://a.test/")
+	x.expectFirst("goconsk", "https://a.test/")
+	x.expectFirst("gophers photos", "https://a.test/news/1")
+}
+
 func TestTheHomePageFollowsTheSite(t *testing.T) {
 	x := newIndex(t)
 	x.store(titled("luna.test", "/start", "Sun", "/contact", "Contact"))

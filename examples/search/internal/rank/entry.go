@@ -32,32 +32,39 @@ func TrustLevel(trust float64) Trust {
 }
 
 const (
-	leastBest  = 3.5  // the weight of a word in a title of ordinary length, or in a link
-	homeBonus  = 1.25 // the prior of a home page
-	depthCost  = 0.04 // for each folder
-	trustBonus = 0.06 // for each level
+	leastBest         = 3.5  // the weight of a word in a title of ordinary length, or in a link
+	homeBonus         = 1.25 // the prior of a home page
+	languageHomeBonus = 1.1
+	depthCost         = 0.04 // for each folder
+	trustBonus        = 0.06 // for each level
 )
 
 // Entry weighs a page of the site.
 func (p Profile) Entry(page Page, trust Trust) Entry {
 	host, fields := hostText(p.Site), fieldsOf(p.Site, page)
 	e := Entry{IsHome: page.URL == p.Home, Host: host.sequences()}
+	isFront := e.IsHome || isLanguageHome(page.URL)
 	weights := map[string]float64{}
 	for f, texts := range fields {
-		weigh(weights, field(f), texts, func(word string) bool { return p.isShared(field(f), word, e.IsHome) })
+		weigh(weights, field(f), texts, func(word string) bool { return p.isShared(field(f), word, isFront) })
 		for _, t := range texts {
 			e.Texts = append(e.Texts, t.sequences()...)
 		}
 	}
 	if e.IsHome {
-		e.Prior = homeBonus
-		e.Names = p.names(page)
+		e.Prior, e.Names = homeBonus, p.names(page)
 		e.Texts = slices.Concat(e.Texts, e.Host, newText(p.Motto).sequences())
-		for word, weight := range p.Inherited.All() {
+		image := selfImage{}
+		image.addName(p)
+		image.addFrontPage(fields)
+		for word, weight := range image {
 			weights[word] += weight
 		}
 	} else {
 		e.Prior = 1 / (1 + depthCost*float64(len(fields[address])))
+		if isFront {
+			e.Prior = languageHomeBonus
+		}
 		for _, word := range host.all() { // "About Luna" must not take the name from the home page
 			if weight, has := weights[word]; has {
 				weights[word] = min(weight, inHomeHeading)
@@ -75,9 +82,9 @@ func (p Profile) Entry(page Page, trust Trust) Entry {
 }
 
 // isShared reports whether a word in a field belongs to the site, and not to
-// the page. What a site says of itself everywhere still belongs to its home page.
-func (p Profile) isShared(f field, word string, onHome bool) bool {
-	if onHome && f != subheadings && f != address {
+// the page. What a site says of itself everywhere still belongs to its home pages.
+func (p Profile) isShared(f field, word string, isFront bool) bool {
+	if isFront && f != subheadings && f != address {
 		return false
 	}
 	_, found := slices.BinarySearch(p.Shared[f], word)
@@ -85,16 +92,27 @@ func (p Profile) isShared(f field, word string, onHome bool) bool {
 }
 
 // names returns the domain, the domain without its suffix, and each part of the home page's title and of the motto.
+// "The Foo 2026 Home Page" is also called "foo".
 func (p Profile) names(home Page) []string {
 	names := []string{p.Site, strings.Join(hostText(p.Site).words, "")}
 	for _, name := range slices.Concat([]string{home.Title}, titleParts(home.Title), titleParts(p.Motto)) {
 		for _, spelling := range [][]string{words.Split(name), words.Respell(name)} {
-			names = append(names, strings.Join(spelling, ""), strings.Join(slices.DeleteFunc(spelling, words.IsFiller), ""))
+			names = append(names, joinWithout(spelling), joinWithout(spelling, words.IsFiller), joinWithout(spelling, words.IsFiller, words.MeansSite, isNumber))
 		}
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }
+
+func joinWithout(name []string, unwanted ...func(string) bool) string {
+	name = slices.Clone(name)
+	for _, isUnwanted := range unwanted {
+		name = slices.DeleteFunc(name, isUnwanted)
+	}
+	return strings.Join(name, "")
+}
+
+func isNumber(word string) bool { return strings.Trim(word, "0123456789") == "" }
 
 // sequences returns the words of t, and each other spelling as a text of its own.
 func (t text) sequences() [][]string {

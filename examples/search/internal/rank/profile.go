@@ -20,7 +20,7 @@ type Profile struct {
 	// Motto is the part of the title that most pages repeat, which is usually the site's name.
 	Motto string
 
-	// Inherited weighs what the domain and the home page say of the site. An
+	// Inherited weighs what the domain and the home pages say of the site. An
 	// inner page is found by these words along with one of its own.
 	Inherited Weights `json:"-"`
 }
@@ -43,22 +43,45 @@ func NewProfile(site, start string, pages []Page) Profile {
 	}
 	p := Profile{Site: site, Home: home.URL, Shared: sharedWords(site, pages), Motto: motto(pages)}
 
-	inherited := map[string]float64{}
-	inherit := func(weight float64, texts ...text) {
-		for _, t := range texts {
-			for _, word := range t.all() {
-				inherited[word] = max(inherited[word], weight)
-			}
-		}
+	inherited := selfImage{}
+	inherited.addName(p)
+	inherited.addFrontPage(fieldsOf(site, home))
+	languageHomes := slices.DeleteFunc(slices.Clone(pages), func(p Page) bool { return !isLanguageHome(p.URL) })
+	for _, page := range languageHomes[:min(len(languageHomes), mostLanguages)] {
+		inherited.addFrontPage(fieldsOf(site, page))
 	}
-	fields := fieldsOf(site, home)
-	inherit(inDomain, hostText(site))
-	inherit(inMotto, newText(p.Motto))
-	inherit(inHomeTitle, fields[title]...)
-	inherit(inHomeHeading, fields[mainHeading][:min(1, len(fields[mainHeading]))]...)
-	inherit(inHomeSummary, fields[description]...)
 	p.Inherited = pack(inherited)
 	return p
+}
+
+const mostLanguages = 3 // whose home pages the site's other pages inherit from
+
+var languageHome = regexp.MustCompile(`^https?://[^/]+/[a-z]{2}([-_][A-Za-z]{2})?(/|/index\.[a-z]+)?$`)
+
+// isLanguageHome reports whether a URL is like /en/ or /de-AT/index.html. Where
+// the root only offers a choice of languages, such a page says what the site is.
+func isLanguageHome(url string) bool { return languageHome.MatchString(url) }
+
+// A selfImage weighs the words by which a site describes itself.
+type selfImage map[string]float64
+
+func (s selfImage) add(weight float64, texts ...text) {
+	for _, t := range texts {
+		for _, word := range t.all() {
+			s[word] = max(s[word], weight)
+		}
+	}
+}
+
+func (s selfImage) addName(p Profile) {
+	s.add(inDomain, hostText(p.Site))
+	s.add(inMotto, newText(p.Motto))
+}
+
+func (s selfImage) addFrontPage(fields [fieldCount][]text) {
+	s.add(inHomeTitle, fields[title]...)
+	s.add(inHomeHeading, fields[mainHeading][:min(1, len(fields[mainHeading]))]...)
+	s.add(inHomeSummary, fields[description]...)
 }
 
 // isMost reports whether n pages are enough to call something a habit of a site with so many.

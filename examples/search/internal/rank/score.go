@@ -35,9 +35,10 @@ type Score struct {
 
 // A Scorer scores pages for one query.
 type Scorer struct {
-	terms  []Term
-	rarity []float64
-	uses   map[string][]int // the terms that a word counts for
+	terms    []Term
+	required int // how many are not optional
+	rarity   []float64
+	uses     map[string][]int // the terms that a word counts for
 }
 
 // NewScorer prepares for a search in an index of so many pages.
@@ -45,6 +46,9 @@ func NewScorer(terms []Term, pages int) Scorer {
 	s := Scorer{terms: terms, uses: map[string][]int{}}
 	for i, t := range terms {
 		s.rarity = append(s.rarity, t.Rarity(pages))
+		if !t.Optional {
+			s.required++
+		}
 		for word := range t.Forms {
 			s.uses[word] = append(s.uses[word], i)
 		}
@@ -52,9 +56,25 @@ func NewScorer(terms []Term, pages int) Scorer {
 	return s
 }
 
-// Score scores a page by its entry's weights and prior, and by what it inherits, which is nothing for a home page.
-func (s Scorer) Score(own, inherited Weights, prior float64) Score {
-	onPage, onSite := s.match(own), s.match(inherited)
+// A Candidate is what the index has stored of a page's entry and its site's profile.
+type Candidate struct {
+	Weights, Inherited Weights
+	Prior              float64
+	IsHome             bool
+}
+
+// describedBonus lifts a home page when several words all describe its site. Then the site is meant, and no page in it.
+const describedBonus = 1.4
+
+// Score scores a page.
+func (s Scorer) Score(c Candidate) Score {
+	onPage, onSite := s.match(c.Weights), s.match(c.Inherited)
+	if c.IsHome {
+		if n := s.count(onSite); n.Words > 1 && n.Words == s.required {
+			c.Prior *= describedBonus
+		}
+		clear(onSite) // its own weights have all that it says of the site
+	}
 
 	// The site's words count as far as the page is itself about something in the query.
 	aboutness := 0.0
@@ -63,16 +83,28 @@ func (s Scorer) Score(own, inherited Weights, prior float64) Score {
 			aboutness = max(aboutness, min(1, 2*saturate(m.weight)))
 		}
 	}
-	// The prior alone orders the pages when there are no words, as after a lone site:.
-	score := Score{HasOwn: aboutness > 0, Value: prior / 1000}
+	score := s.count(onPage, onSite)
+	score.HasOwn = aboutness > 0
+	score.Value = c.Prior / 1000 // orders the pages when there are no words, as after a lone site:
+	for i, page := range onPage {
+		site := onSite[i]
+		score.Value += c.Prior * s.rarity[i] * max(page.value(site.weight*aboutness), site.value(0)*aboutness)
+	}
+	return score
+}
+
+// count counts the words that are found in any of some places.
+func (s Scorer) count(places ...[]match) (score Score) {
 	for i, t := range s.terms {
-		page, site := onPage[i], onSite[i]
-		score.Value += prior * s.rarity[i] * max(page.value(0), site.value(0)*aboutness, page.value(site.weight*aboutness))
-		if closeness := max(page.closeness, site.closeness); !t.Optional && closeness > 0 {
+		closeness := 0.0
+		for _, matches := range places {
+			closeness = max(closeness, matches[i].closeness)
+		}
+		if !t.Optional && closeness > 0 {
 			score.Words++
-			if closeness == Exact {
-				score.Exact++
-			}
+		}
+		if !t.Optional && closeness == Exact {
+			score.Exact++
 		}
 	}
 	return score
