@@ -103,7 +103,7 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 	site := web.Site{Index: e.index, List: e.list, Bot: web.BotOf(o.userAgent, o.contact), Progress: e.progress.get, Log: log}
 	jobs.Go(func() error { return site.Serve(ctx, listener) })
 	jobs.Go(func() error { return e.followOptOut(ctx) })
-	jobs.Go(func() error { return e.mirrorOptOut(ctx) })
+	jobs.Go(func() error { return e.mirrorOptOut(ctx, o.hasSeeds()) })
 	jobs.Go(func() error { return e.index.KeepScrubbed(ctx) })
 	jobs.Go(func() error { return fill(ctx) })
 	return jobs.Wait()

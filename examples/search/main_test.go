@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"database/sql"
 	"net"
 	"net/http"
 	"os"
@@ -47,6 +48,16 @@ func filesHold(t *testing.T, db, text string) bool {
 	return bytes.Contains(append(log, file...), []byte(text))
 }
 
+// remembered names the sites of which the crawl list has a memory, whose text is compressed.
+func remembered(t *testing.T, path string) (sites string) {
+	t.Helper()
+	db, err := sql.Open("sqlite", path+"?_busy_timeout=30000")
+	must(t, err)
+	defer db.Close()
+	must(t, db.QueryRow(`SELECT ifnull(group_concat(site), '') FROM lohibot_memories`).Scan(&sites))
+	return sites
+}
+
 func TestDemo(t *testing.T) {
 	t.Parallel()
 	db := filepath.Join(t.TempDir(), "my index?#.db")
@@ -79,7 +90,8 @@ func TestDemo(t *testing.T) {
 		p.stop()
 		again := start(t, crawler.Network{}, "-db", db) // with no source address, a crawl could not start
 		again.expect("kapucino", cafe)
-		if again.stop(); strings.Contains(again.String(), "demo") {
+		again.stop()
+		if strings.Contains(again.String(), "demo") {
 			t.Errorf("it printed\n%s", again)
 		}
 	})
@@ -170,6 +182,7 @@ func TestOptOut(t *testing.T) {
 	p.expect("zvonka")
 	p.expect("page", "https://c.test/")
 	eventually(t, "the purged text to leave the files", func() bool { return !filesHold(t, dir+"/db", "zvonka") })
+	eventually(t, "the crawl list to forget both", func() bool { return remembered(t, dir+"/db") == "c.test" })
 	if len(web.Requests()) != requests {
 		t.Error("it crawled")
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/lohisoft/lohibot/politeness"
@@ -45,13 +46,17 @@ func (e *engine) exclude(ctx context.Context, domains []string) error {
 	return nil
 }
 
-// mirrorOptOut keeps the crawl list's opt-outs the same as the -exclude list,
-// until ctx ends. So the list erases what it remembers of a domain also when
-// nothing is crawled, and visits a domain again that has left the file. It runs
-// beside followOptOut, which a long list must not hold up.
-func (e *engine) mirrorOptOut(ctx context.Context) error {
-	for domains := range e.cfg.Crawler.OptOut.Watch(ctx) { // followOptOut reports its errors
-		for err := e.mirror(ctx, domains); err != nil && ctx.Err() == nil; err = e.mirror(ctx, domains) {
+// mirrorOptOut passes the -exclude list on to the crawl list until ctx ends, so
+// that it erases what it remembers of a domain also when nothing is crawled.
+// With optIn, a domain that has left the file is crawled again. It runs beside
+// followOptOut, which a long list must not hold up.
+func (e *engine) mirrorOptOut(ctx context.Context, optIn bool) error {
+	for domains, readErr := range e.cfg.Crawler.OptOut.Watch(ctx) { // followOptOut reports its errors
+		for {
+			err := e.mirror(ctx, domains, optIn && readErr == nil)
+			if err == nil || ctx.Err() != nil {
+				break
+			}
 			e.log.Warn("the crawl list has not taken up the opt-outs yet", "err", err)
 			sleep(ctx, time.Second)
 		}
@@ -59,7 +64,7 @@ func (e *engine) mirrorOptOut(ctx context.Context) error {
 	return nil
 }
 
-func (e *engine) mirror(ctx context.Context, domains []string) error {
+func (e *engine) mirror(ctx context.Context, domains []string, optIn bool) error {
 	exclusions, err := e.list.Exclusions(ctx)
 	if err != nil {
 		return err
@@ -67,19 +72,22 @@ func (e *engine) mirror(ctx context.Context, domains []string) error {
 	known := map[string]bool{}
 	for _, x := range exclusions {
 		known[x.Domain] = true
-		if covering, err := e.cfg.Crawler.OptOut.Match(x.Domain); err == nil && covering == "" {
+		if covering, err := e.cfg.Crawler.OptOut.Match(x.Domain); optIn && err == nil && covering == "" {
 			if err := e.list.OptIn(ctx, x.Domain); err != nil {
 				return err
 			}
 		}
 	}
-	for _, domain := range domains {
-		if known[domain] || new(politeness.OptOut).Add(domain) != nil { // a public suffix, which the list takes only from a crawl
-			continue
-		}
+	added := slices.DeleteFunc(slices.Clone(domains), func(domain string) bool {
+		isPublicSuffix := !known[domain] && new(politeness.OptOut).Add(domain) != nil // the list takes one only from a crawl
+		return known[domain] || isPublicSuffix
+	})
+	for _, domain := range added {
 		if err := e.list.OptOut(ctx, domain); err != nil {
 			return err
 		}
+	}
+	if len(added) > 0 {
 		e.index.AskForScrub()
 	}
 	return nil

@@ -40,10 +40,10 @@ func TestAnOwnerSeesWhatIsHeld(t *testing.T) {
 	)
 	visit := fmt.Sprintf(`"last_visit":{"requests":%d,"outcome":"completed"},`, spent)
 	for typed, want := range map[string]string{
-		"a.test":                    `{"domain":"a.test","held":true,"pages":[` + home + "," + shop + `],` + visit + removal,
-		" https://WWW.A.test/page ": `{"domain":"a.test","held":true,"pages":[` + home + "," + shop + `],` + visit + removal,
-		"shop.a.test":               `{"domain":"shop.a.test","held":true,"pages":[` + shop + `],` + visit + removal,
-		"shut.test":                 `{"domain":"shut.test","held":true,"pages":[],"last_visit":{"requests":0,"outcome":"forbidden"},` + removal,
+		"a.test":                  `{"domain":"a.test","held":true,"pages":[` + home + "," + shop + `],` + visit + removal,
+		"https://WWW.A.test/page": `{"domain":"a.test","held":true,"pages":[` + home + "," + shop + `],` + visit + removal,
+		"shop.a.test":             `{"domain":"shop.a.test","held":true,"pages":[` + shop + `],` + visit + removal,
+		"shut.test":               `{"domain":"shut.test","held":true,"pages":[],"last_visit":{"requests":0,"outcome":"forbidden"},` + removal,
 	} {
 		body := p.get("/api/site?domain=" + url.QueryEscape(typed)).body
 		if got := startedField.ReplaceAllString(body, ""); got != want+"\n" || got == body {

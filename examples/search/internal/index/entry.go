@@ -86,10 +86,10 @@ func siteKeys(pageURL string) (keys []string) {
 	if err != nil {
 		return keys
 	}
-	folder := strings.TrimPrefix(name, "www.")
+	folders := []string{strings.TrimPrefix(name, "www.")}
 	for segment := range strings.FieldsFuncSeq(u.EscapedPath(), func(r rune) bool { return r == '/' }) {
-		folder += "/" + segment
-		keys = append(keys, siteKey(folder))
+		folders = append(folders, segment)
+		keys = append(keys, siteKey(strings.Join(folders, "/")))
 	}
 	return keys
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/lohisoft/lohibot/crawler"
@@ -25,6 +26,7 @@ type Index struct {
 	excluded atomic.Pointer[[]string] // sorted
 	scrubDue chan struct{}
 	log      *slog.Logger
+	logged   sync.Map // the domains whose purge by a result has been logged
 }
 
 var _ crawler.Sink = (*Index)(nil)

@@ -28,8 +28,9 @@ func (x *Index) Exclude(ctx context.Context, list []string) error {
 		x.excluded.CompareAndSwap(&list, old) // so that they count as new again
 		return err
 	}
-	if *old != nil { // the first list is mostly old news, and may be long
-		for _, domain := range without(added, slices.Sorted(maps.Keys(dropped))) {
+	// A domain without pages is logged too, unless a result has just purged it or it is on the first list, which may be long.
+	for _, domain := range without(added, slices.Sorted(maps.Keys(dropped))) {
+		if _, isLogged := x.logged.LoadAndDelete(domain); !isLogged && *old != nil {
 			dropped[domain] = 0
 		}
 	}

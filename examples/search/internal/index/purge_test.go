@@ -3,7 +3,10 @@ package index
 import (
 	"context"
 	"fmt"
+	"log/slog"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -72,5 +75,21 @@ func TestOnlyNewDomainsArePurged(t *testing.T) {
 	got := without([]string{"a", "c", "d", "f"}, []string{"b", "c", "e"})
 	if want := []string{"a", "d", "f"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestEachOptOutIsLoggedOnce(t *testing.T) {
+	x := newIndex(t)
+	var log strings.Builder
+	x.log = slog.New(slog.NewTextHandler(&log, nil))
+	x.store(titled("a.test", "/", "", "/2", ""), home("b.test", ""), home("c.test", ""))
+	x.exclude("a.test", "long-ago.test")
+	x.store(optOut("b.test"))
+	x.exclude("a.test", "b.test", "c.test", "long-ago.test", "never.test")
+	x.store(optOut("c.test"))
+	got := regexp.MustCompile(`domain=.*`).FindAllString(log.String(), -1)
+	want := []string{"domain=a.test pages_removed=2", "domain=b.test pages_removed=1", "domain=c.test pages_removed=1", "domain=never.test pages_removed=0"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }

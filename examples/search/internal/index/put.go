@@ -18,6 +18,9 @@ func (x *Index) PutTrusted(ctx context.Context, r *crawler.Result, trust float64
 	var dropped map[string]int
 	err := x.write(ctx, func(t *txn) {
 		dropped = t.purge(r.Purge)
+		for domain := range dropped {
+			x.logged.Store(domain, nil)
+		}
 		t.rememberPurges(r)
 		if !onlyPurges(r) && t.claimNewest(r) {
 			t.store(r, x.bannedHosts(t, r), rank.TrustLevel(trust))

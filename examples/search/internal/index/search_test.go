@@ -84,7 +84,8 @@ func TestOperators(t *testing.T) {
 		`tea -site:a.test`: {b}, `tea site:shop.a.test site:example`: {shop, b}, `tea site:op.a.test`: nil, `black site:shop.a.test`: nil,
 	} {
 		got := each(x.find(query, 0, 10), strings.NewReplacer("xn--b-0fa", "bä").Replace)
-		if slices.Sort(got); !slices.Equal(got, want) {
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
 			t.Errorf("%s finds %q, want %q", query, got, want)
 		}
 	}
@@ -97,7 +98,8 @@ func TestAllElseIsJustText(t *testing.T) {
 		`"cake`, `cake"" tea`, "tea AND cake", "NEAR(tea cake)", "cake*", "title:cake", "{title}: cake", "^cake", "tea + cake", "cake site:",
 		"tea\x00cake", "\xffcake\xc3", "cake'; --", "＂cake", "cake -", "cake | _ = @", "the cake", strings.Repeat("cake ", 1e5),
 	} {
-		if x.expect(query, "https://a.test/"); x.search(query, 0, 1).Partial {
+		x.expect(query, "https://a.test/")
+		if x.search(query, 0, 1).Partial {
 			t.Errorf("%.60q is not found whole", query)
 		}
 	}
@@ -124,7 +126,8 @@ func TestPagesWithMostWordsStandIn(t *testing.T) {
 	x := newIndex(t)
 	x.store(home("one.test", "rye"), home("two.test", "fresh bread"), home("three.test", "fresh rye bread"))
 	for query, partial := range map[string]bool{"fresh rye bread": false, "the fresh bread of rye": false, "fresh rye bread today": true, "cheap fresh rye bread": true} {
-		if x.expect(query, "https://three.test/"); x.search(query, 0, 10).Partial != partial {
+		x.expect(query, "https://three.test/")
+		if x.search(query, 0, 10).Partial != partial {
 			t.Errorf("%q: Partial is not %v", query, partial)
 		}
 	}

@@ -35,7 +35,10 @@ func transact(ctx context.Context, db *sql.DB, steps func(*txn)) error {
 	defer tx.Rollback() //nolint:errcheck // it only fails when the transaction is over already
 	t := &txn{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
 	steps(t)
-	if t.err == nil && t.check(tx.Commit()) {
+	if t.err == nil {
+		t.err = tx.Commit()
+	}
+	if t.err == nil {
 		return nil
 	}
 	return cmp.Or(ctx.Err(), t.err) // the driver has several ways to say that ctx has ended

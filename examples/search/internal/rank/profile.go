@@ -122,7 +122,8 @@ var titleSeparator = regexp.MustCompile(`\s[-/]+\s|:+\s|[|｜–—·•»«›\
 // titleParts cuts "Menu | Café Luna" in two.
 func titleParts(title string) (parts []string) {
 	for _, part := range titleSeparator.Split(title, -1) {
-		if part = strings.TrimSpace(part); part != "" && !slices.Contains(parts, part) {
+		part = strings.TrimSpace(part)
+		if part != "" && !slices.Contains(parts, part) {
 			parts = append(parts, part)
 		}
 	}

@@ -88,7 +88,7 @@ func (s Scorer) Score(c Candidate) Score {
 	score.Value = c.Prior / 1000 // orders the pages when there are no words, as after a lone site:
 	for i, page := range onPage {
 		site := onSite[i]
-		score.Value += c.Prior * s.rarity[i] * max(page.value(site.weight*aboutness), site.value(0)*aboutness)
+		score.Value += c.Prior * s.rarity[i] * max(page.value(), site.value()*aboutness)
 	}
 	return score
 }
@@ -116,7 +116,7 @@ type match struct {
 	closeness float64 // of the closest
 }
 
-func (m match) value(more float64) float64 { return m.closeness * saturate(m.weight+more) }
+func (m match) value() float64 { return m.closeness * saturate(m.weight) }
 
 func (s Scorer) match(w Weights) []match {
 	matches := make([]match, len(s.terms))

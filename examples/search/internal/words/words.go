@@ -25,7 +25,7 @@ func Split(text string) []string {
 		return strings.Fields(strings.ToLower(strings.Map(wordsOnly, text)))
 	}
 	var all []string
-	for _, word := range strings.Fields(fold(text)) {
+	for word := range strings.FieldsSeq(fold(text)) {
 		if strings.ContainsFunc(word, isUnspaced) {
 			all = appendPairs(all, []rune(word))
 		} else {
