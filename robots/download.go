@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/lohisoft/lohibot/internal/encoding"
 	"github.com/lohisoft/lohibot/internal/retryafter"
 	"github.com/lohisoft/lohibot/internal/wall"
 	"github.com/lohisoft/lohibot/internal/weburl"
@@ -59,18 +58,14 @@ func (g *Gate) read(resp *http.Response, file weburl.URL) (_ *Rules, next weburl
 	return nil, "", fmt.Errorf("status %d", resp.StatusCode)
 }
 
-// undecoded lists the content codings that net/http leaves as they are. Other
-// values of the header, such as "UTF-8" or "none", are a server's mistakes.
-var undecoded = regexp.MustCompile(`(?i)\b(br|zstd|deflate|compress|dc[bz])\b`)
-
 func (g *Gate) parse(resp *http.Response) (*Rules, error) {
 	text, err := io.ReadAll(io.LimitReader(resp.Body, maxFileSize+1))
 	if err != nil {
 		return nil, err
 	}
-	coding := undecoded.FindString(strings.Join(resp.Header.Values("Content-Encoding"), ","))
+	coding := encoding.Unreadable(resp.Header)
 	if coding != "" && len(text) > 0 {
-		return nil, fmt.Errorf("%w: %s", errEncoding, coding)
+		return nil, fmt.Errorf("%w: %.20q", errEncoding, coding)
 	}
 	return parse(text, g.Token)
 }

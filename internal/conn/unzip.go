@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/lohisoft/lohibot/internal/encoding"
 )
 
 var gzipMagic = []byte("\x1f\x8b")
@@ -16,7 +18,7 @@ var gzipMagic = []byte("\x1f\x8b")
 // Decode calls use with the unzipped body, which is valid only during the call.
 // A body that is itself a gzip file, as a sitemap may be, is unzipped too.
 func (r *Reply) Decode(use func(body []byte)) error {
-	if name := unreadableEncoding(r.Header); name != "" {
+	if name := encoding.Unreadable(r.Header); name != "" {
 		return fmt.Errorf("unsupported Content-Encoding %.20q", name)
 	}
 	start := time.Now()

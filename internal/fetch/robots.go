@@ -163,7 +163,6 @@ func (f *Fetcher) getRobots(ctx context.Context, u weburl.URL) (*http.Response, 
 	if !f.visit.Memory.Take(sizeOfRules(reply)) {
 		return nil, fate.New(fate.Failed, "too large for the memory that is free")
 	}
-	reply.Header.Del("Content-Encoding") // it has been decoded
 	return &http.Response{StatusCode: reply.Status, Header: reply.Header, Body: io.NopCloser(bytes.NewReader(reply.Robots))}, nil
 }
 

@@ -1,4 +1,5 @@
-package conn
+// Package encoding says which values of Content-Encoding can be read.
+package encoding
 
 import (
 	"net/http"
@@ -9,8 +10,8 @@ import (
 // readable is gzip, and what servers put there by mistake over a plain body.
 var readable = regexp.MustCompile(`^(|(x-)?gzip|identity|none|binary|[78]bit|(aws-)?chunked|utf-?8|iso-?8859.*|windows-\d+|text/.*)$`)
 
-// unreadableEncoding returns a Content-Encoding that cannot be decoded, or "".
-func unreadableEncoding(header http.Header) string {
+// Unreadable returns a Content-Encoding that cannot be decoded, or "".
+func Unreadable(header http.Header) string {
 	for _, line := range header["Content-Encoding"] {
 		for name := range strings.SplitSeq(strings.ToLower(line), ",") {
 			if name := strings.TrimSpace(name); name != "gzip" && !readable.MatchString(name) {
