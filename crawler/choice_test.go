@@ -199,6 +199,8 @@ func TestChoiceOfLanguage(t *testing.T) {
 		{name: "a picker's English", routes: versions(alternates), budget: 3, asked: "/ /en/ /en/a"},
 		{name: "a picker's default", routes: versions(alternates + "<link rel=alternate hreflang=x-default href=/de/>"), budget: 3, asked: "/ /de/ /de/a"},
 		{name: "a picker without hreflang", routes: versions("[/cz/][/de/][/en/][/impressum]"), languages: []string{"de"}, budget: 3, asked: "/ /de/ /de/a"},
+		{name: "a picker with a text and a link", routes: versions("[/cz/][/de/][/en/][/news]" + longText), budget: 3, asked: "/ /en/ /en/a"},
+		{name: "a small site is no picker", routes: versions("<html lang=sk><nav>[/de/][/en/][/a]</nav>"), budget: 2, asked: "/ /a"},
 		{name: "that of the home page's links", routes: versions("<nav>[/de/][/cz/x][/cz/y]</nav>"), budget: 3, asked: "/ /cz/x /cz/y"},
 		{
 			name: "translations without a mark", budget: 4,

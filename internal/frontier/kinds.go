@@ -69,7 +69,8 @@ func IsAction(u weburl.URL) bool {
 func isActionPath(p string) bool {
 	nearRoot, name := true, ""
 	for segment := range strings.SplitSeq(strings.Trim(p, "/"), "/") {
-		if name, _, _ = strings.Cut(segment, "."); actionSegments[name] || nearRoot && shopSegments[name] {
+		name, _, _ = strings.Cut(segment, ".")
+		if actionSegments[name] || nearRoot && shopSegments[name] {
 			return true
 		}
 		nearRoot = nearRoot && (len(name) == 2 || len(name) == 5 && name[2] == '-' || strings.Contains(name, "shop") || name == "store" || name == "index")

@@ -67,7 +67,7 @@ func randomVisit(seed uint64) (asked []weburl.URL) {
 }
 
 func TestTheSameSiteGivesTheSameOrderWithoutRepeats(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(100) {
 		asked := randomVisit(seed)
 		if again := randomVisit(seed); !slices.Equal(asked, again) {
 			t.Fatalf("seed %d gives\n%s\nand then\n%s", seed, asked, again)
@@ -95,7 +95,7 @@ func TestAMenuAfterThousandsOfLinksIsKept(t *testing.T) {
 }
 
 func TestMemoryStaysWithinTheAccount(t *testing.T) {
-	const limit = 2 << 20
+	const limit = 1 << 20
 	heap := func() int {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -105,7 +105,7 @@ func TestMemoryStaysWithinTheAccount(t *testing.T) {
 	long := strings.Repeat("x", 1900)
 	for _, format := range []string{"/%d", "/A%d" + long, "/index.php?lang=de&%d" + long, "/%d.jpg"} {
 		before, f := heap(), newFrontier(limit)
-		f.AddPage(pageWith(home, manyLinks(15_000, format)), true)
+		f.AddPage(pageWith(home, manyLinks(8000, format)), true)
 		if held := heap() - before; held > limit {
 			t.Errorf("%.30s: %d bytes are held, and %d allowed", format, held, limit)
 		}

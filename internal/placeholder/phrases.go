@@ -3,13 +3,22 @@ package placeholder
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
+
+// A pattern is compiled when it is first used, which for most is rare.
+type pattern func() *regexp.Regexp
+
+func (p pattern) matches(s string) bool { return p().MatchString(s) }
+
+func lazily(expr string) pattern {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
 
 // whole returns a pattern that matches any of the phrases as a whole sentence.
 // In a phrase, @ is the host's name, and ~ stands for up to three words.
-func whole(phrases ...string) *regexp.Regexp {
-	pattern := strings.ReplaceAll(strings.Join(phrases, "|"), "~", `(?:\S+ ){0,3}`)
-	return regexp.MustCompile(`^(?:` + pattern + `)$`)
+func whole(phrases ...string) pattern {
+	return lazily(`^(?:` + strings.ReplaceAll(strings.Join(phrases, "|"), "~", `(?:\S+ ){0,3}`) + `)$`)
 }
 
 // defaultTitle matches the titles of web servers' and hosting panels' default pages.
@@ -25,7 +34,7 @@ var defaultTitle = whole(
 )
 
 // defaultText matches what the longer of those pages say, and a short article of the same title does not.
-var defaultText = regexp.MustCompile(`(?i)replace this file|used to test the proper operation|you've successfully installed tomcat|` +
+var defaultText = lazily(`(?i)replace this file|used to test the proper operation|you've successfully installed tomcat|` +
 	`you see this page because there is no|if you are the owner of this website, please contact your hosting|` +
 	`your web server is working|you have successfully installed xampp|point your domain's a/aaaa`)
 
@@ -43,7 +52,7 @@ var keywords = strings.Fields(`domain domén domen dominio domein koop venta ven
 // outright. A weak one is also found on ordinary pages, and needs another beside it.
 type notice struct {
 	kind         Kind
-	strong, weak *regexp.Regexp
+	strong, weak pattern
 }
 
 const (

@@ -2,7 +2,7 @@
 // a server's default page, and a maintenance notice.
 //
 // A phrase alone proves nothing, since articles quote them all and firms sell
-// maintenance. So a phrase must begin a sentence, and the page must be short.
+// maintenance. So a phrase must be a whole sentence or clause, and the page must be short.
 package placeholder
 
 import (
@@ -58,11 +58,11 @@ func KindOf(p Page) Kind {
 	for _, n := range notices {
 		strong, weak := count(all, n.strong), count(all, n.weak)
 		leadStrong, leadWeak := count(lead, n.strong) > 0, count(lead, n.weak) > 0
+		isSubject, isAllItSays := leadStrong || leadWeak && strong > 0, strong > 0 && len(p.Text) < shortText/2
 		switch {
-		case isAlone && isShort && (leadStrong || strong > 0 && (leadWeak || len(p.Text) < shortText/2) || leadWeak && weak > 1),
-			isAlone && leadStrong && strong+weak > 1,
-			// A notice inside the site's own menus must be the page's subject.
-			n.kind == Maintenance && isShort && (leadStrong || leadWeak && strong > 0):
+		case isAlone && isShort && (isSubject || isAllItSays || leadWeak && weak > 1),
+			isAlone && leadStrong && strong+weak > 1,      // a longer page must say it twice
+			n.kind == Maintenance && isShort && isSubject: // even inside the site's own menus
 			return n.kind
 		}
 	}
@@ -80,7 +80,7 @@ func isServerDefault(p Page, isBare bool) bool {
 	if title == "index of /" { // a listing with anything in it is a site
 		return isBare && p.OwnLinks <= bytes.Count(p.Markup, []byte(`href="?`))+bytes.Count(p.Markup, []byte(`href="cgi-bin/"`))
 	}
-	return defaultTitle.MatchString(title) && (isBare || defaultText.Match(p.Text) && (p.OwnLinks <= fewOwnLinks || strings.Contains(title, "tomcat")))
+	return defaultTitle.matches(title) && (isBare || defaultText.matches(string(p.Text)) && (p.OwnLinks <= fewOwnLinks || strings.Contains(title, "tomcat")))
 }
 
 var sentenceEnd = regexp.MustCompile(`[.!?:,]+(?:\s|$)|[\n|…]| [-–—·] `)
@@ -107,9 +107,9 @@ func hasKeyword(s string) bool {
 	return slices.ContainsFunc(keywords, func(word string) bool { return strings.Contains(s, word) })
 }
 
-func count(sentences []string, pattern *regexp.Regexp) (n int) {
+func count(sentences []string, p pattern) (n int) {
 	for _, s := range sentences {
-		if pattern.MatchString(s) {
+		if p.matches(s) {
 			n++
 		}
 	}

@@ -118,8 +118,10 @@ func (l *languages) choose(own mark, p *Page, links []link) *offer {
 		return nil
 	}
 
+	// A picker offers little but languages, and its own, if it has one, among them.
+	offersLittleElse := p.NearEmpty && unmarked <= 3 || unmarked <= len(others)/2
 	isPicker := l.chosenMark == "" && len(offers) > 0 &&
-		(unmarked == 0 || unmarked <= 2 && p.NearEmpty && len(offers) >= 2 && (p.Lang == "" || find(offers, p.Lang) != nil))
+		(unmarked == 0 || len(offers) >= 2 && offersLittleElse && (l.chosen == "" || find(offers, l.chosen) != nil))
 	way := l.preferredOf(offers, isPicker)
 	if way == nil && isPicker {
 		way = cmp.Or(find(offers, "x-default"), find(offers, "en"), find(offers, p.Lang), &offers[0])
