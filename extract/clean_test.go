@@ -50,6 +50,7 @@ func TestCleanLinkTexts(t *testing.T) {
 		"Next": "", "« PREVIOUS": "", "Ďalej &rarr;": "", "Read more…": "", "»": "", "[+]": "", "&#xf015;": "",
 		"Next: Install": "Install", "← Older bread": "Older bread", "Prices &gt;&gt;": "Prices", "Suivant : Tarifs": "Tarifs",
 		"<div>Next</div><div>Install »</div><p>PROSE</p>": "Install",
+		"<div>Read more</div><p>PROSE</p>":                "",
 		`<i class="material-icons">mail</i> Contact`:      "Contact",
 		`<svg></svg><span class=sr-only>Our films</span>`: "Our films",
 		`<span aria-hidden=true>Shop</span>`:              "Shop",

@@ -103,8 +103,8 @@ func (l *openLink) keptText(closed bool) string {
 		return l.unclosed()
 	case l.title != "":
 		return l.title
-	case l.firstBlock > 0 && l.firstBlock < len(l.buf) && isDirection(withoutDecoration(l.upTo(l.firstBlock))):
-		// "Next" in one block, and the next page's title in another.
+	case l.firstBlock > 0 && l.firstBlock < len(l.buf) && l.firstProse != l.firstBlock && isDirection(withoutDecoration(l.upTo(l.firstBlock))):
+		// "Next" in one block, and the next page's title in another that is no paragraph.
 		return string(bytes.TrimSpace(l.buf[l.firstBlock:cmp.Or(l.secondBlock, len(l.buf))]))
 	}
 	return l.upTo(l.firstBlock)

@@ -34,6 +34,7 @@ func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 		}
 		if tag == atom.P {
 			r.heading.paragraph()
+			r.link.firstProse = cmp.Or(r.link.firstProse, len(r.link.buf))
 		}
 		if traits&block != 0 {
 			r.blockEdge(+1)
