@@ -43,5 +43,11 @@ func (l hostList) contains(authority string) bool {
 // signatures cover them. It drops both default ports, because behind a proxy
 // the scheme may not be known.
 func requestAuthority(r *http.Request) string {
-	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(r.Host), ":443"), ":80")
+	host := strings.ToLower(r.Host)
+	for _, defaultPort := range []string{":443", ":80", ":"} {
+		if name, ok := strings.CutSuffix(host, defaultPort); ok {
+			return name
+		}
+	}
+	return host
 }

@@ -58,7 +58,7 @@ func (c *signatureChecker) mentions(h http.Header) []httpsig.String {
 // check returns the id of the bot's key that signed r, or else says why no
 // signature holds. The scheme is the one that the client used.
 func (c *signatureChecker) check(r *http.Request, scheme string, mentions []httpsig.String) (keyID string, err error) {
-	m := httpsig.Message{Method: r.Method, Scheme: scheme, Authority: requestAuthority(r), Target: requestTarget(r), Header: r.Header}
+	m := httpsig.Message{Method: r.Method, Scheme: scheme, Authority: requestAuthority(r), Host: r.Host, Target: requestTarget(r), Header: r.Header}
 	if !c.hosts.contains(m.Authority) {
 		return "", fmt.Errorf("the host %+.64q is not one of Config.Hosts", m.Authority)
 	}

@@ -224,8 +224,8 @@ func TestASignatureOfTheURLHoldsBehindAProxyAndARouter(t *testing.T) {
 	r.Header.Set("X-Forwarded-Proto", "https")
 	r.Header.Set("Signature-Agent", `"`+agentOrigin+`"`)
 	now := time.Now().Unix()
-	input := fmt.Sprintf(`s=("@target-uri" "signature-agent");created=%d;expires=%d;keyid=%q;tag=%q`, now, now+3600, testKeyID, requestTag)
-	signAs(httpsig.Message{Scheme: "https", Authority: "a.test", Target: "/shop/a", Header: r.Header}, input)
+	input := fmt.Sprintf(`s=("@target-uri" "host" "signature-agent");created=%d;expires=%d;keyid=%q;tag=%q`, now, now+3600, testKeyID, requestTag)
+	signAs(httpsig.Message{Scheme: "https", Authority: "a.test", Host: "A.test:443", Target: "/shop/a", Header: r.Header}, input)
 
 	wantVerdict(t, judge(v, r), Impostor, "does not match")
 	r.RemoteAddr = "10.0.0.1:1"
@@ -255,6 +255,7 @@ func TestASignatureForAnotherSiteProvesNothing(t *testing.T) {
 		{"*.a.test", "https://a.test/", Impostor},
 		{"a.test *.a.test", "https://x.y.a.test:8443/", Genuine},
 		{"A.test.", "http://a.test./", Genuine},
+		{"a.test", "https://a.test:/", Genuine},
 		{"Káva.test", "https://xn--kva-ela.test/", Genuine},
 		{"2001:DB8::1", "https://[2001:db8::1]:8443/", Genuine},
 		{"*", "https://other.test/", Genuine},

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/dunglas/httpsfv"
 	"golang.org/x/net/http/httpguts"
@@ -20,6 +21,7 @@ type Message struct {
 	Method    string
 	Scheme    string
 	Authority string // in lower case, without the scheme's default port
+	Host      string // the Host header, which net/http keeps apart from the others
 	Target    string // the path and the query, as they are sent
 	Header    http.Header
 
@@ -62,6 +64,9 @@ func base(components []Component, input string) ([]byte, error) {
 		if strings.ContainsAny(c.Value, "\r\n") { // or the value could pass for further components
 			return nil, fmt.Errorf("it covers %.64s, which holds a line break", c.ID)
 		}
+		if strings.ContainsFunc(c.Value, func(r rune) bool { return r > unicode.MaxASCII }) {
+			return nil, fmt.Errorf("it covers %.64s, which is not ASCII", c.ID)
+		}
 		text = fmt.Appendf(text, "%s: %s\n", c.ID, c.Value)
 	}
 	return fmt.Appendf(text, `"@signature-params": %s`, input), nil
@@ -85,8 +90,8 @@ func (m Message) value(component httpsfv.Item) (string, error) {
 		return m.queryParam(param[string](component.Params, "name"))
 	case !httpguts.ValidHeaderFieldName(name) || name != strings.ToLower(name):
 		return "", errUnsupported
-	case name == "host" && !m.Response && params == "": // net/http keeps it outside the header
-		return m.Authority, nil
+	case name == "host" && !m.Response && params == "":
+		return m.Host, nil
 	case len(m.Header.Values(name)) == 0:
 		return "", errMissing
 	case params == "":

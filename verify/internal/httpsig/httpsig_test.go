@@ -105,11 +105,13 @@ func baseOf(t *testing.T, m Message, components string) (string, error) {
 
 func TestSection2ComponentValues(t *testing.T) {
 	m := testRequest("Two", " a ", "Two", "b,  c", "Empty", "", "Dict", ` a=1, b=2;x=1;y=2, c=(a   b    c), d`)
+	m.Host = "Example.com:443"
 	m.Target = "/a%2Fb?q=with+plus%0A~*&fa%C3%A7ade=&n=1&n=2"
 	for component, want := range map[string]string{
 		`"two"`:                             "a, b,  c",
 		`"empty"`:                           "",
-		`"host"`:                            "example.com",
+		`"host"`:                            "Example.com:443",
+		`"@authority"`:                      "example.com",
 		`"dict";key="b"`:                    "2;x=1;y=2",
 		`"dict";key="c"`:                    "(a b c)",
 		`"dict";key="d"`:                    "?1",
@@ -128,7 +130,7 @@ func TestSection2ComponentValues(t *testing.T) {
 }
 
 func TestSection25RefusesWhatItCannotCover(t *testing.T) {
-	m := testRequest("Dict", "a=1", "Broken", "a\nb", "Long", "a="+strings.Repeat("b", maxField))
+	m := testRequest("Dict", "a=1", "Broken", "a\nb", "Latin", "caf\xe9", "Long", "a="+strings.Repeat("b", maxField))
 	m.Target = "/?n=1&n=2"
 	for components, want := range map[string]string{
 		`"date" "date"`:               "twice",
@@ -136,6 +138,7 @@ func TestSection25RefusesWhatItCannotCover(t *testing.T) {
 		`"dict";key="b"`:              "lacks",
 		`"date";key="a"`:              "malformed",
 		`"long";key="a"`:              "longer than 8 KiB",
+		`"latin"`:                     "not ASCII",
 		`"broken"`:                    "line break",
 		`"@query-param";name="n"`:     "exactly once",
 		`"Date"`:                      "not supported",
