@@ -25,6 +25,12 @@ const (
 	// bindingReuse is how long those signatures are served before new ones are
 	// made, so that a flood of requests does not reach the key store.
 	bindingReuse = time.Hour
+
+	// bindingRetry is how soon a key store that failed to renew them is asked again.
+	bindingRetry = time.Minute
+
+	// directoryMaxAge is how long caches may keep a directory.
+	directoryMaxAge = time.Hour
 )
 
 // DirectoryHandler returns a handler that publishes the public halves of a
@@ -34,6 +40,8 @@ const (
 //
 // Each key signs the answer, to show that its holder published it on that
 // origin. If origin is empty, the keys sign for whatever host a request names.
+// The signatures are renewed hourly. While a key store fails to do that, the
+// last ones are served, for nearly 7 days.
 //
 // To change keys, publish both, wait an hour, sign requests with the new one,
 // and then drop the old one.
@@ -77,26 +85,27 @@ type directory struct {
 	body   []byte
 	digest string // of body, as Content-Digest has it
 
-	mu     sync.Mutex
-	latest binding
+	mu      sync.Mutex
+	latest  binding
+	renewAt time.Time
 }
 
 // A binding is the signatures that tie a directory to a host.
 type binding struct {
 	host               string
-	created            time.Time
+	expires            time.Time
 	inputs, signatures string
 }
 
 func (d *directory) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	b, err := d.bind(cmp.Or(d.host, requestAuthority(r)))
+	b, err := d.bindingFor(cmp.Or(d.host, requestAuthority(r)))
 	if err != nil { // a key store's message is not for the public
 		http.Error(w, "The directory could not be signed.", http.StatusServiceUnavailable)
 		return
 	}
 	h := w.Header()
 	h.Set("Content-Type", directoryType)
-	h.Set("Cache-Control", "public, max-age=3600, no-transform") // compression would falsify the digest
+	h.Set("Cache-Control", fmt.Sprintf("public, max-age=%.0f, no-transform", directoryMaxAge.Seconds())) // compression would falsify the digest
 	h.Set("Content-Digest", d.digest)
 	h.Set("Signature-Input", b.inputs)
 	h.Set("Signature", b.signatures)
@@ -106,23 +115,38 @@ func (d *directory) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(w, whole, "", time.Time{}, bytes.NewReader(d.body))
 }
 
-func (d *directory) bind(host string) (binding, error) {
+// bindingFor returns the signatures to serve on host, and renews them when that is due.
+func (d *directory) bindingFor(host string) (binding, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	now := time.Now()
-	if host == d.latest.host && now.Sub(d.latest.created) < bindingReuse {
+	usable := host == d.latest.host && time.Until(d.latest.expires) > directoryMaxAge
+	if usable && time.Now().Before(d.renewAt) {
 		return d.latest, nil
 	}
+	renewed, err := d.sign(host)
+	switch {
+	case err == nil:
+		d.latest, d.renewAt = renewed, time.Now().Add(bindingReuse)
+	case usable:
+		d.renewAt = time.Now().Add(bindingRetry)
+	default:
+		return binding{}, err
+	}
+	return d.latest, nil
+}
+
+func (d *directory) sign(host string) (binding, error) {
+	now := time.Now()
+	expires := now.Add(bindingLife)
 	covered := []httpsig.Component{{ID: `"@authority";req`, Value: host}, {ID: `"content-digest"`, Value: d.digest}}
 	var inputs, signatures []string
 	for i, key := range d.keys {
-		params := fmt.Sprintf(`;created=%d;keyid="%s";alg="ed25519";expires=%d;tag="%s"`, now.Unix(), key.id, now.Add(bindingLife).Unix(), directoryTag)
+		params := fmt.Sprintf(`;created=%d;keyid="%s";alg="ed25519";expires=%d;tag="%s"`, now.Unix(), key.id, expires.Unix(), directoryTag)
 		input, signature, err := key.sign(fmt.Sprint("binding", i), params, covered...)
 		if err != nil {
 			return binding{}, err
 		}
 		inputs, signatures = append(inputs, input), append(signatures, signature)
 	}
-	d.latest = binding{host, now, strings.Join(inputs, ", "), strings.Join(signatures, ", ")}
-	return d.latest, nil
+	return binding{host, expires, strings.Join(inputs, ", "), strings.Join(signatures, ", ")}, nil
 }

@@ -35,6 +35,7 @@ func TestDirectoryIsAsTheDraftShows(t *testing.T) {
 			h := w.Header()
 			if w.Code != http.StatusOK || w.Body.String() != body || h.Get("Content-Digest") != digest || h.Get("Signature-Input") != input ||
 				h.Get("Content-Type") != "application/http-message-signatures-directory+json" ||
+				h.Get("Cache-Control") != "public, max-age=3600, no-transform" ||
 				!signatureHolds(h, `"@authority";req: `+signedHost+"\n"+`"content-digest": `+digest) {
 				t.Errorf("origin %q: got %d %v %s", origin, w.Code, h, w.Body)
 			}
@@ -70,6 +71,39 @@ func TestDirectoryAsksTheKeyStoreOnceAnHour(t *testing.T) {
 		}
 		if calls != 3 {
 			t.Errorf("%d signatures in two and a half hours", calls)
+		}
+	})
+}
+
+func TestDirectoryOutlastsAnOutageOfTheKeyStore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var outage error
+		calls := 0
+		h := publishing(keyStore{testKey, func() error {
+			calls++
+			return outage
+		}})
+		signature := func() string { return askDirectory(h, http.MethodGet, "a.test").Header().Get("Signature") }
+		first := signature()
+
+		outage = errLocked
+		time.Sleep(6 * 24 * time.Hour)
+		for range 10 {
+			if got := signature(); got != first || calls != 2 {
+				t.Fatalf("in the outage: got %q after %d calls, want %q after 2", got, calls, first)
+			}
+		}
+
+		outage = nil
+		time.Sleep(time.Minute)
+		if got := signature(); got == "" || got == first {
+			t.Errorf("after the outage: got %q, want a new signature", got)
+		}
+
+		outage = errLocked
+		time.Sleep(7*24*time.Hour - time.Hour)
+		if w := askDirectory(h, http.MethodGet, "a.test"); w.Code != http.StatusServiceUnavailable {
+			t.Errorf("with a signature that would expire in a cache: got %d", w.Code)
 		}
 	})
 }
