@@ -24,7 +24,7 @@ type verdictKey struct{}
 // A trusted proxy that names no client makes the verdict Unknown.
 func (v *Verifier) Middleware(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		verdict, claimed := v.verifyRequest(r)
+		verdict, claimed := v.VerifyRequest(r)
 		if !claimed {
 			next.ServeHTTP(w, r)
 			return
@@ -32,11 +32,20 @@ func (v *Verifier) Middleware(next http.Handler) http.Handler {
 		if verdict.Status == Impostor && v.rejectImpostors {
 			// A shared cache must not replay this to the real bot.
 			w.Header().Set("Cache-Control", "no-store")
-			http.Error(w, "This request claims to be "+v.bot.Token+", but its address is not that bot's.", http.StatusForbidden)
+			http.Error(w, v.refusal(), http.StatusForbidden)
 			return
 		}
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), verdictKey{}, verdict)))
 	})
+}
+
+// refusal tells an impostor which proof it lacks.
+func (v *Verifier) refusal() string {
+	lack := "its address is not that bot's"
+	if v.bot.Suffix == "" {
+		lack = "it has no valid signature of that bot"
+	}
+	return "This request claims to be " + v.bot.Token + ", but " + lack + "."
 }
 
 // FromContext returns the verdict that [Verifier.Middleware] reached. It

@@ -8,9 +8,10 @@ import (
 	"slices"
 )
 
-// verifyRequest judges a request, by its signature and then by its address. It
-// returns false if the request does not claim to be the bot.
-func (v *Verifier) verifyRequest(r *http.Request) (Verdict, bool) {
+// VerifyRequest returns the verdict that [Verifier.Middleware] would reach, for
+// servers whose middleware has another shape. It checks the signature and then
+// the address, and returns false if r does not claim to be the bot.
+func (v *Verifier) VerifyRequest(r *http.Request) (Verdict, bool) {
 	mentions := v.signatures.mentions(r.Header)
 	if len(mentions) == 0 && !slices.ContainsFunc(r.Header.Values("User-Agent"), v.bot.ClaimedBy) {
 		return Verdict{}, false

@@ -112,6 +112,22 @@ func TestBothFormsProveTheBot(t *testing.T) {
 		if got := judge(v, signedRequest(signer, "https://a.test/")); got != want {
 			t.Errorf("got %#v", got)
 		}
+		if got, claimed := v.VerifyRequest(signedRequest(signer, "https://a.test/")); got != want || !claimed {
+			t.Errorf("without the middleware: got %#v, %t", got, claimed)
+		}
+	}
+	if got, claimed := v.VerifyRequest(httptest.NewRequest(http.MethodGet, "https://a.test/", nil)); claimed {
+		t.Errorf("an ordinary visitor got the verdict %v", got)
+	}
+}
+
+func TestTheRefusalOfABotWithoutASuffixNamesTheSignature(t *testing.T) {
+	cfg := newKeyServer(t, otherKey).config()
+	cfg.RejectImpostors = true
+	w := httptest.NewRecorder()
+	must(New(cfg)).Middleware(http.NotFoundHandler()).ServeHTTP(w, signedRequest(testSigner, "https://a.test/"))
+	if w.Code != http.StatusForbidden || !strings.Contains(w.Body.String(), "no valid signature") {
+		t.Errorf("got %d %s", w.Code, w.Body)
 	}
 }
 
@@ -350,7 +366,7 @@ func BenchmarkCheckSignature(b *testing.B) {
 	v := must(New(newKeyServer(b, testKey).config()))
 	r := signedRequest(testSigner, "https://a.test/")
 	for b.Loop() {
-		if verdict, _ := v.verifyRequest(r); verdict.Status != Genuine {
+		if verdict, _ := v.VerifyRequest(r); verdict.Status != Genuine {
 			b.Fatal(verdict)
 		}
 	}
