@@ -18,8 +18,11 @@ import (
 )
 
 const (
-	maxSize   = 64 << 10
-	howToMake = "make one with: openssl genpkey -algorithm ed25519 -out key.pem"
+	maxSize = 64 << 10
+
+	// Advice names no real file, because openssl overwrites without asking, and
+	// the refused file may be a server's TLS key.
+	howToMake = "make one with: openssl genpkey -algorithm ed25519 -out NEW-FILE"
 
 	// base64Prefix is how every Ed25519 key in PKCS #8 starts.
 	base64Prefix = "MC4CAQAwBQYDK2Vw"
@@ -80,7 +83,7 @@ func parse(text []byte) (crypto.Signer, error) {
 func parseBlock(block *pem.Block) (crypto.Signer, error) {
 	switch {
 	case block.Type == "ENCRYPTED PRIVATE KEY" || block.Headers["DEK-Info"] != "":
-		return nil, errors.New("the key is encrypted; write a plain copy with: openssl pkey -in FILE -out key.pem")
+		return nil, errors.New("the key is encrypted; write a plain copy with: openssl pkey -in FILE -out NEW-FILE")
 	case block.Type == "OPENSSH PRIVATE KEY":
 		return nil, errors.New("this is an SSH key, and signing needs a key of its own; " + howToMake)
 	}

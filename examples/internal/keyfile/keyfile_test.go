@@ -9,6 +9,7 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,6 +93,9 @@ func TestRefusesOtherFilesWithAdvice(t *testing.T) {
 	} {
 		_, err := readText(t, test.text)
 		wantRefusal(t, name, err, test.advice)
+		if _, out, ok := strings.Cut(fmt.Sprint(err), " -out "); ok && out != "NEW-FILE" {
+			t.Errorf("%s: the advice would overwrite %s", name, out)
+		}
 	}
 }
 
