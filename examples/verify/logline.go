@@ -15,12 +15,20 @@ var (
 	errBareCR      = errors.New("holds a carriage return; lines must end in LF or CRLF")
 )
 
+const syslogTime = `(?:` +
+	`\pL+\.? +\d+ [\d:.]+` + // Mar  3 10:00:00
+	`|\d{4}-\d\d-\d\d[Tt]\S+` + // 2026-03-03T10:00:00Z
+	`|(?:\pL+ )?\d{4}-\d\d-\d\d [\d:.]+(?: [A-Z]{3,5}| [+-]\d+)?` + // Tue 2026-03-03 10:00:00 CET
+	`)`
+
 // syslogPrefix matches what syslog and journalctl put before a program's line.
 // It names every field, so that a host that is an address is not taken for the client.
 var syslogPrefix = regexp.MustCompile(`^(?:` +
-	// RFC 3164: Mar  3 10:00:00 web1 nginx[77]:
-	// rsyslog:  2026-03-03T10:00:00.5+01:00 web1 nginx:
-	`(?:<\d+>)?(?:\pL+\.? +\d+ [\d:.]+|\d{4}-\d\d-\d\d[Tt]\S+) +(?:\S+ +)??[^\s:]+: +` +
+	// RFC 3164:   Mar  3 10:00:00 web1 nginx[77]:
+	// rsyslog:    2026-03-03T10:00:00.5+01:00 web1 nginx:
+	// BusyBox:    Mar  3 10:00:00 web1 local7.info nginx:
+	// journalctl: Tue 2026-03-03 10:00:00 CET web1 nginx[77]:
+	`(?:<\d+>)?` + syslogTime + ` +(?:\S+ +)??(?:[a-z]+\d?\.[a-z]+ +)?[^\s:]+: +` +
 	// RFC 5424: <190>1 2026-03-03T10:00:00Z web1 nginx 77 - [data]
 	`|<\d+>1(?: \S+){5} (?:-|(?:\[(?:[^\]\\]|\\.)*\])+) +\x{FEFF}?` +
 	`)`)
