@@ -57,6 +57,16 @@ func TestThePageSaysOnlyWhatTheFlagsMakeTrue(t *testing.T) {
 	}
 }
 
+// A revisit reads a fifth of a site's pages, so "when it is next asked for" is not the next visit.
+func TestThePageSaysHowSoonANoindexPageLeaves(t *testing.T) {
+	h := siteOf(t, nil)
+	for code, want := range map[string]string{"en": "five visits", "de": "fünf Besuchen", "fr": "cinq visites"} {
+		if !strings.Contains(ask(h, http.MethodGet, "/bot?lang="+code).Body.String(), want) {
+			t.Errorf("%s lacks %q", code, want)
+		}
+	}
+}
+
 // A statement that is added to one language must be added to all.
 func TestTranslationsHaveTheSameParts(t *testing.T) {
 	h := siteOf(t, everyFlag(t))
