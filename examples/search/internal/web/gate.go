@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	quickLimit = 100 * time.Millisecond // an ordinary search needs a fraction of it
+	quickLimit = 50 * time.Millisecond // an ordinary search needs less than half
 	slowLimit  = 2 * time.Second
 	wholeLimit = 8 * time.Second // with the waiting
 )
@@ -23,67 +23,80 @@ var (
 
 // A gate shares the processor between the visitors and the crawl.
 //
-// A job first runs in the quick lane, on half the cores at most, and one job of
-// an address at a time. One that overruns quickLimit starts again in the slow
-// lane, where it holds up only others of its kind. That lane runs one job at a
-// time, and then rests for as long as the job took.
+// A job first runs in the quick lane, on half the cores at most. One that
+// overruns quickLimit starts again in the slow lane, where it holds up only
+// others of its kind. That lane runs one job at a time, and then rests for as
+// long as the job took. An address has one job in the queue of each lane.
 type gate struct {
-	addresses   [256]lane // by hash, so that their number is bounded
-	seed        maphash.Seed
-	quick, slow lane
+	lanes
+	addresses [256]lanes // by hash, so that their number is bounded
+	seed      maphash.Seed
 }
+
+type lanes struct{ quick, slow lane }
 
 // A lane admits as many jobs as its capacity, in the order of their coming.
 type lane chan struct{}
 
 func newGate() *gate {
-	g := &gate{seed: maphash.MakeSeed(), quick: make(lane, max(1, runtime.GOMAXPROCS(0)/2)), slow: make(lane, 1)}
+	g := &gate{lanes: lanes{make(lane, max(1, runtime.GOMAXPROCS(0)/2)), make(lane, 1)}, seed: maphash.MakeSeed()}
 	for i := range g.addresses {
-		g.addresses[i] = make(lane, 1)
+		g.addresses[i] = lanes{make(lane, 1), make(lane, 1)}
 	}
 	return g
 }
 
-func (l lane) enter(ctx context.Context) bool {
+// enter waits for a place in an address's own lane, and then in the shared one.
+func enter(ctx context.Context, own, shared lane) (leave func(), ok bool) {
 	select {
-	case l <- struct{}{}:
-		return true
+	case own <- struct{}{}:
 	case <-ctx.Done():
-		return false
+		return nil, false
+	}
+	select {
+	case shared <- struct{}{}:
+		return func() { <-shared; <-own }, true
+	case <-ctx.Done():
+		<-own
+		return nil, false
 	}
 }
 
-func (l lane) leave() { <-l }
-
 // run runs job, perhaps twice, with a context that ends when its time is up or its client has gone.
-func (g *gate) run(r *http.Request, job func(context.Context) error) error {
+// A job that looks slow goes straight to the slow lane.
+func (g *gate) run(r *http.Request, looksSlow bool, job func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(r.Context(), wholeLimit)
 	defer cancel()
-	if err := g.runQuick(ctx, g.laneOf(r.RemoteAddr), job); !errors.Is(err, errTooSlow) {
-		return err
+	own := g.lanesOf(r.RemoteAddr)
+	if !looksSlow {
+		err := g.runQuick(ctx, own, job)
+		if !errors.Is(err, errTooSlow) {
+			return err
+		}
 	}
-	if !g.slow.enter(ctx) {
+	leave, ok := enter(ctx, own.slow, g.slow)
+	if !ok {
 		return errBusy
 	}
 	start := time.Now()
-	defer func() { time.AfterFunc(time.Since(start), g.slow.leave) }()
+	defer func() { time.AfterFunc(time.Since(start), leave) }()
 	return within(ctx, slowLimit, job)
 }
 
-func (g *gate) runQuick(ctx context.Context, own lane, job func(context.Context) error) error {
-	for _, l := range []lane{own, g.quick} {
-		if !l.enter(ctx) {
-			return errBusy
-		}
-		defer l.leave()
+func (g *gate) runQuick(ctx context.Context, own lanes, job func(context.Context) error) error {
+	leave, ok := enter(ctx, own.quick, g.quick)
+	if !ok {
+		return errBusy
 	}
+	defer leave()
 	return within(ctx, quickLimit, job)
 }
 
 func within(ctx context.Context, limit time.Duration, job func(context.Context) error) error {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	switch err := job(limited); {
+	err := job(limited)
+	switch {
 	case err == nil || limited.Err() == nil:
 		return err
 	case ctx.Err() != nil:
@@ -92,7 +105,7 @@ func within(ctx context.Context, limit time.Duration, job func(context.Context) 
 	return errTooSlow
 }
 
-func (g *gate) laneOf(remoteAddr string) lane {
+func (g *gate) lanesOf(remoteAddr string) lanes {
 	from, _ := netip.ParseAddrPort(remoteAddr) // all that have no address share a lane
 	client := from.Addr().Unmap()
 	if client.Is6() {
@@ -103,8 +116,9 @@ func (g *gate) laneOf(remoteAddr string) lane {
 }
 
 // consult runs job through the gate. It returns the answer's status, and an error that the visitor may see.
-func (h handler) consult(r *http.Request, job func(context.Context) error) (status int, _ error) {
-	switch err := h.gate.run(r, job); {
+func (h handler) consult(r *http.Request, looksSlow bool, job func(context.Context) error) (status int, _ error) {
+	err := h.gate.run(r, looksSlow, job)
+	switch {
 	case err == nil:
 		return http.StatusOK, nil
 	case errors.Is(err, errBusy), errors.Is(err, errTooSlow):

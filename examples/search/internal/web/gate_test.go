@@ -14,8 +14,9 @@ import (
 // A load is a gate with one place in its quick lane, and a count of the time that jobs have run in it.
 type load struct {
 	*gate
-	mu   sync.Mutex
-	used time.Duration
+	looksSlow bool // a job that overruns the quick lane is known for one
+	mu        sync.Mutex
+	used      time.Duration
 }
 
 func inLoad(t *testing.T, test func(*testing.T, *load)) {
@@ -29,7 +30,7 @@ func inLoad(t *testing.T, test func(*testing.T, *load)) {
 // ask runs a job that needs so much time, and returns how long the answer took.
 func (l *load) ask(ctx context.Context, from string, needs time.Duration) (time.Duration, error) {
 	start := time.Now()
-	err := l.run((&http.Request{RemoteAddr: from}).WithContext(ctx), func(ctx context.Context) error {
+	err := l.run((&http.Request{RemoteAddr: from}).WithContext(ctx), l.looksSlow && needs > quickLimit, func(ctx context.Context) error {
 		began := time.Now()
 		select {
 		case <-time.After(needs):
@@ -46,7 +47,7 @@ func (l *load) ask(ctx context.Context, from string, needs time.Duration) (time.
 // otherThan returns an address that does not share a lane with the given one.
 func (l *load) otherThan(address string) string {
 	for i := 0; ; i++ {
-		if other := fmt.Sprintf("192.0.2.%d:1", i); l.laneOf(other) != l.laneOf(address) {
+		if other := fmt.Sprintf("192.0.2.%d:1", i); l.lanesOf(other) != l.lanesOf(address) {
 			return other
 		}
 	}
@@ -70,7 +71,29 @@ func TestAFloodHoldsOthersUpForOneQuickJobAtMost(t *testing.T) {
 				t.Errorf("an ordinary job gave %v after %v", err, took)
 			}
 		}
+		if _, err := l.ask(t.Context(), l.otherThan(flooder), time.Second); err != nil {
+			t.Errorf("another's slow job gave %v", err)
+		}
 		flood.Wait()
+	})
+}
+
+func TestJobsThatLookSlowDoNotHoldUpTheirOwnAddress(t *testing.T) {
+	inLoad(t, func(t *testing.T, l *load) {
+		l.looksSlow = true
+		var flood sync.WaitGroup
+		defer flood.Wait()
+		for range 10 {
+			flood.Go(func() {
+				if _, err := l.ask(t.Context(), "", time.Hour); err == nil {
+					t.Error("an endless job has ended")
+				}
+			})
+		}
+		synctest.Wait()
+		if took, err := l.ask(t.Context(), "", time.Millisecond); err != nil || took != time.Millisecond {
+			t.Errorf("an ordinary job gave %v after %v", err, took)
+		}
 	})
 }
 

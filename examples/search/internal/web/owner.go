@@ -76,7 +76,7 @@ func (h handler) ownerAnswer(r *http.Request) ownerAnswer {
 		a.Err = errNoDomain
 		return a
 	}
-	a.status, a.Err = h.consult(r, func(ctx context.Context) (err error) {
+	a.status, a.Err = h.consult(r, false, func(ctx context.Context) (err error) {
 		a.holding, err = h.holding(ctx, domain)
 		return err
 	})

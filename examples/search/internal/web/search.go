@@ -10,6 +10,9 @@ import (
 	"github.com/lohisoft/lohibot/examples/search/internal/query"
 )
 
+// mostQuickWords is how many different words a search in the quick lane may have.
+const mostQuickWords = 12
+
 // An answer is what both the search page and its API show.
 type answer struct {
 	frame
@@ -28,7 +31,7 @@ func (h handler) answer(r *http.Request) (a answer) {
 	case a.Text == "":
 		a.status, a.Hits = http.StatusOK, []index.Hit{}
 	default:
-		a.status, a.Err = h.consult(r, func(ctx context.Context) (err error) {
+		a.status, a.Err = h.consult(r, len(query.Parse(a.Text).Terms) > mostQuickWords, func(ctx context.Context) (err error) {
 			a.Found, err = h.Index.Search(ctx, a.Text, a.offset(), perPage)
 			return err
 		})
