@@ -1,5 +1,7 @@
 // Package fleet lets any number of machines share one crawl list in PostgreSQL,
-// and keeps the crawler's promises for the bot as a whole.
+// and keeps the crawler's promises for the bot as a whole. It visits each site
+// whenever it is due, hands each visit what the last one remembered, and can
+// grow by the links that it finds. Package solo is the same list for one machine.
 //
 // Each site has a row, which alone says who may ask it and how much. A worker
 // takes a lease on the row, and before each request checks in the database that
@@ -13,7 +15,7 @@
 // A result is committed only if no other worker has taken the site since. It
 // then stays in the database until some worker's sink has accepted it, so it is
 // delivered at least once, and perhaps late or twice. The sinks of all workers
-// should lead to one store and pass crawlertest.TestSink.
+// should lead to one store and pass crawlertest.TestSink. They get no Memory.
 //
 // # Limits
 //

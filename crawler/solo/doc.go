@@ -8,5 +8,5 @@
 // Each request is counted in the file before it is sent, so budgets and waits
 // survive a kill. A result stays in the file until the sink has accepted it, so
 // it is delivered at least once, and perhaps late or twice: the sink should pass
-// crawlertest.TestSink.
+// crawlertest.TestSink. It gets no Memory.
 package solo

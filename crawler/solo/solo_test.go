@@ -93,12 +93,13 @@ func TestBudgetsAndWaitsSurviveKillsAndASecondWorkIsRefused(t *testing.T) {
 		return time.Until(h.NextVisit) > 23*time.Hour
 	}
 
-	// Each run starts again from the home page, and is killed in its fifth request.
+	// Each run starts again from the home page, and is killed while it waits for /3.
 	for kills := 0; !waits("a.test"); {
 		crawl := exec.Command(os.Args[0])
 		crawl.Env, crawl.Stderr = append(os.Environ(), "SOLO_TEST_FILE="+file, "SOLO_TEST_WEB="+web.Locator()), os.Stderr
 		must(t, crawl.Start())
-		for isStuck, limit := false, time.Now().Add(time.Minute); !(waits("busy.test") && (isStuck || waits("a.test"))); {
+		isStuck, limit := false, time.Now().Add(time.Minute)
+		for !waits("busy.test") || !isStuck && !waits("a.test") {
 			select {
 			case <-stuck:
 				isStuck = true

@@ -28,7 +28,7 @@ func (l *livingWeb) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.URL.Path == "/":
 		page += fmt.Sprintf(`<a href="//s%d.test/">left</a> <a href="//s%d.test/">right</a>`, 2*n+1, 2*n+2)
-		for _, name := range strings.Fields("a b c d e f g h i j news") {
+		for name := range strings.FieldsSeq("a b c d e f g h i j news") {
 			page += fmt.Sprintf(`<a href="/%[1]s">%[1]s</a>`, name)
 		}
 	case r.URL.Path == "/news":
