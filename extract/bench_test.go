@@ -31,6 +31,7 @@ var shapes = []struct {
 	{"attributes", func(size int) string {
 		return "<a rel=& " + repeated(size/2, func(i int) string { return fmt.Sprintf("a%x ", i) }) + ">" + strings.Repeat("<a rel=&>", size/18)
 	}},
+	{"classes", func(size int) string { return "<div class=" + strings.Repeat("footer", size/6) + ">" }},
 	{"dates", func(size int) string {
 		return `<meta name=robots content="` + strings.Repeat("unavailable_after:99 Jan 2000,", size/30) + `">`
 	}},

@@ -121,50 +121,67 @@ func (t *tag) declaredPart() part {
 // guessedPart returns the part that the element's id or class suggests.
 func (t *tag) guessedPart() part { return max(partNamedIn(t.raw(keyID)), partNamedIn(t.raw(keyClass))) }
 
-// partNamedIn runs over most of a page's class names, so it compares four bytes
-// at a time, and looks closer only where they are the end of a telling word.
+// partNamedIn runs over most of a page's class names, so it looks closer only
+// where the last three bytes may be the end of a telling word.
 func partNamedIn(names []byte) (found part) {
-	var last4 uint32
+	var last uint32
 	for i, c := range names {
-		last4 = last4<<8 | uint32(c|0x20)
-		if !endsTellingWord[c] {
-			continue
-		}
-		before, after := names[:i+1], names[i+1:]
-		switch {
-		case last4&0xffffff == 'n'<<16|'a'<<8|'v':
-			if hasSuffixFold(before, "post-nav") || hasSuffixFold(before, "posts-nav") {
-				found = max(found, trail)
-			} else if !hasPrefixFold(after, "a") && !hasPrefixFold(after, "y") { // "unavailable", "navy"
-				found = max(found, menu)
-			}
-		case last4 == 'm'<<24|'e'<<16|'n'<<8|'u':
-			found = max(found, menu)
-			if hasAnySuffix(before, "submenu", "sub-menu", "sub_menu", "dropdown-menu") {
-				found = max(found, submenu)
-			}
-		case last4 == 'o'<<24|'t'<<16|'e'<<8|'r' && namesPageFooter(before):
-			found = footer
-		case last4 == 'a'<<24|'d'<<16|'e'<<8|'r' && hasSuffixFold(before, "header"):
-			found = max(found, header)
-		case last4 == 'e'<<24|'b'<<16|'a'<<8|'r' && hasSuffixFold(before, "sidebar"):
-			found = max(found, sidebar)
-		case last4 == 'c'<<24|'r'<<16|'u'<<8|'m', last4 == 'a'<<24|'g'<<16|'e'<<8|'r' && hasSuffixFold(before, "pager"),
-			last4 == 'g'<<24|'i'<<16|'n'<<8|'a' && hasSuffixFold(before, "pagina"):
-			found = max(found, trail)
+		last = last<<8 | uint32(c|0x20)
+		if mayEndTellingWord[slotOfLastThree(last)] {
+			found = max(found, partEnding(names[:i+1], names[i+1:]))
 		}
 	}
 	return found
 }
 
-var endsTellingWord = [256]bool{'v': true, 'u': true, 'r': true, 'm': true, 'a': true, 'V': true, 'U': true, 'R': true, 'M': true, 'A': true}
+func slotOfLastThree(last uint32) uint32 { return last << 8 * 0x9e3779b1 >> 22 }
+
+var mayEndTellingWord = func() (slots [1 << 10]bool) {
+	for _, word := range []string{"nav", "menu", "footer", "header", "sidebar", "crumb", "pager", "pagina"} {
+		var last uint32
+		for _, c := range []byte(word) {
+			last = last<<8 | uint32(c)
+		}
+		slots[slotOfLastThree(last)] = true
+	}
+	return slots
+}()
+
+// partEnding returns the part that the word at the end of before names.
+func partEnding(before, after []byte) part {
+	switch {
+	case hasSuffixFold(before, "nav"):
+		if hasAnySuffix(before, "post-nav", "posts-nav") {
+			return trail
+		}
+		if !hasPrefixFold(after, "a") && !hasPrefixFold(after, "y") { // "unavailable", "navy"
+			return menu
+		}
+	case hasSuffixFold(before, "menu"):
+		if hasAnySuffix(before, "submenu", "sub-menu", "sub_menu", "dropdown-menu") {
+			return submenu
+		}
+		return menu
+	case namesPageFooter(before):
+		return footer
+	case hasSuffixFold(before, "header"):
+		return header
+	case hasSuffixFold(before, "sidebar"):
+		return sidebar
+	case hasAnySuffix(before, "crumb", "pager", "pagina"):
+		return trail
+	}
+	return noPart
+}
 
 // namesPageFooter tells "site-footer" from "card-footer" and "has-footer".
 func namesPageFooter(names []byte) bool {
 	if !hasSuffixFold(names, "footer") {
 		return false
 	}
-	name := names[bytes.LastIndexAny(names, " \t\r\n")+1:]
+	// A prefix that matters is short, and a long search would make this quadratic.
+	name := names[max(len(names)-len(nameBuffer{}), 0):]
+	name = name[bytes.LastIndexAny(name, " \t\r\n")+1:]
 	var buf nameBuffer
 	prefix := buf.lower(bytes.TrimRight(name[:len(name)-len("footer")], "-_"))
 	switch string(prefix) {

@@ -15,7 +15,12 @@ import (
 type URL string
 
 // Scheme returns "http" or "https".
-func (u URL) Scheme() string { return string(u[:strings.IndexByte(string(u), ':')]) }
+func (u URL) Scheme() string {
+	if u[len("http")] == 's' {
+		return "https"
+	}
+	return "http"
+}
 
 // Origin returns the scheme, host and port.
 func (u URL) Origin() string {
