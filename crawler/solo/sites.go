@@ -28,7 +28,7 @@ func (l *List) Add(ctx context.Context, seeds iter.Seq2[crawler.Seed, error]) (A
 }
 
 // Removed is the Outcome of the result that drops a removed site's pages.
-const Removed = list.Removed
+const Removed crawler.Outcome = list.Removed
 
 // Remove takes a site off the list, and ends any visit to it. Work sends its
 // sink a result that replaces the site with nothing. Only Add brings the site
