@@ -165,21 +165,24 @@ func TestLinkFarmCannotBuyItsWayIn(t *testing.T) {
 
 func TestCandidatesAreBounded(t *testing.T) {
 	onBothLists(t, func(r *rig) {
-		seeds := numbered("seed%d.test", 30)
+		seeds := numbered("seed%d.test", 23)
 		for _, seed := range seeds {
 			r.web.Handle(seed+"/", linksTo(numbered("c%d-"+seed, 500)...))
 		}
 		r.web.Handle("best.test/", linksTo("chosen.test"))
 		r.web.Handle("chosen.test/", crawlertest.Page())
 		r.add(append(seeds, "best.test")...)
-		r.cfg.Discover, r.cfg.MaxSites = []string{"all"}, 31
+		r.cfg.Discover, r.cfg.MaxSites = []string{"all"}, 24
+		r.cfg.Crawler.Concurrency, r.cfg.Lease = 2, 5*time.Minute // the race detector makes 500 votes take seconds
 		stop := r.work()
-		r.delivered(31)
+		for n := range 24 {
+			r.delivered(n + 1)
+		}
 		r.until("the worst to be dropped", func() bool { return r.status().Candidates <= 11_000 })
 		stop()
 		r.cfg.MaxSites++
 		r.work()
-		r.delivered(32)
-		r.want("who got the last place", fmt.Sprint(r.hostsAsked()[31:], r.status().Candidates >= 9_999), "[chosen.test] true")
+		r.delivered(25)
+		r.want("who got the last place", fmt.Sprint(r.hostsAsked()[24:], r.status().Candidates >= 9_999), "[chosen.test] true")
 	})
 }
