@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/lohisoft/lohibot/crawler/crawlertest"
 )
 
 // TestPartialViewNeverErasesASite checks what a sink would act on, whatever was asked.
@@ -44,12 +46,19 @@ func TestPartialViewNeverErasesASite(t *testing.T) {
 		"a maintenance notice":          {routes{"/": html("<title>Down for maintenance</title>")}, nil, "a.test", "unavailable"},
 		"one on an inner page":          {routes{"/": page("/a"), "/a": html("<title>Down for maintenance</title>")}, nil, "a.test", "completed /"},
 		"a detour to one bare page":     {routes{"/": found("/x"), "/x": html("<title>Moment</title>")}, nil, "a.test", "completed /x"},
+		"an empty body":                 {routes{"/": html("")}, nil, "a.test", "completed /"},
+		"a home page in false gzip":     {routes{"/": html("\x78\x9c\x03\x00", "Content-Encoding: gzip")}, nil, "a.test", "unavailable"},
 		"a server's default page":       {routes{"/": html("<title>Welcome to nginx!</title>")}, nil, "a.test", "unavailable"},
 		"a home page in brotli":         {routes{"/": html("?", "Content-Encoding: br")}, nil, "a.test", "unavailable"},
 		"an inner page in brotli":       {routes{"/": page("/a"), "/a": html("?", "Content-Encoding: br")}, nil, "a.test", "completed /"},
 
 		// What looks like those, and is whole.
-		"a site that is only on www.":    {www, nil, "a.test", "completed replace www.a.test/"},
+		"a site that is only on www.": {www, nil, "a.test", "completed replace www.a.test/"},
+		"a bare name without HTTPS": {
+			routes{"www.a.test/*": page("/a")}, func(w *world) { w.SetHost("a.test", crawlertest.Host{NoHTTPS: true}) },
+			"a.test", "completed replace www.a.test/ www.a.test/a",
+		},
+		"one page under construction":    {routes{"/": page("/a", "/b"), "/a": html("<title>Under construction</title>"), "/b": page()}, nil, "a.test", "completed replace / /b"},
 		"a seed on www.":                 {www, nil, "www.a.test", "completed replace www.a.test/"},
 		"a site that lives on a subhost": {routes{"/": moved("//sk.a.test/"), "sk.a.test/": page()}, nil, "a.test", "completed replace sk.a.test/ gone:/"},
 		"a detour to a real home page":   {routes{"/": found("/sk/"), "/sk/": page("a"), "/sk/a": page()}, nil, "a.test", "completed replace /sk/ /sk/a"},

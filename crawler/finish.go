@@ -30,15 +30,14 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	if optedOut(v.seed.site) {
 		v.coverage.Note(coverage.Step{Fate: fate.SiteOptedOut})
 	}
-	records := v.harvest.Records()
+	stored := v.harvest.Stored()
 	facts := coverage.Visit{
-		FromMainHost: v.seed.url.IsMainHost(), FullBudget: v.fetcher.HadFullBudget(), Records: records,
-		Sampled: v.plan.Scope() < revisit.ChooseAnew, Collapsed: v.plan.LooksCollapsed(records), Unseen: v.plan.Unseen(),
+		FromMainHost: v.seed.url.IsMainHost(), FullBudget: v.fetcher.HadFullBudget(), Budget: v.crawler.cfg.Budget,
+		Sampled: v.plan.Scope() < revisit.ChooseAnew, Collapsed: v.plan.LooksCollapsed(len(stored)),
+		Stored: stored, Remembered: v.plan.Remembered(),
 	}
 	verdict := v.coverage.Verdict(facts)
-	if !verdict.Whole {
-		v.recallUnseen(verdict.Gone)
-	}
+	v.recallRest(verdict)
 	pages := v.harvest.Collect(optedOut)
 	if unreadable != nil {
 		return nil, unreadable
@@ -56,7 +55,7 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	if r.Outcome != OptedOut {
 		r.Unchanged = r.Outcome == Completed && v.plan.IsUnchanged(pages)
 		r.Memory = Memory(v.plan.Remember(pages, revisit.Ending{
-			Finished: r.Outcome == Completed && facts.FullBudget, Whole: verdict.Whole, Collapsed: facts.Collapsed, HasBudget: v.fetcher.RequestsLeft() > 0,
+			Finished: r.Outcome == Completed && facts.FullBudget, SawAll: verdict.SawAll, Collapsed: facts.Collapsed, HasBudget: v.fetcher.RequestsLeft() > 0,
 		}))
 	}
 	for _, u := range verdict.Gone {

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"net/netip"
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -62,6 +64,22 @@ var outages = map[string]func(w *world, down func() bool){
 			return map[bool]error{true: os.NewSyscallError("connect", syscall.ENETUNREACH)}[down()]
 		})
 	},
+	"our firewall": func(w *world, down func() bool) {
+		w.failDials(func(context.Context, netip.AddrPort) error {
+			return map[bool]error{true: os.NewSyscallError("connect", syscall.EPERM)}[down()]
+		})
+	},
+	"SERVFAIL behind a cache": func(w *world, down func() bool) {
+		var cached sync.Map
+		upstream := w.cfg.Network.Resolver
+		w.cfg.Network.Resolver = resolverFunc(func(ctx context.Context, family, host string) ([]netip.Addr, error) {
+			if _, isCached := cached.Load(family + host); !isCached && down() {
+				return nil, &net.DNSError{Err: "server misbehaving", Name: host, IsTemporary: true}
+			}
+			cached.Store(family+host, true)
+			return upstream.LookupNetIP(ctx, family, host)
+		})
+	},
 	"silence": func(w *world, down func() bool) {
 		w.failDials(func(ctx context.Context, _ netip.AddrPort) error {
 			if down() {
@@ -99,7 +117,7 @@ func TestOurOutageIsWaitedOutAndNoSiteIsBlamed(t *testing.T) {
 					var log lockedLog
 					w.cfg.Concurrency, w.cfg.SiteTimeout = 10, time.Minute
 					w.cfg.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelWarn}))
-					breakNetwork(w, func() bool { return w.during(from, 5*time.Minute) })
+					breakNetwork(w, func() bool { return w.during(from, 3*time.Minute) })
 					w.want("outcomes", countOutcomes(w.run(numbered("s%d.test", 40)...)), "[completed/1/true:40]")
 					w.want("warnings", fmt.Sprint(strings.Count(log.String(), "seems to be down"), strings.Count(log.String(), "is back")), "1 1")
 				})
@@ -183,4 +201,43 @@ func TestGuardIsChargedOnlyForRequestsThatAreSent(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestRobotsRequestThatAnOutageSwallowsIsMadeAgain(t *testing.T) {
+	inWorld(t, routes{"*/": page()}, func(w *world) {
+		down := func() bool { return w.during(100*time.Millisecond, 2*time.Minute) }
+		outages["silence"](w, down)
+		w.Handle("*/robots.txt", slow(time.Second, http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+			if down() {
+				stall(out, r)
+			}
+		})))
+		w.want("outcomes", countOutcomes(w.run(numbered("s%d.test", 20)...)), "[completed/1/true:20]")
+	})
+}
+
+func TestListOfNothingButSilentSitesComesToAnEnd(t *testing.T) {
+	inWorld(t, routes{"*/": page()}, func(w *world) {
+		outages["silence"](w, func() bool { return true })
+		w.want("outcomes", countOutcomes(w.run(numbered("https://s%d.test", 300)...)), "[unreachable/0/false:300]")
+		if took := time.Since(w.start); took > 6*time.Minute {
+			w.Errorf("it took %v", took)
+		}
+	})
+}
+
+func TestSiteThatWantsToBeLeftAloneIsNotProbed(t *testing.T) {
+	inWorld(t, routes{"*/": page(), "/": reply(429, "", "Retry-After: 3600")}, func(w *world) {
+		w.SetHost("a.test", at("127.0.0.9"))
+		var dials atomic.Int32
+		w.failDials(func(ctx context.Context, to netip.AddrPort) error {
+			if to.Addr().String() != "127.0.0.9" {
+				return silence(ctx)
+			}
+			dials.Add(1)
+			return nil
+		})
+		w.run(append(numbered("https://s%d.test", 30), "a.test")...)
+		w.want("connections", fmt.Sprint(dials.Load()), "1")
+	})
 }

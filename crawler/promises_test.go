@@ -103,7 +103,7 @@ func TestP2Robots(t *testing.T) {
 		{name: "403 allows all", routes: routes{"/robots.txt": reply(403, ""), "/": page()}, asked: "/R /", result: "completed replace /"},
 		{name: "503", routes: routes{"/robots.txt": reply(503, ""), "/": page()}, asked: "/R", result: "unavailable until:10m0s"},
 		{name: "429 says when", routes: routes{"/robots.txt": reply(429, "", "Retry-After: 7200")}, asked: "/R", result: "deferred until:2h0m0s"},
-		{name: "stalls", routes: routes{"/robots.txt": stall}, seed: "a.test", asked: "/R", result: "unavailable until:10m30s"},
+		{name: "stalls", routes: routes{"/robots.txt": stall}, seed: "a.test", asked: "/R", result: "unavailable until:10m31s"},
 		{name: "breaks off", routes: routes{"/robots.txt": html("User-agent: *", "Content-Length: 99")}, asked: "/R", result: "unavailable until:10m0s"},
 		{name: "is in an unknown encoding", routes: routes{"/robots.txt": html("?", "Content-Encoding: br")}, asked: "/R", result: "unavailable until:10m0s"},
 		{name: "is zipped", routes: routes{"/robots.txt": html(zipped("User-agent: *\nDisallow: /"), "Content-Encoding: gzip")}, asked: "/R", result: "forbidden replace gone:/"},

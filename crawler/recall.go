@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/lohisoft/lohibot/internal/coverage"
 	"github.com/lohisoft/lohibot/internal/fate"
 	"github.com/lohisoft/lohibot/internal/frontier"
 	"github.com/lohisoft/lohibot/internal/revisit"
-	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // checkUnseen drops the remembered pages that were not read and may no longer
@@ -15,7 +15,7 @@ import (
 func (v *visit) checkUnseen(ctx context.Context) error {
 	for _, u := range v.plan.Unseen() {
 		var err error
-		mayAsk := v.plan.Scope() < revisit.ChooseAnew && !v.coverage.HasEnded() && !v.coverage.HomeIsShut() && v.fetcher.Deferral() == nil
+		mayAsk := v.plan.Scope() < revisit.ChooseAnew && !v.coverage.HasEnded() && !v.coverage.HomeIsShut()
 		isNew := v.queue.frontier.Take(u)
 		switch {
 		case v.plan.Recall(u, nil).NoIndex:
@@ -36,14 +36,20 @@ func (v *visit) checkUnseen(ctx context.Context) error {
 	return nil
 }
 
-// recallUnseen adds to the harvest the remembered pages that were not read and are not gone.
-func (v *visit) recallUnseen(gone []weburl.URL) {
-	for _, u := range v.plan.Unseen() {
-		if _, isGone := slices.BinarySearch(gone, u); !isGone {
+// recallRest adds to the harvest what is remembered, was not read and is not gone.
+func (v *visit) recallRest(verdict coverage.Verdict) {
+	if verdict.Replace {
+		return
+	}
+	stored := v.harvest.Stored()
+	for _, u := range v.plan.Remembered() {
+		if _, isGone := slices.BinarySearch(verdict.Gone, u); !isGone && !slices.Contains(stored, u) {
 			v.harvest.Add(v.plan.Recall(u, nil))
 		}
 	}
-	for _, texts := range v.plan.RecallTexts() {
-		v.harvest.Add(texts)
+	if !verdict.SawAll {
+		for _, texts := range v.plan.RecallTexts() {
+			v.harvest.Add(texts)
+		}
 	}
 }

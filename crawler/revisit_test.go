@@ -1,6 +1,7 @@
 package crawler_test
 
 import (
+	"context"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -176,6 +177,7 @@ func TestChangesReachTheResult(t *testing.T) {
 		"the home page's title": {func(s *livingSite) { s.pages["/"] = "<title>New</title>" + s.pages["/"] }, "/ /a= /b=" + rest, ""},
 		"a sampled page":        {func(s *livingSite) { s.pages["/b"] += "<h1>News</h1>" }, "/= /a= /b" + rest, ""},
 		"a page is removed":     {func(s *livingSite) { delete(s.pages, "/a") }, "/= /a /b=" + rest, "https://a.test/a"},
+		"a page leads home now": {func(s *livingSite) { s.Handle("a.test/a", found("/")) }, "/= /b=" + rest, "https://a.test/a"},
 		"a page says noindex":   {func(s *livingSite) { s.pages["/a"] += "<meta name=robots content=noindex>" }, "/= /a /b=" + rest, "https://a.test/a"},
 		"a new section": {func(s *livingSite) {
 			s.pages["/"], s.pages["/k"] = s.pages["/"]+"<a href=/k>Part k</a>", "<title>Page k</title>"
@@ -390,5 +392,60 @@ func TestChoosingAnewReadsTheHubsWhole(t *testing.T) {
 		r, asked := s.visit()
 		s.want("asked", asked, "/ /a /b= /c= /d= /e= /f= /g= /h= /i= /j= /a/deep=")
 		s.wantAsFirstVisit(r)
+	})
+}
+
+func TestLinkTextThatCameThroughARedirectIsKept(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.validate = func(_, _ http.Header, _ string) bool { return false }
+		s.pages["/"] += "<a href=/old>Price list</a>"
+		s.Handle("a.test/old", moved("/j"))
+		first, _ := s.visit()
+		r, _ := s.visit()
+		s.want("what is held", held(r), held(first))
+		s.want("the text is there", fmt.Sprint(strings.Contains(held(r), "Price list")), "true")
+	})
+}
+
+func TestCountersAndTokensInLinksAreNoChange(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		home := s.pages["/"]
+		s.pages["/"] = home + "<a href=/a>Comments (1)</a><a href=/cart/add/a1>Buy</a>"
+		s.visit()
+		s.pages["/"] = home + "<a href=/a>Comments (12)</a><a href=/cart/add/b2>Buy</a>"
+		_, asked := s.visit()
+		s.want("asked", asked, "/ /a= /b=")
+	})
+}
+
+func TestSubdomainSeedLeavesTheRememberedPagesOfOtherHosts(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.Handle("club.a.test/*", page("/1", "/2", "/3"))
+		s.visit()
+		s.seed.URL = "club.a.test"
+		r, _ := s.visit()
+		s.want("replace, gone, records", fmt.Sprint(r.Replace, r.Gone, len(r.Records)), "false [] 15")
+	})
+}
+
+func TestRevisitDoesNotAskForWhatRankSkips(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.visit()
+		s.cfg.Rank = func(c crawler.Candidate) (int, bool) { return c.Rank, c.URL != "https://a.test/a" }
+		s.crawler = s.newCrawler()
+		_, asked := s.visit()
+		s.want("asked", asked, "/= /b= /c=")
+	})
+}
+
+func TestCancelledRevisitObeysTheRulesThatItHasRead(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.visit()
+		s.Handle("a.test/robots.txt", rules("Disallow: /j"))
+		time.Sleep(time.Hour)
+		ctx, cancel := context.WithTimeout(s.Context(), 1500*time.Millisecond)
+		defer cancel()
+		r, _ := s.crawler.Visit(ctx, s.seed)
+		s.want("outcome, records, gone", fmt.Sprint(r.Outcome, " ", len(r.Records), r.Gone), "canceled 10 [https://a.test/j]")
 	})
 }

@@ -178,15 +178,17 @@ func (r *run) deliver(ctx context.Context, v *visit) (movedTo string, _ error) {
 	if r.sinkErr != nil {
 		return "", nil
 	}
-	result, err := v.finish(ctx)
-	if err != nil {
+	var result *Result
+	var err error
+	panicked := recovering(func() { result, err = v.finish(ctx) }) // the Logger is the caller's too
+	if err := cmp.Or(panicked, err); err != nil {
 		return "", err
 	}
 	movedTo = result.MovedTo // the sink may change the result
 
 	live, cancel := pause.Outlive(ctx, putGrace)
 	defer cancel()
-	panicked := recovering(func() { err = r.sink.Put(live, result) })
+	panicked = recovering(func() { err = r.sink.Put(live, result) })
 	if err := cmp.Or(panicked, err); err != nil {
 		r.sinkErr = fmt.Errorf("crawler: storing %s: %w", v.seed.site, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/verify"
 )
 
 // These tests run in bubbles, which fail if a goroutine outlives the test.
@@ -173,5 +175,25 @@ func TestPanicInAHookOfRunIsContained(t *testing.T) {
 		}
 		w.want("results", summary(w.run("a.test", "c.test", "d.test", "e.test")...),
 			"moved replace gone:/ to:b.test/ | panicked | moved replace gone:c.test/ to:/ | panicked | completed replace e.test/")
+	})
+}
+
+func TestBudgetWithoutEnd(t *testing.T) {
+	inWorld(t, routes{"/*": page("/a")}, func(w *world) {
+		w.cfg.Bot, w.cfg.Budget = verify.Bot{Token: "MyBot", UserAgents: []string{"MyBot"}}, math.MaxInt
+		w.want("result", summary(w.run("a.test")...), "completed replace / /a")
+	})
+}
+
+func TestSlowObserverOfLargePagesHoldsUpNoOtherSite(t *testing.T) {
+	inWorld(t, routes{"*/": page(numbered("/photos/%d.jpg", 2000)...), "/*": page("/a", "/b"), "/": page("/a", "/b")}, func(w *world) {
+		w.cfg.Observe = func(_ context.Context, e crawler.Event) {
+			if e.Site != "a.test" {
+				time.Sleep(20 * time.Millisecond)
+			}
+		}
+		if first := w.run(append(numbered("s%d.test", 20), "a.test")...)[0]; first.Site != "a.test" || first.Elapsed > 5*time.Second {
+			w.Errorf("the first to end was %s, after %v", first.Site, first.Elapsed)
+		}
 	})
 }

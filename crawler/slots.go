@@ -7,7 +7,7 @@ import (
 
 // scoutEvery is how often one more site is tried during an outage in which
 // nothing has ever answered. A list may simply start with many dead sites.
-const scoutEvery = 30 * time.Second
+const scoutEvery = 10 * time.Second
 
 // slots hold a Run to its concurrency, and hold it back during an outage.
 type slots struct {

@@ -43,7 +43,7 @@ func (v *visit) findSite(ctx context.Context) error {
 func (v *visit) startAfter(failures []coverage.Step, seed weburl.URL) {
 	for _, failure := range failures {
 		if mayBeBackSoon(failure, seed) {
-			v.coverage.NoteStandIn(failure)
+			v.coverage.NoteStandIn(coverage.StandIn{Step: failure, NoDNS: conn.StageOf(failure.Err) == conn.Lookup})
 		}
 	}
 	v.queue.start(seed)
@@ -100,7 +100,7 @@ func (v *visit) tryWWW(ctx context.Context, home task, failure classify.Meaning)
 	case hasRules(err):
 		step := home.step(failure.Fate, failure.Err)
 		v.coverage.Note(step)
-		v.coverage.NoteStandIn(step)
+		v.coverage.NoteStandIn(coverage.StandIn{Step: step})
 		v.skip(ctx, home.URL, failure.Fate)
 		v.queue.start(www)
 		return nil

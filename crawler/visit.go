@@ -46,13 +46,21 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 	forLinks := min(max(c.cfg.Budget, 20), 4000) * quota.Allowance
 	v.harvest = harvest.New(account(forLinks), account(2*forLinks))
 	v.plan = revisit.NewPlan(revisit.Options{
-		Site: seed.site, Memory: string(seed.Memory), Budget: c.cfg.Budget, Account: account(revisit.MaxUnpacked),
+		Site: seed.site, Memory: string(seed.Memory), Account: account(revisit.MaxUnpacked),
 		Settings: fmt.Sprint(seed.url, c.cfg.Budget, c.cfg.Languages),
 	})
+	for from, to := range v.plan.RecallAliases() {
+		v.harvest.Alias(from, to)
+	}
 	v.seed.Memory = "" // a result carries only the new one
 	v.queue = &queue{plan: v.plan, frontier: frontier.New(frontier.Options{
 		Site: seed.site, Languages: c.cfg.Languages, Rank: c.rankHook(seed.site), Memory: account(forLinks),
-		Skip: func(u weburl.URL, why fate.Fate) { v.skip(ctx, u, why) },
+		Skip: func(u weburl.URL, why fate.Fate) {
+			if why == fate.SkippedByCaller {
+				v.plan.Skip(u)
+			}
+			v.skip(ctx, u, why)
+		},
 	})}
 	v.fetcher = c.client.Open(fetch.Visit{
 		Site: seed.site, Ledger: ledger, Spent: seed.Spent, Memory: account(maxRobotsMemory),
@@ -63,20 +71,24 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 
 // run crawls the site. Its error is not the site's fault, and should stop the whole crawl.
 func (v *visit) run(ctx context.Context) (stopped error) {
+	noteStop := func(err error) {
+		if err != nil && stopped == nil {
+			stopped = err
+			v.coverage.Note(coverage.Step{Fate: fate.Canceled, Err: cmp.Or(context.Cause(ctx), err)})
+		}
+	}
 	panicked := recovering(func() {
-		stopped = v.crawl(ctx)
+		noteStop(v.crawl(ctx))
+		noteStop(v.checkUnseen(ctx))
 		for u, why := range v.queue.left() {
 			v.skip(ctx, u, why)
 		}
 	})
-	v.fetcher.Close()
-	v.ended = time.Now()
-	switch {
-	case panicked != nil: // it costs only this site
+	if panicked != nil { // it costs only this site
 		v.coverage.Note(coverage.Step{Fate: fate.Panicked, Err: panicked})
-	case stopped != nil:
-		v.coverage.Note(coverage.Step{Fate: fate.Canceled, Err: cmp.Or(context.Cause(ctx), stopped)})
 	}
+	v.fetcher.Close(v.coverage.HasEnded())
+	v.ended = time.Now()
 	return stopped
 }
 
@@ -99,7 +111,7 @@ func (v *visit) crawl(ctx context.Context) error {
 	if err := v.fetcher.Deferral(); err != nil {
 		v.coverage.Note(coverage.Step{Fate: fate.Deferred, Err: errors.Unwrap(err)})
 	}
-	return v.checkUnseen(ctx)
+	return nil
 }
 
 func (v *visit) mayGoOn() bool {

@@ -118,7 +118,7 @@ func TestRoughPages(t *testing.T) {
 		{name: "zip bomb", routes: routes{"/": home, "/a": html(strings.Repeat(zipped(strings.Repeat(" ", 1<<20)), 99), "Content-Encoding: gzip")}, asked: "/R / /a", result: "completed replace / /a"},
 		{name: "broken zip", routes: routes{"/": home, "/a": html(zipped("<title>x</title>")[:20], "Content-Encoding: gzip")}, asked: "/R / /a /a", result: "completed /"},
 		{name: "no type", routes: routes{"/": html("<!DOCTYPE html><a href=/a>a</a>", "Content-Type:"), "/a": html("%PDF-1.7", "Content-Type:")}, asked: "/R / /a", result: "completed replace /"},
-		{name: "sloppy type", routes: routes{"/": html("x", "Content-Type: TEXT/HTML charset=utf-8")}, asked: "/R /", result: "completed replace /"},
+		{name: "sloppy type", routes: routes{"/": html("<title>x", "Content-Type: TEXT/HTML charset=utf-8")}, asked: "/R /", result: "completed replace /"},
 		{name: "missing", routes: routes{"/": page("/a", "/b"), "/b": reply(410, "")}, asked: "/R / /a /b", result: "completed replace / gone:/a gone:/b"},
 		{name: "no home page", routes: routes{"/a": page()}, asked: "/R /", result: "completed gone:/"},
 		{name: "bare percent sign", routes: routes{"/": home, "/a": found("/100%"), "/100%": page()}, asked: "/R / /a /100%25", result: "completed replace / /100%25"},

@@ -63,8 +63,8 @@ func (g *Gate) parse(resp *http.Response) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	coding := encoding.Unreadable(resp.Header)
-	if coding != "" && len(text) > 0 {
+	coding := encoding.Unreadable(resp.Header, text)
+	if coding != "" {
 		return nil, fmt.Errorf("%w: %.20q", errEncoding, coding)
 	}
 	return parse(text, g.Token)

@@ -39,13 +39,17 @@ func StageOf(err error) Stage {
 	return 0
 }
 
-// IsNoRoute reports whether this machine had no way to send a packet at all.
+// IsNoRoute reports whether this machine would not send a packet at all: it has
+// no route, or its own firewall or a blackhole route is in the way.
 func IsNoRoute(err error) bool {
-	return errors.Is(err, syscall.ENETUNREACH) || errors.Is(err, syscall.ENETDOWN)
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return slices.Contains([]syscall.Errno{syscall.ENETUNREACH, syscall.ENETDOWN, syscall.EACCES, syscall.EPERM, syscall.EINVAL}, errno)
 }
 
-// IsSilence reports whether a connection failed with no word from the other
-// end. A refusal is not silence: it shows that the network works.
+// IsAnswer reports whether a failed connection heard from the other end all the same.
+func IsAnswer(err error) bool { return StageOf(err) > Dial || errors.Is(err, syscall.ECONNREFUSED) }
+
+// IsSilence reports whether a connection failed with no word from the other end.
 func IsSilence(err error) bool {
 	return StageOf(err) == Dial && (IsTimeout(err) || IsNoRoute(err) || errors.Is(err, syscall.EHOSTUNREACH))
 }

@@ -23,9 +23,8 @@ type Resolver interface {
 
 // Resolve returns the addresses of host that may be dialled, and at least one.
 func (c *Client) Resolve(ctx context.Context, host string, timeout time.Duration) ([]netip.Addr, error) {
-	found, err := c.lookup(ctx, host, timeout)
-	_, onlyIPv6 := errors.AsType[*net.AddrError](err)
-	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound || onlyIPv6 || err == nil && len(found) == 0 {
+	found, err := c.lookup(ctx, "ip4", host, timeout)
+	if isNotFound(err) || err == nil && len(found) == 0 {
 		return nil, &Error{NoAddress, fmt.Errorf("%s has no IPv4 address", host)}
 	} else if err != nil {
 		return nil, newError(Lookup, err)
@@ -43,7 +42,21 @@ func (c *Client) Resolve(ctx context.Context, host string, timeout time.Duration
 	return usable[:min(len(usable), maxAddresses)], nil
 }
 
-func (c *Client) lookup(ctx context.Context, host string, timeout time.Duration) ([]netip.Addr, error) {
+// DNSFails reports whether DNS gives no answer of any kind about host. It asks
+// for the IPv6 address, which is never used, because a cache that still has
+// the IPv4 one would answer even in an outage.
+func (c *Client) DNSFails(ctx context.Context, host string, timeout time.Duration) bool {
+	_, err := c.lookup(ctx, "ip6", host, timeout)
+	return err != nil && !isNotFound(err) && StageOf(newError(Lookup, err)) == Lookup
+}
+
+func isNotFound(err error) bool {
+	_, otherFamilyOnly := errors.AsType[*net.AddrError](err)
+	dns, _ := errors.AsType[*net.DNSError](err)
+	return otherFamilyOnly || dns != nil && dns.IsNotFound
+}
+
+func (c *Client) lookup(ctx context.Context, family, host string, timeout time.Duration) ([]netip.Addr, error) {
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return []netip.Addr{addr}, nil
 	}
@@ -59,7 +72,7 @@ func (c *Client) lookup(ctx context.Context, host string, timeout time.Duration)
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	addrs, err := c.opts.Resolver.LookupNetIP(ctx, "ip4", name)
+	addrs, err := c.opts.Resolver.LookupNetIP(ctx, family, name)
 	if err != nil && ctx.Err() != nil { // the resolver may only have seen its socket close
 		return nil, fmt.Errorf("lookup %s: no answer from DNS before the timeout: %w", host, ctx.Err())
 	}

@@ -75,15 +75,17 @@ func TestResponses(t *testing.T) {
 	for response, want := range map[string]string{
 		ok:                     "ok on 1",
 		ok + "\r\nstray bytes": "ok on 2",
-		"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + ok:                       "ok on 1",
-		"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n": "ok on 1",
-		withHeader("Connection: close"):                                             "ok on 2",
-		withHeader("Content-Encoding: UTF-8"):                                       "ok on 1",
-		withHeader("Content-Encoding: gzip\r\nContent-Encoding: compress"):          "unsupported Content-Encoding",
-		withHeader("Content-Encoding: lzma"):                                        "unsupported Content-Encoding",
-		withHeader("No colon"):                                                      "malformed MIME header",
-		withHeader("X: " + strings.Repeat("x", maxHeaderBytes)):                     "longer than 256 KiB",
-		strings.Repeat("HTTP/1.1 100 Continue\r\n\r\n", 20_000):                     "longer than 256 KiB",
+		"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + ok:                          "ok on 1",
+		"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n":    "ok on 1",
+		withHeader("Connection: close"):                                                "ok on 2",
+		withHeader("Content-Encoding: UTF-8"):                                          "ok on 1",
+		withHeader("Content-Encoding: gzip\r\nContent-Encoding: compress"):             "unsupported Content-Encoding",
+		strings.Replace(withHeader("Content-Encoding: gzip"), "\nok", "\n\x78\x01", 1): "unsupported Content-Encoding",
+		withHeader("Content-Encoding: ascii"):                                          "ok on 1",
+		strings.Replace(withHeader("Content-Encoding: lzma"), "\nok", "\n\x5d\x00", 1): "unsupported Content-Encoding",
+		withHeader("No colon"):                                                         "malformed MIME header",
+		withHeader("X: " + strings.Repeat("x", maxHeaderBytes)):                        "longer than 256 KiB",
+		strings.Repeat("HTTP/1.1 100 Continue\r\n\r\n", 20_000):                        "longer than 256 KiB",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			session, dials := rawServer(t, answering(response))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
@@ -18,15 +19,12 @@ var gzipMagic = []byte("\x1f\x8b")
 // Decode calls use with the unzipped body, which is valid only during the call.
 // A body that is itself a gzip file, as a sitemap may be, is unzipped too.
 func (r *Reply) Decode(use func(body []byte)) error {
-	if name := encoding.Unreadable(r.Header); name != "" {
-		return fmt.Errorf("unsupported Content-Encoding %.20q", name)
-	}
 	start := time.Now()
 	z := <-r.client.unzippers
 	defer func() { r.client.unzippers <- z.withoutLargeBuffers() }()
 	r.Waited += time.Since(start)
 
-	z.wire = z.wire[:0]
+	z.wire = withCapacity(z.wire, len(r.chunks)*len(chunk{}))
 	for _, c := range r.chunks {
 		z.wire = append(z.wire, c[:]...)
 	}
@@ -39,8 +37,23 @@ func (r *Reply) Decode(use func(body []byte)) error {
 		body = z.out[i].Bytes()
 		cut = cut || len(body) == MaxBody
 	}
+	// Once gzip has been undone, only a second coding can be left.
+	isUnzipped := bytes.HasPrefix(z.wire[:r.Size], gzipMagic) && slices.Equal(r.Header["Content-Encoding"], []string{"gzip"})
+	if !isUnzipped {
+		if name := encoding.Unreadable(r.Header, body); name != "" {
+			return fmt.Errorf("unsupported Content-Encoding %.20q", name)
+		}
+	}
 	use(body)
 	return nil
+}
+
+// withCapacity returns an empty slice that can hold n bytes, in buf if that is large enough.
+func withCapacity(buf []byte, n int) []byte {
+	if cap(buf) < n {
+		return make([]byte, 0, n)
+	}
+	return buf[:0]
 }
 
 type unzipper struct {
@@ -68,7 +81,7 @@ func (z *unzipper) unzip(out *bytes.Buffer, zipped []byte) error {
 	// A gzip file ends with its unzipped size, which saves growing by doubles.
 	if len(zipped) >= 4 {
 		size := int(min(binary.LittleEndian.Uint32(zipped[len(zipped)-4:]), MaxBody))
-		out.Grow(size + bytes.MinRead)
+		*out = *bytes.NewBuffer(withCapacity(out.Bytes(), size+bytes.MinRead))
 	}
 	for out.Len() < MaxBody && bytes.HasPrefix(zipped[len(zipped)-z.in.Len():], gzipMagic) {
 		if err := z.gzip.Reset(&z.in); err != nil {

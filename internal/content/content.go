@@ -4,6 +4,7 @@ package content
 
 import (
 	"bytes"
+	"context"
 	"hash/maphash"
 	"net/http"
 	"slices"
@@ -50,30 +51,32 @@ type Reply struct {
 	Entries []sitemap.Entry // of a sitemap
 	Robots  []byte          // the text of a robots.txt
 
-	CPU   time.Duration // that parsing took
-	large chan struct{} // to take a value from, if the reply is a large one
+	CPU time.Duration // that parsing took
+
+	pool     *quota.Pool
+	borrowed int
 }
 
 // Release says that the reply's links are no longer held. It may be called twice.
 func (r *Reply) Release() {
-	if r.large != nil {
-		<-r.large
-		r.large = nil
+	if r.borrowed > 0 {
+		r.pool.Return(r.borrowed)
+		r.borrowed = 0
 	}
 }
 
-// maxLarge is how many parsed replies may be larger than their allowance at
-// once. Resolving its links can make a page of 2 MiB five times as large.
-const maxLarge = 4
+// largeReplies is the memory for all parsed replies that are larger than their
+// allowance. Resolving its links can make a page of 2 MiB five times as large.
+const largeReplies = 32 << 20
 
 // A Reader parses the replies of all visits.
 type Reader struct {
 	token string
-	large chan struct{}
+	pool  *quota.Pool
 }
 
 // NewReader returns a Reader for the crawler with this robots.txt token.
-func NewReader(token string) *Reader { return &Reader{token, make(chan struct{}, maxLarge)} }
+func NewReader(token string) *Reader { return &Reader{token, quota.NewPool(largeReplies)} }
 
 // bodySeed is random, so that no site can arrange a collision.
 var bodySeed = maphash.MakeSeed()
@@ -98,9 +101,9 @@ func (rd *Reader) Read(raw *conn.Reply, u weburl.URL, kind Kind, site string) *R
 		}
 		r.CPU = time.Since(start)
 		// Waiting inside Decode keeps further pages from being parsed meanwhile.
-		if r.size() > quota.Allowance {
-			rd.large <- struct{}{}
-			r.large = rd.large
+		if size := min(r.size()-quota.Allowance, largeReplies); size > 0 {
+			_ = rd.pool.Borrow(context.Background(), size) // the holders wait for no server, so this ends
+			r.pool, r.borrowed = rd.pool, size
 		}
 	})
 	return r

@@ -37,22 +37,38 @@ func NewPage(u weburl.URL, site string, p *extract.Page) *Page {
 		p.Headings = nil
 	}
 
-	own, ownHost := p.Links[:0], u.Host()
-	for _, link := range p.Links {
+	page.splitLinks(site)
+	return page
+}
+
+func (p *Page) splitLinks(site string) {
+	// Each link is judged first, so that Outbound is allocated only once.
+	const own, outbound = 1, 2
+	kinds, outbounds, ownHost := make([]uint8, len(p.Links)), 0, p.URL.Host()
+	for i := range p.Links {
+		link := &p.Links[i]
 		to, err := weburl.Clean(link.URL)
-		if err != nil || to == u {
+		if err != nil || to == p.URL {
 			continue
 		}
 		link.URL, link.NoFollow = string(to), link.NoFollow || p.NoFollow
 		switch host := to.Host(); {
 		case host == ownHost, IsOnSite(host, site):
-			own = append(own, link)
+			kinds[i] = own
 		case !link.NoFollow && !p.NoIndex: // a stored link names its page, which noindex forbids
-			page.Outbound = append(page.Outbound, link)
+			kinds[i] = outbound
+			outbounds++
 		}
 	}
-	p.Links = own
-	return page
+	all := p.Links
+	p.Links, p.Outbound = all[:0], make([]extract.Link, 0, outbounds)
+	for i, kind := range kinds {
+		if kind == own {
+			p.Links = append(p.Links, all[i])
+		} else if kind == outbound {
+			p.Outbound = append(p.Outbound, all[i])
+		}
+	}
 }
 
 // IsOnSite reports whether host belongs to site.

@@ -32,12 +32,15 @@ type Tally struct {
 	failures, walls int // in a row
 	failedOrigins   []string
 	hasGap          bool
+	notices         int          // of maintenance
+	answered        []weburl.URL // with a page or a redirect, or with a word that there is none
+	hosts           []string     // that gave a page, or that the home page was sought on
 	gone            []weburl.URL
 	movedTo         weburl.URL
 
 	homeRead bool
 	home     *Step // why the home page was not read
-	stoodIn  *Step // the failure of the host that another then stood in for
+	stoodIn  *StandIn
 
 	ended Outcome // "" while the visit may go on
 	err   error
@@ -47,6 +50,15 @@ type Tally struct {
 func (t *Tally) Note(s Step) {
 	e := effects[s.Fate]
 	t.hasGap = t.hasGap || e.gap
+	if s.Fate == fate.Maintenance {
+		t.notices++
+	}
+	if (e.streak == answer || e.streak == redirect) && !e.gap {
+		t.answered = append(t.answered, s.URL)
+	}
+	if (e.read || s.Home) && !slices.Contains(t.hosts, s.URL.Host()) {
+		t.hosts = append(t.hosts, s.URL.Host())
+	}
 	if e.gone && !s.Sitemap && s.URL != "" {
 		t.noteGone(s)
 	}
@@ -112,9 +124,19 @@ func (t *Tally) countStreak(s Step) {
 	}
 }
 
-// NoteStandIn says that the seed's own origin failed as s describes, and that
-// the visit goes on at another, which may serve something else.
-func (t *Tally) NoteStandIn(s Step) { t.stoodIn = &s }
+// A StandIn is the failure of the seed's own origin, after which the visit went
+// on at another. That one may serve something else.
+type StandIn struct {
+	Step
+	NoDNS bool // nothing at all is known of the seed's origin
+}
+
+// NoteStandIn takes the first such failure into account.
+func (t *Tally) NoteStandIn(s StandIn) {
+	if t.stoodIn == nil {
+		t.stoodIn = &s
+	}
+}
 
 // HasEnded reports whether the visit must make no more requests.
 func (t *Tally) HasEnded() bool { return t.ended != "" }
@@ -123,69 +145,4 @@ func (t *Tally) HasEnded() bool { return t.ended != "" }
 // no way round it.
 func (t *Tally) HomeIsShut() bool {
 	return t.home != nil && effects[t.home.Fate].atHome != "" && effects[t.home.Fate].atHome != Forbidden
-}
-
-// A Visit is what the verdict needs to know besides the steps.
-type Visit struct {
-	FromMainHost bool // the seed is on the site's own name, or on www.
-	FullBudget   bool
-	Sampled      bool // a revisit that did not choose its pages anew
-	Collapsed    bool // a site of several pages has just become a single one
-	Records      int
-	Unseen       []weburl.URL // the pages of the last visit that this one did not come to
-}
-
-// A Verdict is what a visit amounts to.
-type Verdict struct {
-	Outcome  Outcome
-	Err      error
-	MovedTo  weburl.URL
-	TryLater bool // the site failed, and should be left alone for a while
-
-	Whole   bool         // the visit saw all that its seed leads to
-	Replace bool         // and that is the whole site
-	Gone    []weburl.URL // sorted
-}
-
-// Verdict judges the visit.
-func (t *Tally) Verdict(v Visit) Verdict {
-	outcome, err := t.outcome(v)
-	verdict := Verdict{
-		Outcome: outcome, Err: err, MovedTo: t.movedTo,
-		TryLater: outcome == Unavailable || outcome == Unreachable || outcome == Challenged,
-		Whole:    t.find(outcome, v).whole,
-	}
-	gone := t.gone
-	switch {
-	case t.stoodIn != nil && effects[t.stoodIn.Fate].gap: // the seed's own origin may be back soon
-		verdict.Whole = false
-	case !verdict.Whole:
-	case v.FromMainHost && t.stoodIn == nil:
-		verdict.Replace = true
-	default: // it cannot speak for hosts that it never saw, but it can for its own pages
-		gone = slices.Concat(gone, v.Unseen)
-	}
-	verdict.Gone = slices.Compact(slices.Sorted(slices.Values(gone)))
-	return verdict
-}
-
-func (t *Tally) find(o Outcome, v Visit) finding {
-	return findings[slices.IndexFunc(findings, func(f finding) bool { return f.applies(t, o, v) })]
-}
-
-func (t *Tally) outcome(v Visit) (Outcome, error) {
-	switch {
-	case t.ended != "":
-		return t.ended, t.err
-	case t.homeRead, t.home == nil, v.Records > 0:
-		return Completed, nil
-	}
-	cause := t.home
-	if t.stoodIn != nil && effects[t.stoodIn.Fate].gap && effects[cause.Fate].atHome == "" {
-		cause = t.stoodIn // a 404 at the stand-in does not show that the site is empty
-	}
-	if outcome := effects[cause.Fate].atHome; outcome != "" {
-		return outcome, cause.Err
-	}
-	return Completed, fmt.Errorf("the home page: %w", cause.Err)
 }

@@ -11,7 +11,7 @@ import (
 
 const root = "https://a.test/"
 
-var ordinary = Visit{FromMainHost: true, FullBudget: true, Records: 1}
+var ordinary = Visit{FromMainHost: true, FullBudget: true, Budget: 20, Stored: []weburl.URL{root}}
 
 func home(f fate.Fate) Step  { return Step{URL: root, Fate: f, Home: true, Seed: true} }
 func inner(f fate.Fate) Step { return Step{URL: root + "a", Fate: f} }
@@ -105,6 +105,12 @@ func TestEveryFinding(t *testing.T) {
 	detour := func(f fate.Fate, to weburl.URL) Step {
 		return Step{URL: to, Fate: f, Home: true, Seed: true, Temporary: true}
 	}
+	twoPages := func(v *Visit) { v.Stored = []weburl.URL{root, root + "b"} }
+	afterStandIn := func(noDNS bool) *Tally {
+		t := tally(home(fate.Stored))
+		t.NoteStandIn(StandIn{Step{URL: "https://gone.a.test/", Fate: fate.HostDown}, noDNS})
+		return t
+	}
 	read, reached := home(fate.Stored), map[string]bool{}
 	for _, c := range []struct {
 		tally   *Tally
@@ -122,7 +128,15 @@ func TestEveryFinding(t *testing.T) {
 		{tally(read, inner(fate.Failed), inner(fate.Stored)), ordinary, "a page may be missing", false},
 		{tally(read), with(func(v *Visit) { v.FullBudget = false }), "budget partly used before", false},
 		{tally(read), with(func(v *Visit) { v.Sampled = true }), "only a sample", false},
-		{tally(read), with(func(v *Visit) { v.Collapsed = true }), "suddenly one page", false},
+		{tally(read), with(func(v *Visit) { v.Collapsed = true }), "suddenly far smaller", false},
+		{tally(read, inner(fate.Maintenance)), ordinary, "under maintenance", false},
+		{tally(read, inner(fate.Maintenance), inner(fate.Maintenance)), with(twoPages), "under maintenance", false},
+		{tally(read, inner(fate.Maintenance)), with(twoPages), "whole visit", true},
+		{afterStandIn(false), ordinary, "another origin stood in", false},
+		{afterStandIn(false), with(twoPages), "whole visit", true},
+		{afterStandIn(true), with(twoPages), "another origin stood in", false},
+		{afterStandIn(true), with(func(v *Visit) { v.Remembered = []weburl.URL{root, "https://gone.a.test/"} }), "another origin stood in", false},
+		{afterStandIn(true), with(func(v *Visit) { v.Remembered = []weburl.URL{root} }), "whole visit", true},
 		{tally(read), ordinary, "whole visit", true},
 	} {
 		verdict := c.tally.Verdict(c.visit)
@@ -137,26 +151,23 @@ func TestEveryFinding(t *testing.T) {
 	}
 }
 
-func TestVisitSpeaksOnlyForWhatItSaw(t *testing.T) {
+func TestRememberedPagesThatAMergeDrops(t *testing.T) {
+	remembered := []weburl.URL{root, root + "a", root + "b", "https://shop.a.test/"}
 	for name, c := range map[string]struct {
-		standIn  []fate.Fate
-		home     fate.Fate
-		mainHost bool
-		want     string
+		fateOfA fate.Fate
+		visit   Visit
+		want    string
 	}{
-		"a subdomain":              {nil, fate.Stored, false, "completed gone:/old"},
-		"a subdomain that moved":   {nil, fate.LeftSite, false, "moved gone:/old"},
-		"www. after a 404":         {[]fate.Fate{fate.Missing}, fate.Stored, true, "completed gone:/old"},
-		"www. in an outage":        {[]fate.Fate{fate.HostDown}, fate.Stored, true, "completed"},
-		"an empty www. in outage":  {[]fate.Fate{fate.HostDown}, fate.Missing, true, "unreachable gone:/"},
-		"a moved www. in outage":   {[]fate.Fate{fate.HostDown}, fate.LeftSite, true, "moved"},
-		"the main host, all clear": {nil, fate.Stored, true, "completed replace"},
+		"a subdomain's visit, on its own host": {fate.NotReached, Visit{FullBudget: true, Budget: 20}, "completed gone:/a gone:/b"},
+		"a sample, if the page is none now":    {fate.NotHTML, Visit{Sampled: true, Budget: 20}, "completed gone:/a"},
+		"a sample, if it leads elsewhere":      {fate.MovedForNow, Visit{Sampled: true, Budget: 20}, "completed gone:/a"},
+		"not if it fails":                      {fate.Failed, Visit{Sampled: true, Budget: 20}, "completed"},
+		"not if it says to try later":          {fate.TryLater, Visit{Sampled: true, Budget: 20}, "completed"},
+		"not in a collapse":                    {fate.Duplicate, Visit{Collapsed: true, Budget: 20}, "completed"},
+		"the oldest beyond twice the budget":   {fate.Failed, Visit{Budget: 1}, "completed gone:/b gone:/https://shop.a.test/"},
 	} {
-		tl := tally(home(c.home))
-		for _, f := range c.standIn {
-			tl.NoteStandIn(Step{Fate: f})
-		}
-		if got := summary(tl.Verdict(Visit{FromMainHost: c.mainHost, FullBudget: true, Unseen: []weburl.URL{root + "old"}})); got != c.want {
+		c.visit.Stored, c.visit.Remembered = []weburl.URL{root}, remembered
+		if got := summary(tally(home(fate.Stored), inner(c.fateOfA)).Verdict(c.visit)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -52,7 +52,7 @@ var effects = [fate.Count]effect{
 	fate.NoIndex:     {streak: answer, read: true, gone: true},
 	fate.Duplicate:   {streak: answer, read: true},
 	fate.Placeholder: {streak: answer, atHome: Unavailable},
-	fate.Maintenance: {streak: answer, gap: true, atHome: Unavailable},
+	fate.Maintenance: {streak: answer, atHome: Unavailable},
 	fate.NotHTML:     {streak: answer},
 
 	fate.MovedForGood: {streak: redirect, gone: true},
@@ -92,25 +92,37 @@ var effects = [fate.Count]effect{
 	fate.Panicked:     {ends: Panicked},
 }
 
-// A finding is how much of the site a visit can speak for.
+// A finding is how much a visit can speak for.
 type finding struct {
 	name    string
 	applies func(t *Tally, o Outcome, v Visit) bool
-	whole   bool // what the visit did not bring home is no longer there
+	reach   reach
 }
+
+type reach int
+
+const (
+	certainties reach = iota // only a page whose fate says that it is gone
+	askedPages               // also a page that answered and gave no record
+	everything               // also a page that the visit did not come to
+)
 
 // findings is the second table. The first row that applies decides.
 var findings = []finding{
-	{"moved for good", func(t *Tally, o Outcome, _ Visit) bool { return o == Moved && !t.home.Temporary }, true},
+	{"another origin stood in", func(t *Tally, _ Outcome, v Visit) bool { return t.doubtsStandIn(v) }, certainties},
+	{"moved for good", func(t *Tally, o Outcome, _ Visit) bool { return o == Moved && !t.home.Temporary }, everything},
 	{"robots.txt forbids all", func(t *Tally, o Outcome, _ Visit) bool {
 		// A passing detour to some other host says nothing of the site's wishes.
 		return o == Forbidden && t.home.Fate == fate.AllDisallowed && (!t.home.Temporary || t.home.URL.IsMainHost())
-	}, true},
-	{"ended early", func(_ *Tally, o Outcome, _ Visit) bool { return o != Completed }, false},
-	{"home page not read", func(t *Tally, _ Outcome, _ Visit) bool { return !t.homeRead }, false},
-	{"a page may be missing", func(t *Tally, _ Outcome, _ Visit) bool { return t.hasGap }, false},
-	{"budget partly used before", func(_ *Tally, _ Outcome, v Visit) bool { return !v.FullBudget }, false},
-	{"only a sample", func(_ *Tally, _ Outcome, v Visit) bool { return v.Sampled }, false},
-	{"suddenly one page", func(_ *Tally, _ Outcome, v Visit) bool { return v.Collapsed }, false},
-	{"whole visit", func(*Tally, Outcome, Visit) bool { return true }, true},
+	}, everything},
+	{"ended early", func(_ *Tally, o Outcome, _ Visit) bool { return o != Completed }, certainties},
+	{"home page not read", func(t *Tally, _ Outcome, _ Visit) bool { return !t.homeRead }, certainties},
+	{"under maintenance", func(t *Tally, _ Outcome, v Visit) bool {
+		return t.notices > 1 || t.notices == 1 && len(v.Stored) < 2 // one among real pages is just a page under construction
+	}, certainties},
+	{"suddenly far smaller", func(_ *Tally, _ Outcome, v Visit) bool { return v.Collapsed }, certainties},
+	{"a page may be missing", func(t *Tally, _ Outcome, _ Visit) bool { return t.hasGap }, askedPages},
+	{"budget partly used before", func(_ *Tally, _ Outcome, v Visit) bool { return !v.FullBudget }, askedPages},
+	{"only a sample", func(_ *Tally, _ Outcome, v Visit) bool { return v.Sampled }, askedPages},
+	{"whole visit", func(*Tally, Outcome, Visit) bool { return true }, everything},
 }

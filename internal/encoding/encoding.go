@@ -1,4 +1,4 @@
-// Package encoding says which values of Content-Encoding can be read.
+// Package encoding says whether a body is still in a Content-Encoding.
 package encoding
 
 import (
@@ -7,17 +7,18 @@ import (
 	"strings"
 )
 
-// readable is gzip, and what servers put there by mistake over a plain body.
-var readable = regexp.MustCompile(`^(|(x-)?gzip|identity|none|binary|[78]bit|(aws-)?chunked|utf-?8|iso-?8859.*|windows-\d+|text/.*)$`)
+// undecoded lists the registered codings that neither net/http nor the crawler decodes.
+var undecoded = regexp.MustCompile(`(?i)\b(br|zstd|deflate|compress|dc[bz])\b`)
 
-// Unreadable returns a Content-Encoding that cannot be decoded, or "".
-func Unreadable(header http.Header) string {
-	for _, line := range header["Content-Encoding"] {
-		for name := range strings.SplitSeq(strings.ToLower(line), ",") {
-			if name := strings.TrimSpace(name); name != "gzip" && !readable.MatchString(name) {
-				return name
-			}
-		}
+// Unreadable returns the Content-Encoding that body is still in, or "". Servers
+// also put values such as "UTF-8" or "gzip" over plain text, which is readable.
+func Unreadable(header http.Header, body []byte) string {
+	named := strings.Join(header["Content-Encoding"], ", ")
+	if named == "" || len(body) == 0 {
+		return ""
+	}
+	if named != "gzip" && undecoded.MatchString(named) || !strings.HasPrefix(http.DetectContentType(body), "text/") {
+		return named
 	}
 	return ""
 }

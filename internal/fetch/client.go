@@ -61,11 +61,11 @@ type Tried struct {
 
 // A Client holds what the fetchers of all visits share.
 type Client struct {
-	opts        Options
-	reader      *content.Reader
-	dns, routes *outage.Detector
-	held        atomic.Int32 // requests that wait for an outage to end
-	heldBlind   atomic.Int32 // those of them whose detector has nothing to probe
+	opts         Options
+	reader       *content.Reader
+	dns, routes  *outage.Detector
+	held         atomic.Int32 // requests that wait for an outage to end
+	heldUnproven atomic.Int32 // those of them that wait although nothing has ever answered
 }
 
 // NewClient returns a Client.
@@ -73,11 +73,14 @@ func NewClient(opts Options) *Client {
 	return &Client{
 		opts:   opts,
 		reader: content.NewReader(opts.Token),
-		dns:    outage.New("DNS", true, opts.Log),
-		routes: outage.New("connecting", false, opts.Log),
+		dns:    outage.New(outage.Layer{Name: "DNS", CheapProbes: true}, opts.Log),
+		// DNS has answered before anything is dialled, so silence from the start is more likely dead sites.
+		routes: outage.New(outage.Layer{Name: "connecting", Unproven: 3 * time.Minute}, opts.Log),
 	}
 }
 
 // Outage reports whether visits are waiting for the network. It is unproven if
 // nothing has ever answered, so that they may just as well be dead sites.
-func (c *Client) Outage() (waiting, unproven bool) { return c.held.Load() > 0, c.heldBlind.Load() > 0 }
+func (c *Client) Outage() (waiting, unproven bool) {
+	return c.held.Load() > 0, c.heldUnproven.Load() > 0
+}

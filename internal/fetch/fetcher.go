@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/conn"
@@ -44,6 +45,7 @@ type Fetcher struct {
 	addresses map[string][]netip.Addr // by host
 	approved  map[string]bool         // the origins that the guard has allowed a request to
 	answered  bool                    // some request got a response
+	leftAlone *atomic.Bool            // the site must not be probed; probes outlive the visit
 	spent     int
 	bytes     int64
 }
@@ -55,14 +57,19 @@ func (c *Client) Open(v Visit) *Fetcher {
 		client: c, visit: v, session: c.opts.Conn.NewSession(),
 		optOuts:   optOuts{list: c.opts.OptOut, site: v.Site},
 		pace:      pace{limiter: c.opts.Limiter, site: v.Site, delay: c.opts.Delay, deadline: time.Now().Add(c.opts.SiteTimeout)},
-		addresses: map[string][]netip.Addr{}, approved: map[string]bool{},
+		addresses: map[string][]netip.Addr{}, approved: map[string]bool{}, leftAlone: new(atomic.Bool),
 	}
 	f.robots = robotsFiles{gate: robots.Gate{Token: c.opts.Token, Fetch: f.fetchForGate}, origins: map[string]robotsFile{}}
 	return f
 }
 
 // Close closes the connections. What the Fetcher has learned can still be read.
-func (f *Fetcher) Close() { f.session.Close() }
+// A site whose visit was cut short, or that has an opt-out, is never probed in
+// a later outage.
+func (f *Fetcher) Close(wasCutShort bool) {
+	f.session.Close()
+	f.leftAlone.Store(wasCutShort || len(f.optOuts.met) > 0)
+}
 
 // A Request is a page or a sitemap to get.
 type Request struct {

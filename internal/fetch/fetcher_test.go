@@ -63,7 +63,7 @@ func TestEachStepStopsTheRequest(t *testing.T) {
 			return map[string]error{"/unsigned": errors.New("the key store is down")}[r.URL.Path]
 		},
 	}).Open(Visit{Site: "127.0.0.1", Ledger: NewLedger(2), Memory: quota.NewPool(0).Open(quota.Allowance)})
-	defer f.Close()
+	defer f.Close(false)
 
 	want := func(path, wantSteps string, wantFate fate.Fate, wantLeft int) {
 		t.Helper()

@@ -61,12 +61,12 @@ func (p *pace) waitTurn(ctx context.Context, site string, addr netip.Addr) (*pol
 		return nil, &fate.Error{Fate: fate.TimedOut, Err: err}
 	}
 	p.hasAsked = true
-	p.excuse(time.Since(start) - pauseLeft) // the time spent queuing for the address
+	p.extendDeadline(time.Since(start) - pauseLeft) // the time spent queuing for the address
 	return turn, err
 }
 
-// excuse moves the site timeout back by a delay that was not the site's doing.
-func (p *pace) excuse(d time.Duration) { p.deadline = p.deadline.Add(max(d, 0)) }
+// extendDeadline moves the site timeout back by a delay that was not the site's doing.
+func (p *pace) extendDeadline(d time.Duration) { p.deadline = p.deadline.Add(max(d, 0)) }
 
 func (p *pace) timeLeft() time.Duration { return time.Until(p.deadline) }
 

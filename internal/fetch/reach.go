@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/conn"
@@ -29,8 +30,7 @@ type outageError struct {
 func (*outageError) Error() string { return "our network is down" }
 
 // sendWhenAble waits out our own trouble: a lack of file descriptors, or a
-// network that is down. Nothing has been sent in either case, and neither
-// counts against the site.
+// network that is down. Neither spends budget or counts against the site.
 func (f *Fetcher) sendWhenAble(ctx context.Context, r Request) (*content.Reply, error) {
 	f.session.ExpectPause(time.Until(f.client.opts.Limiter.NotBefore(f.visit.Site)))
 	a := &attempt{Request: r, plan: r.planned()}
@@ -56,21 +56,21 @@ func (f *Fetcher) sendWhenAble(ctx context.Context, r Request) (*content.Reply, 
 		if err := pause.For(ctx, wait); err != nil {
 			return nil, err
 		}
-		f.pace.excuse(time.Since(start))
+		f.pace.extendDeadline(time.Since(start))
 	}
 }
 
 // hold counts a request as waiting for the network, until release is called.
 func (c *Client) hold(d *outage.Detector) (release func()) {
-	var blind int32
+	var unproven int32
 	if !d.HasWitness() {
-		blind = 1
+		unproven = 1
 	}
 	c.held.Add(1)
-	c.heldBlind.Add(blind)
+	c.heldUnproven.Add(unproven)
 	return func() {
 		c.held.Add(-1)
-		c.heldBlind.Add(-blind)
+		c.heldUnproven.Add(-unproven)
 	}
 }
 
@@ -105,7 +105,7 @@ func (f *Fetcher) resolve(ctx context.Context, a *attempt) ([]netip.Addr, error)
 	case stage == conn.Lookup:
 		err = f.judge(ctx, c.dns, outage.Failure{Began: began, Target: a.plan.Site, Err: err})
 	case !weburl.IsAddr(host):
-		c.dns.Succeeded(ctx, began, a.plan.Site, c.lookupProbe(host))
+		c.dns.Succeeded(ctx, began, a.plan.Site, c.lookupProbe(host, f.leftAlone))
 	}
 	if isSitesFailure(err) {
 		return nil, f.explain(ctx, err)
@@ -121,14 +121,12 @@ func (f *Fetcher) connect(ctx context.Context, u weburl.URL, addr netip.Addr) er
 	began := c.routes.Begin()
 	err := f.session.Connect(ctx, u, to, f.timeout())
 	switch {
-	case err == nil:
-		c.routes.Succeeded(ctx, began, addr.String(), c.dialProbe(u.Host(), to))
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case conn.IsSilence(err):
+	case conn.IsSilence(err), conn.IsTimeout(err):
 		return f.judge(ctx, c.routes, outage.Failure{Began: began, Target: addr.String(), Err: err})
-	case conn.StageOf(err) != conn.Shortage:
-		c.routes.Succeeded(ctx, began, "", nil) // a refusal is an answer too
+	case err == nil, conn.IsAnswer(err):
+		c.routes.Succeeded(ctx, began, addr.String(), c.dialProbe(u.Host(), to, f.leftAlone))
 	}
 	return err
 }
@@ -139,7 +137,7 @@ func (f *Fetcher) judge(ctx context.Context, d *outage.Detector, failure outage.
 	start := time.Now()
 	failure.NoRoute = conn.IsNoRoute(failure.Err)
 	isOurs, err := d.IsOurs(ctx, failure)
-	f.pace.excuse(time.Since(start))
+	f.pace.extendDeadline(time.Since(start))
 	switch {
 	case err != nil:
 		return err
@@ -149,21 +147,25 @@ func (f *Fetcher) judge(ctx context.Context, d *outage.Detector, failure outage.
 	return failure.Err
 }
 
-func (c *Client) lookupProbe(host string) outage.Probe {
-	return func(ctx context.Context) bool {
-		if !c.mayProbe(host) {
-			return false
+func (c *Client) lookupProbe(host string, leftAlone *atomic.Bool) outage.Probe {
+	return c.probe(host, leftAlone, func(ctx context.Context) bool {
+		return c.opts.Conn.DNSFails(ctx, host, c.opts.RequestTimeout)
+	})
+}
+
+func (c *Client) dialProbe(host string, to netip.AddrPort, leftAlone *atomic.Bool) outage.Probe {
+	return c.probe(host, leftAlone, func(ctx context.Context) bool { return conn.IsSilence(c.opts.Conn.Knock(ctx, to)) })
+}
+
+func (c *Client) probe(host string, leftAlone *atomic.Bool, isSilent func(context.Context) bool) outage.Probe {
+	return func(ctx context.Context) outage.Finding {
+		optedOut, err := c.opts.OptOut.Match(host)
+		switch {
+		case optedOut != "", err != nil, leftAlone.Load():
+			return outage.Withdrawn
+		case isSilent(ctx):
+			return outage.Silent
 		}
-		_, err := c.opts.Conn.Resolve(ctx, host, c.opts.RequestTimeout)
-		return err == nil || conn.StageOf(err) == conn.NoAddress
+		return outage.Answered
 	}
-}
-
-func (c *Client) dialProbe(host string, to netip.AddrPort) outage.Probe {
-	return func(ctx context.Context) bool { return c.mayProbe(host) && !conn.IsSilence(c.opts.Conn.Knock(ctx, to)) }
-}
-
-func (c *Client) mayProbe(host string) bool {
-	domain, err := c.opts.OptOut.Match(host)
-	return domain == "" && err == nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/conn"
 	"github.com/lohisoft/lohibot/internal/content"
 	"github.com/lohisoft/lohibot/internal/fate"
+	"github.com/lohisoft/lohibot/internal/outage"
 	"github.com/lohisoft/lohibot/internal/weburl"
 	"github.com/lohisoft/lohibot/politeness"
 )
@@ -55,11 +56,18 @@ func (f *Fetcher) send(ctx context.Context, a *attempt, addr netip.Addr) (*conte
 	raw, err := f.session.Send(ctx, a.URL, req, f.timeout()-connecting, a.Kind.BodyLimit)
 	defer raw.Release()
 	f.endTurn(ctx, turn, a, raw, connecting+time.Since(start), err)
-	if raw == nil {
+	if raw != nil {
+		return f.read(ctx, a, raw, err)
+	}
+	// A page gets a second try, but without robots.txt the visit is over. So
+	// make sure that it was the site that fell silent.
+	if !a.plan.Spends && conn.IsTimeout(err) {
+		err = f.judge(ctx, f.client.routes, outage.Failure{Began: began, Target: addr.String(), Err: err})
+	}
+	if isSitesFailure(err) {
 		return nil, f.explain(ctx, err)
 	}
-	f.client.routes.Succeeded(ctx, began, "", nil)
-	return f.read(ctx, a, raw, err)
+	return nil, err
 }
 
 // payers are the sites whose budgets a request spends: the one that is asked
@@ -155,14 +163,14 @@ func (f *Fetcher) endTurn(ctx context.Context, turn *politeness.Turn, a *attempt
 // read parses a reply whose body may have broken off with bodyErr.
 func (f *Fetcher) read(ctx context.Context, a *attempt, raw *conn.Reply, bodyErr error) (*content.Reply, error) {
 	if bodyErr != nil && raw.Status < http.StatusMultipleChoices {
-		f.pace.excuse(raw.Waited)
+		f.pace.extendDeadline(raw.Waited)
 		if err := f.explain(ctx, bodyErr); fate.Of(err).StopsVisit() {
 			return nil, err
 		}
 		return &content.Reply{URL: a.URL, Kind: a.Kind, Status: raw.Status, Header: raw.Header, Err: bodyErr}, nil
 	}
 	reply := f.client.reader.Read(raw, a.URL, a.Kind, f.visit.Site)
-	f.pace.excuse(raw.Waited)
+	f.pace.extendDeadline(raw.Waited)
 	f.pace.cpu += reply.CPU
 	return reply, nil
 }

@@ -1,6 +1,7 @@
 package harvest
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/lohisoft/lohibot/extract"
@@ -17,8 +18,9 @@ type Page struct {
 	Anchors            []string // the texts of the links to it
 
 	Digest   uint64
-	Internal []Link // its links that gave another page one of its Anchors
-	Outbound []Link // its links to other sites that are among those kept
+	Aliases  []weburl.URL // other URLs whose links count for it, sorted
+	Internal []Link       // its links that gave another page one of its Anchors
+	Outbound []Link       // its links to other sites that are among those kept
 }
 
 // A Link is a target and a text.
@@ -35,25 +37,32 @@ func (h *Harvest) Collect(optedOut func(host string) bool) []Page {
 	for i, p := range kept {
 		pages[i] = Page{URL: p.url, Indexed: p.indexed, Title: p.title, Description: p.description, Headings: p.headings, Digest: p.digest}
 	}
+	maps.DeleteFunc(h.aliases, func(_ urlKey, a alias) bool { return optedOut(a.from.Host()) })
 	h.joinAnchors(kept, pages)
-	h.shareOutbound(kept, pages, optedOut)
+	h.outbound.share(kept, pages, optedOut)
 	return pages
 }
 
-// targets returns the pages that the links with each key count for.
+// targets returns the pages that the links with each key count for, and fills
+// in the pages' Aliases.
 func (h *Harvest) targets(pages []Page) map[urlKey][]int {
-	targets := map[urlKey][]int{}
+	own := map[urlKey][]int{}
 	for i, p := range pages {
 		if p.Indexed {
-			targets[keyOf(p.URL)] = append(targets[keyOf(p.URL)], i)
+			own[keyOf(p.URL)] = append(own[keyOf(p.URL)], i)
 		}
 	}
-	for from, to := range h.aliases {
-		for hops := 0; targets[to] == nil && hops < len(h.aliases); hops++ { // redirects may loop
-			to = h.aliases[to]
+	targets := maps.Clone(own)
+	for key, a := range h.aliases {
+		to := a.to
+		for hops := 0; own[to] == nil && hops < len(h.aliases); hops++ { // redirects may loop
+			to = h.aliases[to].to
 		}
-		if targets[from] == nil {
-			targets[from] = targets[to]
+		if own[key] == nil && own[to] != nil {
+			targets[key] = own[to]
+			p := &pages[own[to][0]]
+			p.Aliases = append(p.Aliases, a.from)
+			slices.Sort(p.Aliases)
 		}
 	}
 	return targets

@@ -3,7 +3,6 @@
 package harvest
 
 import (
-	"hash/maphash"
 	"slices"
 
 	"github.com/lohisoft/lohibot/extract"
@@ -17,13 +16,18 @@ import (
 type Harvest struct {
 	pages   []*page
 	twins   twinIndex
-	aliases map[urlKey]urlKey // the links to one count for the other
+	aliases map[urlKey]alias
 
-	anchors  linkTable      // within the site, by the urlKey of the target
-	outbound linkTable      // to other sites, by URL
-	perHost  map[uint64]int // how many of those lead to each host, by its hash
+	anchors  linkTable // within the site, by the urlKey of the target
+	outbound outboundLinks
 
 	linkMemory, headingMemory *quota.Account
+}
+
+// An alias is a URL whose links count for another: it redirects there, or is its twin.
+type alias struct {
+	from weburl.URL
+	to   urlKey
 }
 
 type page struct {
@@ -38,7 +42,7 @@ type page struct {
 // New returns a Harvest that keeps links and headings as far as their accounts allow.
 func New(linkMemory, headingMemory *quota.Account) *Harvest {
 	return &Harvest{
-		twins: newTwinIndex(), aliases: map[urlKey]urlKey{}, perHost: map[uint64]int{},
+		twins: newTwinIndex(), aliases: map[urlKey]alias{},
 		linkMemory: linkMemory, headingMemory: headingMemory,
 	}
 }
@@ -90,18 +94,18 @@ func (h *Harvest) Add(p *content.Page) (_ Twin, isTwin bool) {
 // Alias makes the links to from count for to.
 func (h *Harvest) Alias(from, to weburl.URL) {
 	if keyOf(from) != keyOf(to) {
-		h.aliases[keyOf(from)] = keyOf(to)
+		h.aliases[keyOf(from)] = alias{from, keyOf(to)}
 	}
 }
 
-// Records returns how many pages have one so far.
-func (h *Harvest) Records() (n int) {
+// Stored returns the URLs of the records so far.
+func (h *Harvest) Stored() (urls []weburl.URL) {
 	for _, p := range h.pages {
 		if p.indexed {
-			n++
+			urls = append(urls, p.url)
 		}
 	}
-	return n
+	return urls
 }
 
 // affordable returns as many of the first headings as there is memory for.
@@ -119,20 +123,8 @@ func (h *Harvest) addLinks(from *page, p *content.Page) {
 	for i := range p.Links {
 		if link := &p.Links[i]; link.Text != "" && !link.NoFollow {
 			key := keyOf(weburl.URL(link.URL))
-			h.anchors.add(&from.anchors, string(key[:]), link.Text, h.linkMemory)
+			h.anchors.add(&from.anchors, string(key[:]), link.Text, h.linkMemory, nil)
 		}
 	}
-	for i := range p.Outbound {
-		link := &p.Outbound[i]
-		host := maphash.String(hashSeed, weburl.URL(link.URL).Host())
-		// No host can be given more places than there are, so more would only use up memory.
-		if h.perHost[host] == maxLinks && !h.outbound.has(link.URL, link.Text) {
-			continue
-		}
-		before := h.outbound.len()
-		h.outbound.add(&from.outbound, link.URL, link.Text, h.linkMemory)
-		if h.outbound.len() > before {
-			h.perHost[host]++
-		}
-	}
+	h.outbound.add(&from.outbound, p.Outbound, h.linkMemory)
 }

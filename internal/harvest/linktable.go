@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"iter"
+	"math"
 
 	"github.com/lohisoft/lohibot/internal/quota"
 )
@@ -14,65 +15,67 @@ var hashSeed = maphash.MakeSeed()
 // A linkTable numbers each distinct target and text. Most links are the same
 // menu on every page, so a page holds only their numbers.
 //
-// The strings are packed into one slice. They are most of what an open visit
+// The strings are packed into blocks. They are most of what an open visit
 // holds, and apart they took twice the memory.
 type linkTable struct {
-	packed  []byte
-	starts  []uint32 // in packed, by number
+	blocks  [][]byte
+	places  []place // by number
 	numbers map[uint64]uint32
 }
+
+type place struct{ block, offset uint16 }
+
+// The blocks grow to this size, which holds the longest link.
+const smallestBlock, largestBlock = 256, 8 << 10
 
 // A linkList is the numbers of one page's links, as varints.
 type linkList []byte
 
-func (t *linkTable) len() int { return len(t.starts) }
-
-func hashOf(target, text string) uint64 {
-	return maphash.String(hashSeed, target)*31 + maphash.String(hashSeed, text)
-}
-
-func (t *linkTable) has(target, text string) bool {
-	_, known := t.numbers[hashOf(target, text)]
-	return known
-}
-
-// add appends a link to list, unless there is no memory for it.
-func (t *linkTable) add(list *linkList, target, text string, memory *quota.Account) {
+// add appends a link to list. If the link is new, it must have memory and pass
+// admit, unless that is nil.
+func (t *linkTable) add(list *linkList, target, text string, memory *quota.Account, admit func() bool) (isNew bool) {
 	const perLink, perEntry = 2, 32
-	hash := hashOf(target, text)
+	hash := maphash.String(hashSeed, target)*31 + maphash.String(hashSeed, text)
 	number, known := t.numbers[hash]
 	size := perLink
 	if !known {
 		size += len(target) + len(text) + perEntry
 	}
-	if !memory.Take(size) {
-		return
+	if !known && (len(t.blocks) == math.MaxUint16 || admit != nil && !admit()) {
+		return false
+	}
+	fits := memory.Take(size)
+	if !fits {
+		return false
 	}
 	if !known {
 		number = t.insert(hash, target, text)
 	}
 	*list = binary.AppendUvarint(*list, uint64(number))
+	return !known
 }
 
 func (t *linkTable) insert(hash uint64, target, text string) (number uint32) {
 	if t.numbers == nil {
 		t.numbers = map[uint64]uint32{}
 	}
-	// A quarter more at a time, where append would double.
-	if need := len(t.packed) + len(target) + len(text) + 4; need > cap(t.packed) {
-		t.packed = append(make([]byte, 0, need+need/4+256), t.packed...)
+	last, need := len(t.blocks)-1, len(target)+len(text)+4
+	if last < 0 || len(t.blocks[last])+need > cap(t.blocks[last]) {
+		last++
+		t.blocks = append(t.blocks, make([]byte, 0, max(need, min(smallestBlock<<min(last, 10), largestBlock))))
 	}
-	number = uint32(len(t.starts))
-	t.numbers[hash], t.starts = number, append(t.starts, uint32(len(t.packed)))
+	number = uint32(len(t.places))
+	t.numbers[hash], t.places = number, append(t.places, place{uint16(last), uint16(len(t.blocks[last]))})
 	for _, s := range [...]string{target, text} {
-		t.packed = append(binary.LittleEndian.AppendUint16(t.packed, uint16(len(s))), s...)
+		t.blocks[last] = append(binary.LittleEndian.AppendUint16(t.blocks[last], uint16(len(s))), s...)
 	}
 	return number
 }
 
-// get returns a link's target and text, which are valid until the next add.
+// get returns a link's target and text.
 func (t *linkTable) get(number int) (target, text []byte) {
-	target, rest := cutField(t.packed[t.starts[number]:])
+	at := t.places[number]
+	target, rest := cutField(t.blocks[at.block][at.offset:])
 	text, _ = cutField(rest)
 	return target, text
 }

@@ -1,31 +1,68 @@
 package harvest
 
 import (
+	"hash/maphash"
 	"slices"
 
+	"github.com/lohisoft/lohibot/extract"
+	"github.com/lohisoft/lohibot/internal/quota"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // maxLinks is how many distinct links to other sites a visit keeps.
 const maxLinks = 500
 
-// shareOutbound fills in the Outbound of pages, which stand for kept.
-func (h *Harvest) shareOutbound(kept []*page, pages []Page, optedOut func(host string) bool) {
-	links := make([]Link, h.outbound.len()) // by number; those not to be kept stay empty
+// outboundLinks shares the places fairly: each site gets its first link before
+// any gets its second, and so on.
+type outboundLinks struct {
+	table   linkTable
+	rounds  []uint16          // by number: how many links to the same site came before
+	perSite map[uint64]uint16 // by the hash of its name
+}
+
+func (o *outboundLinks) add(list *linkList, links []extract.Link, memory *quota.Account) {
+	if o.perSite == nil {
+		o.perSite = map[uint64]uint16{}
+	}
+	var host string
+	var site uint64 // of host; links to one host come in runs
+	for i := range links {
+		link := &links[i]
+		isNew := o.table.add(list, link.URL, link.Text, memory, func() bool {
+			if to := weburl.URL(link.URL).Host(); to != host {
+				host, site = to, maphash.String(hashSeed, weburl.Site(to))
+			}
+			// Once the places are taken, only a site below its share can win one.
+			return len(o.rounds) < maxLinks || len(o.perSite) < maxLinks && int(o.perSite[site])*len(o.perSite) < maxLinks
+		})
+		if isNew {
+			o.rounds = append(o.rounds, o.perSite[site])
+			o.perSite[site]++
+		}
+	}
+}
+
+// share fills in the Outbound of pages, which stand for kept.
+func (o *outboundLinks) share(kept []*page, pages []Page, optedOut func(host string) bool) {
 	var found []int
+	isFound := make([]bool, len(o.rounds))
 	for _, p := range kept {
 		for number := range p.outbound.numbers() {
-			if links[number].To != "" {
-				continue
-			}
-			target, text := h.outbound.get(number)
-			if to := weburl.URL(target); !optedOut(to.Host()) {
-				links[number], found = Link{to, string(text)}, append(found, number)
+			if !isFound[number] {
+				isFound[number], found = true, append(found, number)
 			}
 		}
 	}
-	for _, number := range beyondFairShare(found, links) {
-		links[number] = Link{}
+	if len(found) > maxLinks {
+		slices.SortFunc(found, func(a, b int) int { return (int(o.rounds[a])-int(o.rounds[b]))*len(o.rounds) + a - b })
+		found = found[:maxLinks]
+	}
+	links := make([]Link, len(o.rounds)) // by number; those not to be kept stay empty
+	for _, number := range found {
+		target, text := o.table.get(number)
+		if to := weburl.URL(target); !optedOut(to.Host()) {
+			links[number] = Link{to, string(text)}
+		}
 	}
 	lastUser := make([]int, len(links)) // the page that last had each link, from 1
 	for i, p := range kept {
@@ -35,20 +72,4 @@ func (h *Harvest) shareOutbound(kept []*page, pages []Page, optedOut func(host s
 			}
 		}
 	}
-}
-
-// beyondFairShare returns the links to leave out. Each site gets its first link
-// before any gets its second, and so on.
-func beyondFairShare(found []int, links []Link) []int {
-	if len(found) <= maxLinks {
-		return nil
-	}
-	perSite, round := map[string]int{}, make([]int, len(links))
-	for _, number := range found {
-		site := weburl.Site(links[number].To.Host())
-		round[number] = perSite[site]
-		perSite[site]++
-	}
-	slices.SortStableFunc(found, func(a, b int) int { return round[a] - round[b] })
-	return found[maxLinks:]
 }

@@ -26,7 +26,8 @@ const (
 // ErrDown is wrapped by the error for an outage that has lasted too long.
 var ErrDown = errors.New("the network is down")
 
-// A Mark orders attempts and failures. Times would not do: two can be equal.
+// A Mark is a serial number that puts attempts and failures in order. Times
+// would not do, as two can be equal.
 type Mark uint64
 
 // A Failure is an attempt that got no answer.
@@ -37,12 +38,23 @@ type Failure struct {
 	Err     error
 }
 
-// A Detector watches one way of reaching the web, such as DNS, for all visits.
+// A Layer is one way in which the network can fail.
+type Layer struct {
+	Name string
+
+	// CheapProbes has each failure checked by a probe. Otherwise only a suspected outage is.
+	CheapProbes bool
+
+	// Unproven, if not zero, is how long to wait if nothing has ever answered
+	// although there is a route. After that the sites are taken to be dead.
+	Unproven time.Duration
+}
+
+// A Detector watches one layer for all visits.
 type Detector struct {
-	name        string
-	cheapProbes bool
-	log         *slog.Logger
-	probing     chan struct{} // holds a value during a probe
+	layer   Layer
+	log     *slog.Logger
+	probing chan struct{} // holds a value during a probe
 
 	mu          sync.Mutex
 	now         Mark
@@ -55,12 +67,12 @@ type Detector struct {
 	downSince   time.Time // zero unless there is an outage
 	downAt      Mark
 	recovered   Mark // when the last outage ended
+	gaveUp      bool // on an outage that stayed unproven
 }
 
-// New returns a Detector that logs under name. If probes are cheap, it checks
-// each failure with one; otherwise only when it suspects an outage.
-func New(name string, cheapProbes bool, log *slog.Logger) *Detector {
-	return &Detector{name: name, cheapProbes: cheapProbes, log: log, probing: make(chan struct{}, 1), failing: map[string]Mark{}}
+// New returns a Detector that logs the start and the end of each outage.
+func New(layer Layer, log *slog.Logger) *Detector {
+	return &Detector{layer: layer, log: log, probing: make(chan struct{}, 1), failing: map[string]Mark{}}
 }
 
 // Begin marks the start of an attempt.
@@ -79,7 +91,7 @@ func (d *Detector) tick() Mark {
 // is not nil, it can repeat the attempt later to test the network.
 func (d *Detector) Succeeded(ctx context.Context, began Mark, target string, probe Probe) {
 	if lasted := d.noteSuccess(began, target, probe); lasted > 0 {
-		d.log.WarnContext(ctx, "the network is back; going on", "what", d.name, "after", lasted.Round(time.Second))
+		d.log.WarnContext(ctx, "the network is back; going on", "what", d.layer.Name, "after", lasted.Round(time.Second))
 	}
 }
 
@@ -89,6 +101,7 @@ func (d *Detector) noteSuccess(began Mark, target string, probe Probe) (lasted t
 	defer d.mu.Unlock()
 	if probe != nil {
 		d.witnesses.add(target, probe)
+		d.gaveUp = false
 	}
 	d.worked = max(d.worked, began)
 	maps.DeleteFunc(d.failing, func(_ string, failed Mark) bool { return failed < began })
@@ -107,7 +120,7 @@ func (d *Detector) noteSuccess(began Mark, target string, probe Probe) (lasted t
 // has lasted for Limit, the error wraps ErrDown.
 func (d *Detector) IsOurs(ctx context.Context, f Failure) (bool, error) {
 	failed := d.noteFailure(f.Target)
-	if d.cheapProbes {
+	if d.layer.CheapProbes {
 		d.probe(ctx, f, failed)
 	}
 	d.awaitSuccess(ctx, failed)
@@ -118,13 +131,38 @@ func (d *Detector) IsOurs(ctx context.Context, f Failure) (bool, error) {
 		return false, ctx.Err()
 	}
 	d.declareIfSuspected(ctx, f, failed)
+	gaveUp := d.giveUpIfUnproven(f)
+	if gaveUp {
+		d.log.WarnContext(ctx, "no site has answered; taking them to be dead, and going on", "what", d.layer.Name)
+	}
+	return d.verdict(f)
+}
 
+// isUnproven needs d.mu.
+func (d *Detector) isUnproven(f Failure) bool { return len(d.witnesses) == 0 && !f.NoRoute }
+
+func (d *Detector) giveUpIfUnproven(f Failure) (gaveUp bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !d.downSince.IsZero() && time.Since(d.downSince) >= Limit {
-		return true, fmt.Errorf("%w: %s has not worked for %v: %s", ErrDown, d.name, Limit, f.Err.Error())
+	if d.downSince.IsZero() || !d.isUnproven(f) || d.layer.Unproven == 0 || time.Since(d.downSince) < d.layer.Unproven {
+		return false
 	}
-	return !d.downSince.IsZero() || d.recovered > f.Began, nil
+	d.downSince, d.gaveUp = time.Time{}, true
+	return true
+}
+
+func (d *Detector) verdict(f Failure) (isOurs bool, _ error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch lasted := time.Since(d.downSince); {
+	case d.downSince.IsZero():
+		return d.recovered > f.Began, nil
+	case lasted < Limit:
+		return true, nil
+	case d.isUnproven(f):
+		return true, fmt.Errorf("%w, or every site tried is dead: %s has not worked for %v: %s", ErrDown, d.layer.Name, Limit, f.Err.Error())
+	}
+	return true, fmt.Errorf("%w: %s has not worked for %v: %s", ErrDown, d.layer.Name, Limit, f.Err.Error())
 }
 
 // HasWitness reports whether anything has worked that can be probed. If not,
@@ -132,7 +170,7 @@ func (d *Detector) IsOurs(ctx context.Context, f Failure) (bool, error) {
 func (d *Detector) HasWitness() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return len(d.witnesses.list) > 0
+	return len(d.witnesses) > 0
 }
 
 func (d *Detector) noteFailure(target string) Mark {
@@ -140,16 +178,20 @@ func (d *Detector) noteFailure(target string) Mark {
 	defer d.mu.Unlock()
 	if time.Since(d.lastFailure) > Limit { // what failed long ago says nothing of now
 		clear(d.failing)
-		d.downSince = time.Time{}
+		d.downSince, d.gaveUp = time.Time{}, false
 	}
-	d.failing[target], d.lastFailure = d.tick(), time.Now()
-	return d.now
+	failed := d.tick()
+	d.lastFailure = time.Now()
+	if !d.gaveUp { // or a list of dead sites would fill the map
+		d.failing[target] = failed
+	}
+	return failed
 }
 
 func (d *Detector) suspects(f Failure, failed Mark) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.worked < failed && (f.NoRoute || len(d.failing) >= manySites)
+	return d.worked < failed && (f.NoRoute || len(d.failing) >= manySites && !d.gaveUp)
 }
 
 func (d *Detector) declareIfSuspected(ctx context.Context, f Failure, failed Mark) {
@@ -163,7 +205,7 @@ func (d *Detector) declareIfSuspected(ctx context.Context, f Failure, failed Mar
 	}
 	d.mu.Unlock()
 	if isNew {
-		d.log.WarnContext(ctx, "the network seems to be down; waiting, and taking no more sites", "what", d.name, "limit", Limit, "err", f.Err)
+		d.log.WarnContext(ctx, "the network seems to be down; waiting, and taking no more sites", "what", d.layer.Name, "limit", Limit, "err", f.Err)
 	}
 }
 

@@ -21,11 +21,11 @@ type network struct {
 
 func inNetwork(t *testing.T, cheapProbes bool, witnesses int, test func(*network)) {
 	synctest.Test(t, func(t *testing.T) {
-		n := &network{Detector: New("DNS", cheapProbes, slog.New(slog.DiscardHandler)), t: t}
+		n := &network{Detector: New(Layer{Name: "DNS", CheapProbes: cheapProbes}, slog.New(slog.DiscardHandler)), t: t}
 		for i := range witnesses {
-			n.Succeeded(t.Context(), n.Begin(), fmt.Sprint("good", i), func(context.Context) bool {
+			n.Succeeded(t.Context(), n.Begin(), fmt.Sprint("good", i), func(context.Context) Finding {
 				n.probes++
-				return !n.down
+				return map[bool]Finding{false: Answered, true: Silent}[n.down]
 			})
 		}
 		test(n)

@@ -6,44 +6,44 @@ import (
 	"time"
 )
 
-const (
-	probeTimeout = 5 * time.Second
-	renewEvery   = time.Minute // a caching resolver has had time to forget the older witnesses
-)
+const probeTimeout = 5 * time.Second
 
-// A Probe repeats an attempt that once succeeded, and reports whether it was answered.
-type Probe func(ctx context.Context) bool
+// A Probe repeats an attempt that was once answered.
+type Probe func(ctx context.Context) Finding
+
+// A Finding is what a probe found.
+type Finding int
+
+// The findings.
+const (
+	Answered Finding = iota
+	Silent
+	Withdrawn // the target must be left alone now, and was not tried
+)
 
 // A witness is a target that has answered before. Probes go only to witnesses,
 // so nothing is contacted that the crawl was not given.
 type witness struct {
 	target string
 	probe  Probe
+	used   bool // it has answered a probe, and a cache may answer the next
 }
 
-type witnesses struct {
-	list    []witness // the longest unused first
-	renewed time.Time
-}
+// witnesses are the latest targets that answered, the next to ask first.
+type witnesses []witness
 
 func (w *witnesses) add(target string, probe Probe) {
-	isFull := len(w.list) == manySites
-	if isFull && time.Since(w.renewed) < renewEvery || slices.ContainsFunc(w.list, func(x witness) bool { return x.target == target }) {
-		return
+	if !slices.ContainsFunc(*w, func(x witness) bool { return x.target == target }) {
+		*w = slices.Insert((*w)[:min(len(*w), manySites-1)], 0, witness{target: target, probe: probe})
 	}
-	if isFull {
-		w.list = slices.Delete(w.list, 0, 1)
-	}
-	w.list, w.renewed = append(w.list, witness{target, probe}), time.Now()
 }
 
-// inTurn returns all witnesses, starting with a different one each time.
-func (w *witnesses) inTurn() []witness {
-	order := slices.Clone(w.list)
-	if len(order) > 0 {
-		w.list[copy(w.list, w.list[1:])] = order[0]
+// best returns the unused witnesses, or all if there are none.
+func (w witnesses) best() []witness {
+	if unused := slices.DeleteFunc(slices.Clone(w), func(x witness) bool { return x.used }); len(unused) > 0 {
+		return unused
 	}
-	return order
+	return slices.Clone(w)
 }
 
 // probe asks the witnesses until one answers. Failures that wait at the same
@@ -55,22 +55,39 @@ func (d *Detector) probe(ctx context.Context, f Failure, failed Mark) {
 	case <-ctx.Done():
 		return
 	}
-	witnesses := d.startProbe(failed)
-	for _, w := range witnesses {
+	wasSilent := false
+	for _, w := range d.startProbe(failed) {
 		began := d.Begin()
 		timed, cancel := context.WithTimeout(ctx, probeTimeout)
-		answered := w.probe(timed)
+		finding := w.probe(timed)
 		cancel()
-		if answered {
+		switch {
+		case finding == Answered:
+			d.retire(w, true)
 			d.Succeeded(ctx, began, w.target, nil)
-		}
-		if answered || ctx.Err() != nil {
 			return
+		case ctx.Err() != nil:
+			return
+		case finding == Withdrawn:
+			d.retire(w, false)
+		default:
+			d.noteFailure(w.target)
+			wasSilent = true
 		}
-		d.noteFailure(w.target)
 	}
-	if len(witnesses) > 0 {
+	if wasSilent {
 		d.declareIfSuspected(ctx, f, failed)
+	}
+}
+
+// retire drops a witness, or keeps it as the last to ask.
+func (d *Detector) retire(w witness, keep bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.witnesses = slices.DeleteFunc(d.witnesses, func(x witness) bool { return x.target == w.target })
+	if keep {
+		w.used = true
+		d.witnesses = append(d.witnesses, w)
 	}
 }
 
@@ -82,5 +99,5 @@ func (d *Detector) startProbe(failed Mark) []witness {
 		return nil
 	}
 	d.lastProbe = d.tick()
-	return d.witnesses.inTurn()
+	return d.witnesses.best()
 }

@@ -37,7 +37,8 @@ type memory struct {
 	LastWhole   time.Time `json:"last_whole,omitzero"`
 	SamplesLeft int       `json:"samples_left,omitzero"` // before the next whole visit
 	Small       bool      `json:"small,omitzero"`        // the last whole visit had budget to spare
-	Collapsed   bool      `json:"collapsed,omitzero"`    // the last visit found a single page
+	HadGaps     bool      `json:"had_gaps,omitzero"`     // the last whole visit met failures
+	Collapsed   bool      `json:"collapsed,omitzero"`    // the last visit found far fewer pages
 	HomeLinks   uint64    `json:"home_links,omitzero"`   // a digest
 
 	Pages []page `json:"pages"`
@@ -49,7 +50,8 @@ type page struct {
 	Title       string            `json:"title,omitzero"`
 	Description string            `json:"description,omitzero"`
 	Headings    []extract.Heading `json:"headings,omitzero"`
-	Links       []int             `json:"links,omitzero"` // in the memory's Links
+	Aliases     []weburl.URL      `json:"aliases,omitzero"` // URLs that redirect to it or repeat it, whose link texts are its own
+	Links       []int             `json:"links,omitzero"`   // in the memory's Links
 
 	// TextsOnly marks the link texts that a host's noindex pages gave to other
 	// pages. Nothing else of those is kept, so URL is just the host's root.
@@ -121,7 +123,7 @@ func (m *memory) isSound() bool {
 	}
 	return !slices.ContainsFunc(m.Links, func(l link) bool { return isBad(l.To) }) &&
 		!slices.ContainsFunc(m.Pages, func(p page) bool {
-			return isBad(p.URL) || slices.ContainsFunc(p.Links, func(i int) bool { return i < 0 || i >= len(m.Links) })
+			return isBad(p.URL) || slices.ContainsFunc(p.Aliases, isBad) || slices.ContainsFunc(p.Links, func(i int) bool { return i < 0 || i >= len(m.Links) })
 		})
 }
 
@@ -171,6 +173,7 @@ func WithoutHosts(packed string, drop func(host string) bool) string {
 	m.Pages = slices.DeleteFunc(m.Pages, func(p page) bool { return drop(p.URL.Host()) })
 	for i := range m.Pages {
 		p := &m.Pages[i]
+		p.Aliases = slices.DeleteFunc(p.Aliases, func(u weburl.URL) bool { return drop(u.Host()) })
 		old := p.Links
 		p.Links = nil
 		for _, number := range old {

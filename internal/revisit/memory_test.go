@@ -29,7 +29,7 @@ func packed(text string) string {
 }
 
 func planFor(memory string) *Plan {
-	return NewPlan(Options{Site: "a.test", Memory: memory, Budget: 20, Account: quota.NewPool(MaxUnpacked).Open(MaxUnpacked)})
+	return NewPlan(Options{Site: "a.test", Memory: memory, Account: quota.NewPool(MaxUnpacked).Open(MaxUnpacked)})
 }
 
 func TestVersion1IsRead(t *testing.T) {

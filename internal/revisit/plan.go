@@ -8,7 +8,6 @@ package revisit
 
 import (
 	"cmp"
-	"hash/fnv"
 	"net/http"
 	"slices"
 	"time"
@@ -49,7 +48,6 @@ type Options struct {
 	Site     string
 	Memory   string // from the last visit; anything unusable counts as none
 	Settings string // a memory from a visit with other settings starts with a whole visit
-	Budget   int
 	Account  *quota.Account
 }
 
@@ -68,7 +66,7 @@ type Plan struct {
 	changed    bool
 	homeLinks  uint64
 	homeUnread bool
-	bareHome   bool // the home page is next to empty, behind a temporary redirect
+	bareHome   bool // the home page is next to empty, and nameless or behind a temporary redirect
 }
 
 // NewPlan returns the plan for a visit.
@@ -134,14 +132,15 @@ type Reading struct {
 // most generated pages have a new token in each.
 func (p *Plan) NoteRead(r Reading) {
 	u, old := r.Page.URL, p.known[r.Page.URL]
-	now := check{Visit: p.old.Visits + 1, LinkDigest: linkDigest(r.Page), Expires: r.Page.UnavailableAfter, validators: validatorsOf(r.Header)}
+	now := check{Visit: p.old.Visits + 1, LinkDigest: linkDigest(r.Page, r.Home), Expires: r.Page.UnavailableAfter, validators: validatorsOf(r.Header)}
 	if old != nil && p.scope != Whole && now.Modified != "" {
 		now.DateOnly = old.DateOnly || now.Modified == old.Modified && r.Page.Digest == old.Digest
 	}
 	p.checks[u], p.read[u] = now, true
 
 	if r.Home {
-		p.bareHome = r.Detour && r.Page.NearEmpty
+		isBlank := r.Page.Title == "" && r.Page.Description == "" && len(r.Page.Headings) == 0 && len(r.Page.Links) == 0
+		p.bareHome = r.Page.NearEmpty && (r.Detour || isBlank)
 		p.homeLinks = now.LinkDigest
 		if now.LinkDigest != p.old.HomeLinks {
 			p.noteChange(ChooseAnew)
@@ -191,20 +190,33 @@ func (p *Plan) NoteFate(first, last weburl.URL, f fate.Fate, isHome bool) {
 func (p *Plan) HasRead() bool { return len(p.read) > 0 }
 
 // Unseen returns the remembered pages that the visit has not read.
-func (p *Plan) Unseen() (urls []weburl.URL) {
+func (p *Plan) Unseen() []weburl.URL {
+	return slices.DeleteFunc(p.Remembered(), func(u weburl.URL) bool { return p.read[u] })
+}
+
+// Remembered returns the URLs of all remembered pages, the most recently chosen first.
+func (p *Plan) Remembered() (urls []weburl.URL) {
 	for _, page := range p.old.Pages {
-		if !page.TextsOnly && !p.read[page.URL] {
+		if !page.TextsOnly {
 			urls = append(urls, page.URL)
 		}
 	}
 	return urls
 }
 
+// Skip keeps a remembered page from being asked for.
+func (p *Plan) Skip(u weburl.URL) {
+	if p.known[u] != nil {
+		p.due = slices.DeleteFunc(p.due, func(due weburl.URL) bool { return due == u })
+	}
+}
+
 // LooksCollapsed reports whether a visit with so many records has more likely
-// met a notice of some kind than a site of one page. It is believed the second time.
+// met a notice of some kind than a site that has shrunk. It is believed the second time.
 func (p *Plan) LooksCollapsed(records int) bool {
-	const severalPages = 4
-	return records == 1 && p.scope >= ChooseAnew && !p.old.Collapsed && (len(p.known) >= severalPages || p.bareHome && len(p.known) != 1)
+	lostThreeQuarters := records > 0 && 4*records <= len(p.known)
+	isLoneAndBare := records == 1 && p.bareHome && len(p.known) != 1
+	return p.scope >= ChooseAnew && !p.old.Collapsed && (lostThreeQuarters || isLoneAndBare)
 }
 
 func (p *Plan) widen(to Scope) { p.scope = max(p.scope, to) }
@@ -212,34 +224,4 @@ func (p *Plan) widen(to Scope) { p.scope = max(p.scope, to) }
 func (p *Plan) noteChange(widenTo Scope) {
 	p.changed = true
 	p.widen(widenTo)
-}
-
-func (old *page) hasRecordOf(p *content.Page) bool {
-	return old.Title == p.Title && old.Description == p.Description && slices.Equal(old.Headings, p.Headings)
-}
-
-// linkDigest sums up a page's links within the site, in any order. It leaves
-// out their queries, which is where tokens are.
-func linkDigest(p *content.Page) uint64 {
-	sum := uint64(1) // 0 means that no page was read
-	for i := range p.Links {
-		if l := &p.Links[i]; !l.NoFollow {
-			sum += digestOf(string(weburl.URL(l.URL).WithoutQuery()), l.Text)
-		}
-	}
-	for _, frame := range p.Frames {
-		if p.NearEmpty { // then the frames are its way on, and not advertisements
-			sum += digestOf(string(weburl.URL(frame).WithoutQuery()))
-		}
-	}
-	return sum
-}
-
-// digestOf is the same in every process.
-func digestOf(parts ...string) uint64 {
-	h := fnv.New64a()
-	for _, part := range parts {
-		h.Write([]byte(part))
-	}
-	return h.Sum64()
 }

@@ -1,6 +1,8 @@
 package revisit
 
 import (
+	"iter"
+
 	"github.com/lohisoft/lohibot/extract"
 	"github.com/lohisoft/lohibot/internal/content"
 	"github.com/lohisoft/lohibot/internal/weburl"
@@ -28,6 +30,20 @@ func (p *Plan) RecallTexts() (pages []*content.Page) {
 		}
 	}
 	return pages
+}
+
+// RecallAliases yields each URL that led to a remembered page, and that page.
+// Only a whole visit asks for such URLs again.
+func (p *Plan) RecallAliases() iter.Seq2[weburl.URL, weburl.URL] {
+	return func(yield func(from, to weburl.URL) bool) {
+		for _, old := range p.old.Pages {
+			for _, alias := range old.Aliases {
+				if p.scope == Whole || !yield(alias, old.URL) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (p *Plan) linksOf(old *page) []extract.Link {

@@ -11,7 +11,7 @@ import (
 // An Ending is how a visit went.
 type Ending struct {
 	Finished  bool // it ran out of budget or of links, with its full budget
-	Whole     bool // and met no failure
+	SawAll    bool // and met no failure
 	Collapsed bool
 	HasBudget bool // left over
 }
@@ -21,14 +21,14 @@ type Ending struct {
 func (p *Plan) Remember(pages []harvest.Page, end Ending) string {
 	m := p.nextState(end)
 	numbers, textsOnly := linkNumbers{}, map[weburl.URL]*page{}
-	// Visits that are never whole could add pages without end.
-	m.Pages = make([]page, 0, min(len(pages), 2*p.opts.Budget))
-	for _, kept := range pages[:cap(m.Pages)] {
+	m.Pages = make([]page, 0, len(pages)) // never moved, so pointers into it stay good
+	for _, kept := range pages {
 		entry := textsOnly[kept.URL.Root()]
 		switch {
 		case kept.Indexed:
 			m.Pages = append(m.Pages, page{
-				URL: kept.URL, Title: kept.Title, Description: kept.Description, Headings: kept.Headings, Digest: kept.Digest, check: p.checkOf(kept.URL),
+				URL: kept.URL, Title: kept.Title, Description: kept.Description, Headings: kept.Headings,
+				Aliases: kept.Aliases, Digest: kept.Digest, check: p.checkOf(kept.URL),
 			})
 			entry = &m.Pages[len(m.Pages)-1]
 		case len(kept.Internal) == 0:
@@ -69,10 +69,12 @@ func (p *Plan) nextState(end Ending) *memory {
 		m.SamplesLeft = 0
 	case p.scope != Whole:
 		m.SamplesLeft--
-	case end.Whole:
-		m.SamplesLeft, m.LastWhole, m.Small = samplesPerWhole, time.Now().UTC(), end.HasBudget
 	default:
-		m.SamplesLeft, m.LastWhole, m.Small = samplesAfterGaps, time.Now().UTC(), end.HasBudget
+		m.SamplesLeft = samplesPerWhole
+		if !end.SawAll && !m.HadGaps { // failures that come twice are not going to pass
+			m.SamplesLeft = samplesAfterGaps
+		}
+		m.LastWhole, m.Small, m.HadGaps = time.Now().UTC(), end.HasBudget, !end.SawAll
 	}
 	return &m
 }
