@@ -14,7 +14,7 @@ import (
 const (
 	// mostRanked is how many matches a search scores. That is what keeps a
 	// common word as cheap in a large index as in a small one.
-	mostRanked = 400
+	mostRanked = 300
 
 	// enoughResults is the number of matches below which the last word is taken for unfinished.
 	enoughResults = 10

@@ -63,7 +63,7 @@ func (s *search) score(places []place) (results []result) {
 		WHERE page IN (SELECT value FROM json_each(?))`, array(s.txn, each(places, place.page))) {
 		var r result
 		var c rank.Candidate
-		s.check(row.Scan((*int64)(&r.place), &r.site, &c.Prior, &c.Weights, &c.Inherited))
+		s.check(row.Scan((*int64)(&r.place), &r.site, &c.Prior, (*string)(&c.Weights), (*string)(&c.Inherited)))
 		c.IsHome = r.place < firstInner
 		r.score = scorer.Score(c)
 		results = append(results, r)
