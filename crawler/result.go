@@ -45,7 +45,8 @@ type Result struct {
 	// Replace says that Records and Links are now the whole site. It is set
 	// after a whole visit that met no passing failure, when robots.txt forbids
 	// all, and when the site has moved for good. An outage never sets it, nor
-	// does a maintenance notice, a seed on a subdomain or a revisit's sample.
+	// does a maintenance notice or a revisit's sample. Nor does a seed on a
+	// subdomain, whatever the visit finds.
 	Replace bool
 
 	// Gone lists the URLs to drop in a merge: pages that are missing, moved

@@ -64,6 +64,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	addr, _ := netip.ParseAddr(req.URL.Hostname()) // zero for a name
 	turn, err := t.limiter.Wait(req.Context(), req.URL.Hostname(), addr, patience)
 	if err != nil {
+		crawldelay.TooSoon(req.Context(), err)
 		if req.Body != nil {
 			req.Body.Close()
 		}

@@ -57,8 +57,14 @@ func (t *transport) check(req *http.Request) (crawlDelay time.Duration, _ error)
 	if fetch == nil {
 		fetch = t.fetchAs(req.Header)
 	}
-	rules, err := t.gate.rules(req.Context(), req.URL, fetch)
-	if err != nil {
+	// One caller's impatience says nothing of the site. Like the end of a context,
+	// it must not be cached as a failure.
+	ctx, giveUp := context.WithCancelCause(req.Context())
+	defer giveUp(nil)
+	rules, err := t.gate.rules(crawldelay.OnTooSoon(ctx, giveUp), req.URL, fetch)
+	if err != nil && ctx.Err() != nil && req.Context().Err() == nil {
+		return 0, context.Cause(ctx)
+	} else if err != nil {
 		return 0, err
 	}
 	return rules.CrawlDelay(), rules.check(req.URL)

@@ -1,6 +1,7 @@
 // Package crawldelay carries a site's Crawl-delay from the RoundTripper of
-// package robots to that of package politeness, which do not import each other.
-// It travels in the request's context, so other transports may stand between them.
+// package robots to that of package politeness, which do not import each other,
+// and word of a wait that is too long back again.
+// Both travel in the request's context, so other transports may stand between them.
 package crawldelay
 
 import (
@@ -19,4 +20,18 @@ func With(ctx context.Context, d time.Duration) context.Context {
 func From(ctx context.Context) (d time.Duration, ok bool) {
 	d, ok = ctx.Value(key{}).(time.Duration)
 	return d, ok
+}
+
+type tooSoonKey struct{}
+
+// OnTooSoon returns a context on which TooSoon calls f.
+func OnTooSoon(ctx context.Context, f func(error)) context.Context {
+	return context.WithValue(ctx, tooSoonKey{}, f)
+}
+
+// TooSoon says that a request was not sent, because its caller cannot wait for its turn.
+func TooSoon(ctx context.Context, err error) {
+	if f, ok := ctx.Value(tooSoonKey{}).(func(error)); ok {
+		f(err)
+	}
 }
