@@ -44,7 +44,7 @@ var parkingMarkup = []string{"data-adblockkey=", "window.park =", "/parking-land
 // keywords spare most pages the patterns: every phrase below holds one of them.
 var keywords = strings.Fields(`domain domén domen dominio domein koop venta vendita sprzedaż expir registr reserv rezerv gekauft erworben vente purchase sale verkauf vendre predaj prodej park hosting hébergement
 	mainten wartung údržb odstávk manuten mantenimiento onderhoud techniczn karbantart обслуживан техническ メンテナンス 维护
-	back later down unavailable offline suspended patience inconvenience database
+	back later down unavailable offline suspended patience inconvenience database error unable updating
 	zurück später erreichbar verfügbar wieder retour tard indisponible nedostup neskôr později späť zpět
 	construction soon aufbau entsteht výstavb pripravuj připravuj rekon construcción costruzione budowie`)
 
@@ -100,7 +100,8 @@ var notices = []notice{
 			thisSite+` is ~(in|closed for) `+upkeep, `we('re| are) (currently |just )?(performing|doing|carrying out) (some|scheduled|planned) `+upkeep,
 			`maintenance mode( is (on|active|enabled))?`, `maintenance in progress`, `we('ll| will) be (right back|back (soon|shortly|online ~\S+))`,
 			thisSite+` (is )?(temporarily|currently) (unavailable|offline|down)( .*)?`, `(this )?account (has been )?suspended`,
-			`error establishing a database connection`,
+			`error establishing a database connection`, `there has been a critical error on (this|your) website`,
+			`the server is temporarily unable to service your request( .*)?`, `(az oldal|a weboldal) ~karbantartás alatt( áll)?`,
 			`wartungsmodus( ist aktiv\S*)?`, dieseSeite+` (ist|befindet sich|wird) ~(im wartungsmodus|in wartung|wegen wartungsarbeiten .*|(vorübergehend|derzeit|zurzeit) nicht (erreichbar|verfügbar))`,
 			`(wegen|aufgrund( von)?) ~wartungsarbeiten ~~(nicht (erreichbar|verfügbar)|offline)`, `wir führen (derzeit|gerade|zurzeit|momentan|aktuell) ~wartungsarbeiten ~durch`,
 			`wir sind (bald|gleich|in kürze) (zurück|wieder ~(da|erreichbar|online))`,
@@ -114,7 +115,8 @@ var notices = []notice{
 		),
 		weak: whole(`((site|website|scheduled|planned) )?maintenance`, `wartung(sarbeiten)?`, `(plánovaná )?(údržba|odstávka)( (webu|stránky|stránok|stránek))?`,
 			`(be )?(right )?back (soon|shortly)`, `(please )?(check back|come back|try again) ~(soon|later|shortly|minutes?)`,
-			`(sorry|we apologi[sz]e) for ~inconvenience( .*)?`, `thank you for your patience`, `(service )?temporarily unavailable`,
+			`(sorry|we apologi[sz]e) for ~inconvenience( .*)?`, `thank you for your patience`, `(503 )?service unavailable`, `(service )?temporarily unavailable`,
+			`we('re| are) (currently )?updating (our|the|this) (web ?)?site`, `wordpress › error`,
 			`bitte ~~später ~\S+`, `~(réessayer|revenir|revenez) plus tard`, `(skúste|zkuste) ~(neskôr|později)`, `~(sme späť|jsme zpět)`),
 	},
 }
