@@ -49,6 +49,10 @@ type Config struct {
 	// Visits call it concurrently.
 	Rank func(Candidate) (rank int, keep bool)
 
+	// NoMemory leaves Result.Memory empty, which saves a crawl that will not
+	// come back about a twentieth of its processor time.
+	NoMemory bool
+
 	// Limits set the pause between requests (1 second by default) and the
 	// ceilings per address and per process.
 	Limits politeness.Limits

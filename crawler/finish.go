@@ -52,8 +52,8 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	if v.plan.HasRead() { // a site that is down has no records, even if some are remembered
 		r.Records, r.Links = recordsAndLinks(pages)
 	}
-	if r.Outcome != OptedOut {
-		r.Unchanged = r.Outcome == Completed && v.plan.IsUnchanged(pages)
+	r.Unchanged = r.Outcome == Completed && v.plan.IsUnchanged(pages)
+	if r.Outcome != OptedOut && !v.crawler.cfg.NoMemory {
 		r.Memory = Memory(v.plan.Remember(pages, revisit.Ending{
 			Finished: r.Outcome == Completed && facts.FullBudget, SawAll: verdict.SawAll, Collapsed: facts.Collapsed, HasBudget: v.fetcher.RequestsLeft() > 0,
 		}))
@@ -91,7 +91,6 @@ func publicError(err error) error {
 }
 
 func recordsAndLinks(pages []harvest.Page) (records []Record, links []Link) {
-	listed := map[harvest.Link]bool{}
 	for _, p := range pages {
 		if !p.Indexed {
 			continue
@@ -102,8 +101,7 @@ func recordsAndLinks(pages []harvest.Page) (records []Record, links []Link) {
 			Headings: append([]extract.Heading{}, p.Headings...), Anchors: append([]string{}, p.Anchors...),
 		})
 		for _, link := range p.Outbound {
-			if !listed[link] {
-				listed[link] = true
+			if !link.IsRepeat {
 				links = append(links, Link{string(p.URL), string(link.To), link.Text})
 			}
 		}

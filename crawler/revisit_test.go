@@ -449,3 +449,13 @@ func TestCancelledRevisitObeysTheRulesThatItHasRead(t *testing.T) {
 		s.want("outcome, records, gone", fmt.Sprint(r.Outcome, " ", len(r.Records), r.Gone), "canceled 10 [https://a.test/j]")
 	})
 }
+
+func TestNoMemory(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		first, _ := s.visit()
+		s.cfg.NoMemory, s.seed.Memory = true, ""
+		s.crawler = s.newCrawler()
+		r, _ := s.visit()
+		s.want("what is held, and the memory", held(r)+string(r.Memory), held(first))
+	})
+}

@@ -46,7 +46,7 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 	forLinks := min(max(c.cfg.Budget, 20), 4000) * quota.Allowance
 	v.harvest = harvest.New(account(forLinks), account(2*forLinks))
 	v.plan = revisit.NewPlan(revisit.Options{
-		Site: seed.site, Memory: string(seed.Memory), Account: account(revisit.MaxUnpacked),
+		Site: seed.site, Memory: string(seed.Memory), IsLast: c.cfg.NoMemory, Account: account(revisit.MaxUnpacked),
 		Settings: fmt.Sprint(seed.url, c.cfg.Budget, c.cfg.Languages),
 	})
 	for from, to := range v.plan.RecallAliases() {

@@ -32,7 +32,7 @@ func (c *crawl) run(ctx context.Context, cfg crawler.Config, seeds iter.Seq2[cra
 	}
 
 	past, ledger := c.journal.past, c.journal.ledger
-	cfg.Logger = c.progress.logger()
+	cfg.Logger, cfg.NoMemory = c.progress.logger(), true
 	cfg.Admit = func(_ context.Context, site string) bool { return past.admit(c.taking, site) }
 	cfg.Observe = func(_ context.Context, e crawler.Event) {
 		c.progress.observe(e)

@@ -62,8 +62,8 @@ func NewClient(opts Options) (*Client, error) {
 		unzippers: make(chan *unzipper, runtime.GOMAXPROCS(0)),
 		bodies:    quota.NewPool(largeBodies),
 	}
-	for range cap(c.unzippers) {
-		c.unzippers <- new(unzipper)
+	for i := range cap(c.unzippers) {
+		c.unzippers <- &unzipper{keepsLarge: i < 2}
 	}
 	return c, nil
 }

@@ -57,16 +57,18 @@ func withCapacity(buf []byte, n int) []byte {
 }
 
 type unzipper struct {
-	wire []byte
-	in   bytes.Reader
-	gzip gzip.Reader
-	out  [2]bytes.Buffer
+	keepsLarge bool
+	wire       []byte
+	in         bytes.Reader
+	gzip       gzip.Reader
+	out        [2]bytes.Buffer
 }
 
-// withoutLargeBuffers keeps one huge page from costing its memory for good.
+// withoutLargeBuffers keeps one huge page from costing its memory for good on
+// every processor.
 func (z *unzipper) withoutLargeBuffers() *unzipper {
 	const large = 1 << 20
-	if max(cap(z.wire), z.out[0].Cap(), z.out[1].Cap()) > large {
+	if !z.keepsLarge && max(cap(z.wire), z.out[0].Cap(), z.out[1].Cap()) > large {
 		z.in.Reset(nil)
 		z.wire, z.out = nil, [2]bytes.Buffer{}
 	}

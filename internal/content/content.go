@@ -91,7 +91,7 @@ func (rd *Reader) Read(raw *conn.Reply, u weburl.URL, kind Kind, site string) *R
 			// Reading from memory cannot fail.
 			parsed, _ := extract.Parse(bytes.NewBuffer(body), extract.Options{URL: u.Std(), Header: raw.Header, Status: raw.Status, Token: rd.token})
 			r.Page = NewPage(u, site, parsed)
-			r.Page.BodyHash = maphash.Bytes(bodySeed, body)
+			r.Page.BodyHash = hashOf(body, parsed)
 		}
 		switch kind {
 		case ForSitemap:
@@ -107,6 +107,15 @@ func (rd *Reader) Read(raw *conn.Reply, u weburl.URL, kind Kind, site string) *R
 		}
 	})
 	return r
+}
+
+// hashOf stands for a page's bytes. If the page has text enough, its digest and
+// its length do that too, and spare another pass over the body.
+func hashOf(body []byte, p *extract.Page) uint64 {
+	if p.NearEmpty {
+		return maphash.Bytes(bodySeed, body)
+	}
+	return maphash.Comparable(bodySeed, [2]uint64{p.Digest, uint64(len(body))})
 }
 
 // size estimates the memory of what was parsed.

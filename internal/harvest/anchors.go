@@ -44,7 +44,7 @@ func (h *Harvest) joinAnchors(kept []*page, pages []Page) {
 		for _, a := range mostTelling(all) {
 			pages[target].Anchors = append(pages[target].Anchors, a.text)
 			for _, from := range a.from {
-				pages[from].Internal = append(pages[from].Internal, Link{pages[target].URL, a.text})
+				pages[from].Internal = append(pages[from].Internal, Link{To: pages[target].URL, Text: a.text})
 			}
 		}
 	}

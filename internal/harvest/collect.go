@@ -25,8 +25,9 @@ type Page struct {
 
 // A Link is a target and a text.
 type Link struct {
-	To   weburl.URL
-	Text string
+	To       weburl.URL
+	Text     string
+	IsRepeat bool // an earlier page has this outbound link too
 }
 
 // Collect returns the pages in the order in which they were added, with nothing

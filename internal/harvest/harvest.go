@@ -50,7 +50,7 @@ func New(linkMemory, headingMemory *quota.Account) *Harvest {
 // A Twin is a URL that gives no record, because it shows the same page as another.
 type Twin struct {
 	URL, Of weburl.URL
-	Exact   bool // byte for byte, so its links are nothing new either
+	Exact   bool // a copy, so its links are nothing new either
 }
 
 // Add keeps what may be kept of p. If p and an earlier page are twins, it

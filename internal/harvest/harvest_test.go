@@ -70,7 +70,7 @@ func TestLinkTextsReachTheirPage(t *testing.T) {
 		"/", `<a href=/tea>Slash</a><a href=http://www.a.test/tea/index.html>Index</a><a href=/old>Moved</a><a href=/x>Loop</a><a href=/tea/ rel=nofollow>No</a>`,
 		"//out.a.test/", `<a href=//a.test/tea/>Opted out</a>`,
 		"/tea/", `<title>Tea</title><a href=/old>Itself</a><a href=//out.b.test/>Opted out</a><a href=//b.test/>Friend</a>`)
-	if got := fmt.Sprint(len(pages), pages[1].Anchors, len(pages[0].Internal), pages[1].Outbound); got != "2 [Slash Index Moved] 3 [{https://b.test/ Friend}]" {
+	if got := fmt.Sprint(len(pages), pages[1].Anchors, len(pages[0].Internal), pages[1].Outbound); got != "2 [Slash Index Moved] 3 [{https://b.test/ Friend false}]" {
 		t.Error(got)
 	}
 }

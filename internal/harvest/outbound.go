@@ -32,8 +32,7 @@ func (o *outboundLinks) add(list *linkList, links []extract.Link, memory *quota.
 			if to := weburl.URL(link.URL).Host(); to != host {
 				host, site = to, maphash.String(hashSeed, weburl.Site(to))
 			}
-			// Once the places are taken, only a site below its share can win one.
-			return len(o.rounds) < maxLinks || len(o.perSite) < maxLinks && int(o.perSite[site])*len(o.perSite) < maxLinks
+			return o.mayWinPlace(site)
 		})
 		if isNew {
 			o.rounds = append(o.rounds, o.perSite[site])
@@ -42,9 +41,23 @@ func (o *outboundLinks) add(list *linkList, links []extract.Link, memory *quota.
 	}
 }
 
+// mayWinPlace reports whether one more link to site is worth its memory. Once
+// the places are taken, only a site below its share can win one. Once there are
+// half as many links again, only a new site can.
+func (o *outboundLinks) mayWinPlace(site uint64) bool {
+	has, sites := int(o.perSite[site]), len(o.perSite)
+	switch {
+	case len(o.rounds) < maxLinks:
+		return true
+	case len(o.rounds) < maxLinks*3/2:
+		return sites < maxLinks && has*sites < maxLinks
+	}
+	return sites < maxLinks && has == 0
+}
+
 // share fills in the Outbound of pages, which stand for kept.
 func (o *outboundLinks) share(kept []*page, pages []Page, optedOut func(host string) bool) {
-	var found []int
+	found := make([]int, 0, len(o.rounds))
 	isFound := make([]bool, len(o.rounds))
 	for _, p := range kept {
 		for number := range p.outbound.numbers() {
@@ -61,14 +74,16 @@ func (o *outboundLinks) share(kept []*page, pages []Page, optedOut func(host str
 	for _, number := range found {
 		target, text := o.table.get(number)
 		if to := weburl.URL(target); !optedOut(to.Host()) {
-			links[number] = Link{to, string(text)}
+			links[number] = Link{To: to, Text: string(text)}
 		}
 	}
 	lastUser := make([]int, len(links)) // the page that last had each link, from 1
 	for i, p := range kept {
 		for number := range p.outbound.numbers() {
 			if links[number].To != "" && lastUser[number] != i+1 {
-				pages[i].Outbound, lastUser[number] = append(pages[i].Outbound, links[number]), i+1
+				link := links[number]
+				link.IsRepeat = lastUser[number] != 0
+				pages[i].Outbound, lastUser[number] = append(pages[i].Outbound, link), i+1
 			}
 		}
 	}

@@ -48,6 +48,7 @@ type Options struct {
 	Site     string
 	Memory   string // from the last visit; anything unusable counts as none
 	Settings string // a memory from a visit with other settings starts with a whole visit
+	IsLast   bool   // no memory will be made for a next visit
 	Account  *quota.Account
 }
 
@@ -132,7 +133,10 @@ type Reading struct {
 // most generated pages have a new token in each.
 func (p *Plan) NoteRead(r Reading) {
 	u, old := r.Page.URL, p.known[r.Page.URL]
-	now := check{Visit: p.old.Visits + 1, LinkDigest: linkDigest(r.Page, r.Home), Expires: r.Page.UnavailableAfter, validators: validatorsOf(r.Header)}
+	now := check{Visit: p.old.Visits + 1, Expires: r.Page.UnavailableAfter}
+	if !p.opts.IsLast || len(p.known) > 0 { // otherwise nothing will ever be compared
+		now.LinkDigest, now.validators = linkDigest(r.Page, r.Home), validatorsOf(r.Header)
+	}
 	if old != nil && p.scope != Whole && now.Modified != "" {
 		now.DateOnly = old.DateOnly || now.Modified == old.Modified && r.Page.Digest == old.Digest
 	}

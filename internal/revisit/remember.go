@@ -39,7 +39,7 @@ func (p *Plan) Remember(pages []harvest.Page, end Ending) string {
 			textsOnly[entry.URL] = entry
 		}
 		for _, l := range slices.Concat(kept.Internal, kept.Outbound) {
-			numbers.add(m, entry, link(l))
+			numbers.add(m, entry, link{l.To, l.Text})
 		}
 	}
 	for _, entry := range textsOnly {
