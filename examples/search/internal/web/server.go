@@ -5,6 +5,7 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
+	"errors"
 	"html/template"
 	"log/slog"
 	"net"
@@ -127,8 +128,9 @@ func writeHeader(w http.ResponseWriter, status int, contentType string) {
 	w.WriteHeader(status)
 }
 
+// sent logs a failed answer, unless its client has just hung up: any visitor could fill the log with those.
 func (h handler) sent(err error) {
-	if err != nil {
+	if _, hungUp := errors.AsType[*net.OpError](err); err != nil && !hungUp {
 		h.Log.Warn("answer not sent", "err", err)
 	}
 }
