@@ -6,6 +6,7 @@
 package words
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,6 +22,7 @@ var plainLetters = strings.NewReplacer("œ", "oe", "æ", "ae", "ø", "o", "ł", 
 // letters, digits and marks. Text that is written without spaces gives each
 // pair of neighbouring characters as a word, so that any part of it can be found.
 func Split(text string) []string {
+	text = spellSigns(text)
 	if isASCII(text) {
 		return strings.Fields(strings.ToLower(strings.Map(wordsOnly, text)))
 	}
@@ -33,6 +35,19 @@ func Split(text string) []string {
 		}
 	}
 	return all
+}
+
+var (
+	letterPlusPlus = regexp.MustCompile(`\b([A-Za-z])\+\+`)
+	letterSharp    = regexp.MustCompile(`\b([A-Za-z])#\B`)
+)
+
+// spellSigns keeps C, C++ and C# apart, by writing out the signs after a single letter.
+func spellSigns(text string) string {
+	if !strings.ContainsAny(text, "+#") {
+		return text
+	}
+	return letterSharp.ReplaceAllString(letterPlusPlus.ReplaceAllString(text, "${1}plusplus "), "${1}sharp ")
 }
 
 func isASCII(text string) bool {

@@ -15,6 +15,7 @@ func TestWhatATextGives(t *testing.T) {
 		{Split, "L’Été à Łódź, 3.11™", "l ete a lodz 3 11"},
 		{Split, "東京タワー333m 駅", "東京 京タ タワ ワー 333m 駅"},
 		{Split, "ｶﾞｽ ガス", "ガス ガス"},
+		{Split, "C++20, F#. a+b x/a#top", "cplusplus 20 fsharp a b x a top"},
 		{Others, "plain words", ""},
 		{Others, "Mu\u0308nchen E‑Shop - 東京", "eshop muenchen 京 東"},
 		{Apart, "OpeningHours_pycon2026-faq", "opening hours pycon 2026"},
