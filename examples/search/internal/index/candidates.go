@@ -83,7 +83,8 @@ func (s *search) places(limit int, wanted ...match) (places []place) {
 	return places
 }
 
-// addressed returns the page that the query is the URL of, with or without the URL's own query.
+// addressed returns the page that the query is the URL of, with or without
+// the URL's own query, and the punctuation of a sentence that it was copied from.
 func (s *search) addressed() []place {
 	if s.query.Address == "" {
 		return nil
@@ -91,7 +92,8 @@ func (s *search) addressed() []place {
 	path, _, _ := strings.Cut(s.query.Address, "?")
 	return column[place](s.txn, `
 		SELECT place FROM pages JOIN entries ON page = id
-		WHERE address IN (?1, ?2) ORDER BY address = ?1 DESC, place LIMIT 1`, s.query.Address, strings.TrimSuffix(path, "/"))
+		WHERE address IN (?1, ?2, ?3) ORDER BY address = ?1 DESC, address = ?2 DESC, place LIMIT 1`,
+		s.query.Address, strings.TrimSuffix(path, "/"), strings.TrimRight(path, "/.,;!)"))
 }
 
 // named returns the home pages of the sites that the query is the name or the domain of.

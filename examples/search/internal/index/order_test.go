@@ -41,6 +41,22 @@ func TestANameOrAnAddressGivesItsPageFirst(t *testing.T) {
 	x.expect("kaviaren luna -vitajte site:kaviaren-luna.test")
 }
 
+func TestAnAddressCopiedFromASentence(t *testing.T) {
+	const luna = "https://luna.test/"
+	x := newIndex(t)
+	x.store(titled("luna.test", "/", "Welcome", "/menu", "Menu", "/Inc", "Inc", "/Inc.", "Inc"), titled("b.test", "/", "", "/menu", "Luna test menu"))
+	for query, want := range map[string]string{
+		`"luna.test"`: luna, "luna.test,": luna, "(luna.test)": luna, "(luna.test) menu": luna + "menu", "menu site:luna.test,": luna + "menu",
+		"<" + luna + "menu>": luna + "menu", `"` + luna + `menu"`: luna + "menu", luna + "menu.": luna + "menu", luna + "menu/),": luna + "menu",
+		luna + "Inc.": luna + "Inc.",
+	} {
+		x.expectFirst(query, want)
+		if x.search(query, 0, 1).Partial {
+			t.Errorf("%s is not found whole", query)
+		}
+	}
+}
+
 func TestALanguageHomeSpeaksForARootThatIsOnlyAChoice(t *testing.T) {
 	x := newIndex(t)
 	x.store(titled("a.test", "/", "Choose", "/en-GB/", "Moon Bakery", "/en-GB/contact", "Contact", "/en-GB/story", "The Moon Bakery story"))

@@ -66,6 +66,15 @@ func TestExactMatchesComeFirst(t *testing.T) {
 	x.expect("red tea", "https://exact.test/", "https://form.test/", "https://longer.test/")
 }
 
+func TestALetterWithSignsIsAWordOfItsOwn(t *testing.T) {
+	const c, cpp, cs, notepad = "https://a.test/1", "https://a.test/2", "https://a.test/3", "https://a.test/4"
+	x := newIndex(t)
+	x.store(titled("a.test", "/", "", "/1", "Tips for C", "/2", "Tips for C++20", "/3", "C#: tips", "/4", "Notepad++ guide"))
+	for query, want := range map[string]string{"c": c, "c++": cpp, "C++ 20 tips": cpp, "c#": cs, "c sharp": cs, "tips -c++ -c#": c, "notepad": notepad} {
+		x.expect(query, want)
+	}
+}
+
 func TestOperators(t *testing.T) {
 	const a, shop, docs, b = "https://a.test/", "https://shop.a.test/", "https://a.test/docs/tea", "https://www.bä.example/"
 	x := newIndex(t)
@@ -78,6 +87,7 @@ func TestOperators(t *testing.T) {
 	for query, want := range map[string][]string{
 		`"green tea"`: {a}, `„green tea“`: {a}, `"tea green" black`: {docs}, `"tea cake"`: nil, `"green tea" nowhere`: {a},
 		`tea -green`: {shop}, `tea -cake`: {docs, shop, b}, `green -"green tea"`: {docs, b}, `tea -e-shop -black`: {a}, `-tea`: nil,
+		`tea –green`: {shop}, `tea −green`: {shop}, `green – black`: {docs, b}, `green–black`: {docs, b},
 		`e-shop`: {shop}, `green - black`: {docs, b}, `green --black`: {docs, b}, `green-black`: {docs, b},
 		`tea site:a.test`: {a, docs, shop}, `site:a.test`: {a, docs, shop}, `tea SITE:https://WWW.A.test/`: {a, docs, shop},
 		`site:shop.a.test`: {shop}, `tea site:a.test/docs/`: {docs}, `tea site:.example`: {b}, `site:bä.example`: {b},

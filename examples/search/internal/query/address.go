@@ -16,6 +16,14 @@ var schemeAndWWW = regexp.MustCompile(`(?i)^(https?://)?(www\.)?`)
 // withoutScheme drops the parts of an address that are no words of its page.
 func withoutScheme(text string) string { return text[len(schemeAndWWW.FindString(text)):] }
 
+// unwrap drops the brackets, quotes and punctuation that get copied along with an address.
+func unwrap(text string) string {
+	if bare := strings.Trim(text, `<>()[]"'.,;!?`); parseURL(text) == nil && parseURL(bare) != nil {
+		return bare
+	}
+	return text
+}
+
 // Domain returns the host of a typed URL or domain, in lower-case ASCII and
 // without "www.", or "" if text has none.
 func Domain(text string) string {

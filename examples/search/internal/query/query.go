@@ -45,8 +45,9 @@ type Term struct {
 	Unfinished bool // it ends the query, so it may be the start of a longer word
 }
 
-// part finds a minus, an operator, and then a phrase or a run without spaces. An unclosed quote is no phrase.
-var part = regexp.MustCompile(`(?i)(-?)(site:)?(?:"([^"]*)"|([^\s\pZ"]+))`)
+// part finds a minus (or the dash that a word processor makes of it), an operator,
+// and then a phrase or a run without spaces. An unclosed quote is no phrase.
+var part = regexp.MustCompile(`(?i)([-–−]?)(site:)?(?:"([^"]*)"|([^\s\pZ"]+))`)
 
 // plainQuotes evens out the quotes that phones and word processors put in.
 var plainQuotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`, "＂", `"`)
@@ -56,9 +57,9 @@ func Parse(text string) Query {
 	p := parser{Query: Query{Shortened: len(text) > MaxBytes}}
 	text = plainQuotes.Replace(strings.TrimSpace(text[:min(len(text), MaxBytes)]))
 	for _, m := range part.FindAllStringSubmatch(text, -1) {
-		p.read(m[1] != "", m[2], m[3], m[4])
+		p.read(m[1] != "", m[2], m[3], unwrap(m[4]))
 	}
-	p.Address = pageKey(text)
+	p.Address = pageKey(unwrap(text))
 	p.joinNeighbours()
 	p.markOptional()
 	p.findNames()

@@ -29,7 +29,8 @@ func TestAddress(t *testing.T) {
 	for text, want := range map[string]string{
 		"Example.COM": "example.com", "HTTPS://www.example.com:443/A/?b=c#d": "example.com/A/?b=c", "http://127.0.0.1:81/": "127.0.0.1:81",
 		"bücher.example/č": "xn--bcher-kva.example/%C4%8D",
-		"word":             "", "3.11": "", "two words.com": "", "me@example.com": "", "site:example.com": "", "-example.com": "", `"example.com"`: "",
+		"word":             "", "3.11": "", "two words.com": "", "me@example.com": "", "site:example.com": "", "-example.com": "",
+		`"example.com"`: "example.com", "<https://example.com/a>": "example.com/a", "(example.com),": "example.com", "example.com/A_(b)": "example.com/A_(b)",
 	} {
 		if got := Parse(text).Address; got != want {
 			t.Errorf("%s has the address %q, want %q", text, got, want)
