@@ -129,6 +129,9 @@ func (e *engine) prepare(ctx context.Context, o *options) (fill func(context.Con
 	}
 	if !o.hasUserAgent {
 		o.userAgent = cmp.Or(lastCrawler, o.userAgent)
+		if lastCrawler == "" { // schema version 1 did not keep it
+			e.log.Warn("the index does not say which bot filled it, so site owners are told of the default; give -user-agent if it was another", "default", o.userAgent)
+		}
 	}
 	e.cfg.Crawler.OptOut, err = o.OptOut()
 	return func(context.Context) error { return nil }, err

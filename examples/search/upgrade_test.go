@@ -35,3 +35,21 @@ func TestAnUpgradeOutlivesKills(t *testing.T) {
 		t.Errorf("the last page of results is\n%s", body)
 	}
 }
+
+func TestAReleasedIndexDoesNotKnowItsBot(t *testing.T) {
+	t.Parallel()
+	const warning = "give -user-agent"
+	db := filepath.Join(t.TempDir(), "db")
+	releasedIndex(t, db, "SELECT 1")
+
+	p := start(t, emptyWeb(t).Network(), "-db", db)
+	if !strings.Contains(p.String(), warning) {
+		t.Error("the operator is not warned")
+	}
+	p.stop()
+
+	p = start(t, emptyWeb(t).Network(), "-db", db, "-user-agent", "MyBot/1.0 (+https://my.test/bot)")
+	if body := p.get("/api/site?domain=b.test").body; strings.Contains(p.String(), warning) || !strings.Contains(body, `"robots_token":"MyBot"`) {
+		t.Errorf("an owner is told %s", body)
+	}
+}
