@@ -16,7 +16,7 @@
 // # Limits
 //
 // Parse reads the first 2 MiB of a page, and keeps 200 headings and 5,000 links,
-// and 200 each of alternates, frames and feeds.
+// with 1 MiB of URLs between them, and 200 each of alternates, frames and feeds.
 // A title or heading is cut at 300 characters, a description at 500, and link
 // text at 200. A URL of more than 2,048 bytes is dropped.
 package extract

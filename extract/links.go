@@ -167,8 +167,9 @@ func resolveURLs(refs []string, resolve func(string) string) (urls []string) {
 // resolveEach returns a copy of links, with only those that are to the web.
 func resolveEach(links []Link, resolve func(string) string) []Link {
 	kept := make([]Link, 0, min(len(links), maxLinks))
+	urlBytes := 0 // a long base element would otherwise make a small page huge
 	for _, link := range links {
-		if len(kept) == maxLinks {
+		if len(kept) == maxLinks || urlBytes >= maxURLBytes {
 			break
 		}
 		if link.Place == inTrail {
@@ -176,7 +177,7 @@ func resolveEach(links []Link, resolve func(string) string) []Link {
 		}
 		link.URL = resolve(link.URL)
 		if link.URL != "" {
-			kept = append(kept, link)
+			kept, urlBytes = append(kept, link), urlBytes+len(link.URL)
 		}
 	}
 	return kept

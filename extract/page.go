@@ -14,6 +14,7 @@ import (
 const (
 	maxPageBytes   = 2 << 20
 	maxHeadings    = 200
+	maxURLBytes    = 1 << 20 // of all its links together
 	maxLinks       = 5000
 	maxRelated     = 200 // of a page's alternates, of its frames and of its feeds
 	maxTitle       = 300 // in characters, as are the rest; also for headings

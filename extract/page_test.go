@@ -214,3 +214,12 @@ func wantTidy(t *testing.T, p *Page) {
 		check(l.URL, 2048)
 	}
 }
+
+func TestURLsOfAPageAreBoundedTogether(t *testing.T) {
+	for base, want := range map[int]int{100: 5000, 2000: 520} {
+		page := parse(t, "<base href=https://a.test/"+strings.Repeat("x", base)+"/>"+strings.Repeat("<a href=a>A</a>", 5000), nil)
+		if len(page.Links) != want {
+			t.Errorf("a base of %d bytes: %d links, want %d", base, len(page.Links), want)
+		}
+	}
+}

@@ -66,7 +66,7 @@ func (r *Reply) Release() {
 }
 
 // largeReplies is the memory for all parsed replies that are larger than their
-// allowance. Resolving its links can make a page of 2 MiB five times as large.
+// allowance.
 const largeReplies = 32 << 20
 
 // A Reader parses the replies of all visits.
