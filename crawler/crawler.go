@@ -10,18 +10,22 @@ import (
 )
 
 const (
-	sharedMemory    = 64 << 20 // for the links, headings and rules of all visits, beyond their allowances
-	maxRobotsMemory = 32 << 20 // enough for five of the largest files
+	// What all visits may hold beyond their allowances. A visit can do without
+	// more links but not without its rules, so those have a pool of their own.
+	sharedForLinks = 64 << 20 // and for headings
+	sharedForRules = 32 << 20 // and for what the last visit left
+
+	linksPerRequest = 128 << 10 // the most that one visit keeps, in bytes
 )
 
 // A Crawler visits sites. It is safe for concurrent use. All its visits and runs
 // share the pauses, waits, ceilings and memory bound, so a process should have
 // only one. Between visits it holds no goroutine or connection.
 type Crawler struct {
-	cfg     Config
-	limiter *politeness.Limiter
-	client  *fetch.Client
-	memory  *quota.Pool
+	cfg                Config
+	limiter            *politeness.Limiter
+	client             *fetch.Client
+	linkPool, rulePool *quota.Pool
 }
 
 // New returns a Crawler, or a [*ConfigError].
@@ -43,7 +47,7 @@ func New(cfg Config) (*Crawler, error) {
 		return nil, err
 	}
 
-	c := &Crawler{cfg: cfg, limiter: limiter, memory: quota.NewPool(sharedMemory)}
+	c := &Crawler{cfg: cfg, limiter: limiter, linkPool: quota.NewPool(sharedForLinks), rulePool: quota.NewPool(sharedForRules)}
 	opts := fetch.Options{
 		Conn: connections, Limiter: limiter, OptOut: cfg.OptOut, Log: cfg.Logger, Token: token,
 		Delay: cfg.Limits.Delay, RequestTimeout: cfg.RequestTimeout, SiteTimeout: cfg.SiteTimeout,

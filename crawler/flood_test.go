@@ -33,7 +33,7 @@ func TestSitesThatDripLargeBodiesShareABound(t *testing.T) {
 				w.want(r.Site, fmt.Sprint(r.Outcome, r.Replace), "unavailablefalse")
 			}
 		}
-		if most.Load() > bound+greedySites*128<<10 || most.Load() < bound/2 {
+		if most.Load() > bound+greedySites*64<<10 || most.Load() < bound/2 {
 			w.Errorf("%d MiB were held at once", most.Load()>>20)
 		}
 	})

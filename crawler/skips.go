@@ -11,7 +11,7 @@ import (
 const (
 	maxSkips     = 100
 	fairShare    = 10       // places in a result for each reason, before any reason gets more
-	maxSkipBytes = 16 << 10 // of one reason's URLs
+	maxSkipBytes = 12 << 10 // of one reason's URLs
 )
 
 // reasons is what callers are told of each fate. A fate that is not here is no skip.

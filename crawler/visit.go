@@ -39,14 +39,14 @@ type visit struct {
 // open starts a visit. The caller runs it, and then finishes it.
 func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledger) *visit {
 	v := &visit{crawler: c, seed: seed, started: time.Now(), redirects: redirect.NewRules()}
-	account := func(limit int) *quota.Account {
-		v.accounts = append(v.accounts, c.memory.Open(limit))
+	account := func(pool *quota.Pool, limit int) *quota.Account {
+		v.accounts = append(v.accounts, pool.Open(limit))
 		return v.accounts[len(v.accounts)-1]
 	}
-	forLinks := min(max(c.cfg.Budget, 20), 4000) * quota.Allowance
-	v.harvest = harvest.New(account(forLinks), account(2*forLinks))
+	forLinks := min(max(c.cfg.Budget, 20), 4000) * linksPerRequest
+	v.harvest = harvest.New(account(c.linkPool, forLinks), account(c.linkPool, 2*forLinks))
 	v.plan = revisit.NewPlan(revisit.Options{
-		Site: seed.site, Memory: string(seed.Memory), IsLast: c.cfg.NoMemory, Account: account(revisit.MaxUnpacked),
+		Site: seed.site, Memory: string(seed.Memory), IsLast: c.cfg.NoMemory, Account: account(c.rulePool, revisit.MaxUnpacked),
 		Settings: fmt.Sprint(seed.url, c.cfg.Budget, c.cfg.Languages),
 	})
 	for from, to := range v.plan.RecallAliases() {
@@ -54,7 +54,7 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 	}
 	v.seed.Memory = "" // a result carries only the new one
 	v.queue = &queue{plan: v.plan, frontier: frontier.New(frontier.Options{
-		Site: seed.site, Languages: c.cfg.Languages, Rank: c.rankHook(seed.site), Memory: account(forLinks),
+		Site: seed.site, Languages: c.cfg.Languages, Rank: c.rankHook(seed.site), Memory: account(c.linkPool, forLinks),
 		Skip: func(u weburl.URL, why fate.Fate) {
 			if why == fate.SkippedByCaller {
 				v.plan.Skip(u)
@@ -63,7 +63,7 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 		},
 	})}
 	v.fetcher = c.client.Open(fetch.Visit{
-		Site: seed.site, Ledger: ledger, Spent: seed.Spent, Memory: account(maxRobotsMemory),
+		Site: seed.site, Ledger: ledger, Spent: seed.Spent, Memory: account(c.rulePool, sharedForRules),
 		OnSitemap: v.queue.frontier.AddSitemap, OnSignIn: v.redirects.NoteSignIn,
 	})
 	return v

@@ -32,7 +32,7 @@ const (
 func (k Kind) BodyLimit(r *conn.Reply) int {
 	switch contentType := r.Header.Get("Content-Type"); {
 	case r.Status >= http.StatusMultipleChoices:
-		return quota.Allowance // enough to know a challenge, and to keep the connection
+		return 128 << 10 // enough to know a challenge, and to keep the connection
 	case k == ForPage && contentType != "" && !isHTMLType(contentType):
 		return 0
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // Allowance is how many bytes one use may hold without the pool.
-const Allowance = 128 << 10
+const Allowance = 64 << 10
 
 // A Pool is bytes that visits borrow. It is safe for concurrent use.
 type Pool struct {
