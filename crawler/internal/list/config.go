@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -58,11 +59,14 @@ var errNegative = errors.New("must be zero or more")
 
 func invalid(field string, err error) error { return &crawler.ConfigError{Field: field, Err: err} }
 
+// suffixPattern is stricter than a URL's host, in which "sk cz" is one label that no site would ever match.
+var suffixPattern = regexp.MustCompile(`^([\pL\pM\pN-]+\.?)+$`)
+
 // parseSuffix reads "sk", ".SK" and "*.sk" alike.
 func parseSuffix(typed string) (string, error) {
 	text := strings.TrimLeft(strings.TrimSpace(typed), "*.")
 	u, _, err := weburl.Typed("site." + text)
-	if err != nil || text == "" || strings.ContainsAny(text, "/:?#,") {
+	if err != nil || !suffixPattern.MatchString(text) {
 		return "", fmt.Errorf(`has %.100q, which is neither a domain suffix such as "sk" nor "all"`, typed)
 	}
 	return strings.TrimPrefix(u.Host(), "site."), nil
