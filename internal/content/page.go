@@ -63,9 +63,10 @@ func (p *Page) splitLinks(site string) {
 	all := p.Links
 	p.Links, p.Outbound = all[:0], make([]extract.Link, 0, outbounds)
 	for i, kind := range kinds {
-		if kind == own {
+		switch kind {
+		case own:
 			p.Links = append(p.Links, all[i])
-		} else if kind == outbound {
+		case outbound:
 			p.Outbound = append(p.Outbound, all[i])
 		}
 	}
