@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// A candidate waits while a site with this many times its trust is having
-	// its first visit, as that site may well bring better ones. Otherwise idle
+	// A candidate waits while a site with this many times its trust has yet to
+	// finish its first visit, as that site may well bring better ones. Otherwise idle
 	// workers would take every candidate there is, the worst too.
 	trustGap = 20
 
@@ -27,7 +27,7 @@ func (w *Worker) discover(ctx context.Context, n int) error {
 	err := w.db.Read(ctx, `
 		SELECT site FROM lohibot.trust
 		WHERE candidate AND (SELECT sites FROM lohibot.totals) < @max_sites AND received >= (
-			SELECT coalesce(max(`+trustOfSite+`), 0) / @gap FROM lohibot.sites AS s
+			SELECT greatest(coalesce(max(`+trustOfSite+`), 0), (SELECT max(received) FROM lohibot.trust WHERE candidate)) / @gap FROM lohibot.sites AS s
 			WHERE outcome IS NULL AND seed IS NOT NULL AND due_at <= now() AND not_before <= now())
 		ORDER BY received DESC LIMIT @n`,
 		Args{"max_sites": int64(w.cfg.MaxSites), "gap": float64(trustGap), "n": n}, appendTo(&best))

@@ -186,3 +186,17 @@ func TestCandidatesAreBounded(t *testing.T) {
 		r.want("who got the last place", fmt.Sprint(r.hostsAsked()[24:], r.status().Candidates >= 9_999), "[chosen.test] true")
 	})
 }
+
+// With one seed, the best candidate and the worst turn up at the same moment.
+func TestPoorCandidatesWaitForTheBestOnesFirstVisit(t *testing.T) {
+	onBothLists(t, func(r *rig) {
+		r.web.Handle("seed.test/", linksTo(append(numbered("blog%d.github.io", 50), "good.test")...))
+		r.web.Handle("good.test/", linksTo("better.test"))
+		r.web.Handle("*/", crawlertest.Page())
+		r.add("seed.test")
+		r.cfg.Discover, r.cfg.MaxSites = []string{"all"}, 3
+		r.work()
+		r.delivered(3)
+		r.want("asked", strings.Join(r.hostsAsked(), " "), "seed.test good.test better.test")
+	})
+}
