@@ -51,8 +51,16 @@ func (c *chaos) start(i int) {
 	c.workers[i] = c.startWorker(fmt.Sprintf("-source-ip %s -name w%d -delay %v -lease %v -concurrency 5 %s", sources[i%2], i, chaosDelay, chaosLease, c.flags))
 }
 
+// kill picks the worker whose visit has only just begun, so that one is cut short.
 func (c *chaos) kill() {
-	i := c.rnd.IntN(len(c.workers))
+	i := -1
+	for tries := 0; i < 0 && tries < 200; tries++ {
+		time.Sleep(10 * time.Millisecond)
+		i = pgtest.Query[int](c, c.url, `SELECT coalesce((
+			SELECT substr(worker, 2)::int FROM lohibot.visits AS v JOIN lohibot.sites USING (site, epoch)
+			WHERE v.outcome = '' AND via = '' AND requests < 3 AND lease_until > now() ORDER BY started_at DESC LIMIT 1), -1)`)
+	}
+	i = max(i, 0) // if all sites are done, any worker will do
 	c.workers[i].kill()
 	c.start(i)
 }
