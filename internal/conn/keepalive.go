@@ -46,7 +46,8 @@ func (k keepAlive) outlasts(idle time.Duration) bool {
 	if k.known {
 		return idle < k.maxIdle
 	}
-	return idle < usualKeepAlive-safetyMargin
+	// Well past the usual timeout, a server that has not hung up evidently has a longer one.
+	return (idle - usualKeepAlive).Abs() > safetyMargin/2
 }
 
 // outlastsPause is stricter than outlasts. Pauses and timeouts are both round

@@ -159,3 +159,12 @@ func TestConnectionIsNotUsedWhenItIsAboutToBeClosed(t *testing.T) {
 		})
 	}
 }
+
+// A busy process comes late to its connections, and must not then redo every handshake.
+func TestUnplannedIdleTime(t *testing.T) {
+	for idle, want := range map[time.Duration]bool{3 * time.Second: true, 4900 * time.Millisecond: false, 5100 * time.Millisecond: false, 8 * time.Second: true} {
+		if got := new(keepAlive).outlasts(idle); got != want {
+			t.Errorf("after %v: reused is %t", idle, got)
+		}
+	}
+}
