@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	quickLimit = 50 * time.Millisecond // an ordinary search needs less than half
-	slowLimit  = 2 * time.Second
-	wholeLimit = 8 * time.Second // with the waiting
+	quickLimit  = 50 * time.Millisecond  // an ordinary search needs less than half
+	secondLimit = 300 * time.Millisecond // for an ordinary search on a busy machine
+	slowLimit   = 2 * time.Second
+	wholeLimit  = 8 * time.Second // with the waiting
 )
 
 var (
@@ -24,24 +25,25 @@ var (
 // A gate shares the processor between the visitors and the crawl.
 //
 // A job first runs in the quick lane, on half the cores at most. One that
-// overruns quickLimit starts again in the slow lane, where it holds up only
-// others of its kind. That lane runs one job at a time, and then rests for as
-// long as the job took. An address has one job in the queue of each lane.
+// overruns quickLimit gets a second try in a lane of its own, and only then
+// goes to the slow lane, where it holds up only others of its kind. Those two
+// lanes run one job at a time, and then rest for as long as the job took.
+// An address has one job in the queue of each lane.
 type gate struct {
 	lanes
 	addresses [256]lanes // by hash, so that their number is bounded
 	seed      maphash.Seed
 }
 
-type lanes struct{ quick, slow lane }
+type lanes struct{ quick, second, slow lane }
 
 // A lane admits as many jobs as its capacity, in the order of their coming.
 type lane chan struct{}
 
 func newGate() *gate {
-	g := &gate{lanes: lanes{make(lane, max(1, runtime.GOMAXPROCS(0)/2)), make(lane, 1)}, seed: maphash.MakeSeed()}
+	g := &gate{lanes: lanes{make(lane, max(1, runtime.GOMAXPROCS(0)/2)), make(lane, 1), make(lane, 1)}, seed: maphash.MakeSeed()}
 	for i := range g.addresses {
-		g.addresses[i] = lanes{make(lane, 1), make(lane, 1)}
+		g.addresses[i] = lanes{make(lane, 1), make(lane, 1), make(lane, 1)}
 	}
 	return g
 }
@@ -62,7 +64,7 @@ func enter(ctx context.Context, own, shared lane) (leave func(), ok bool) {
 	}
 }
 
-// run runs job, perhaps twice, with a context that ends when its time is up or its client has gone.
+// run runs job, perhaps more than once, with a context that ends when its time is up or its client has gone.
 // A job that looks slow goes straight to the slow lane.
 func (g *gate) run(r *http.Request, looksSlow bool, job func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(r.Context(), wholeLimit)
@@ -70,17 +72,24 @@ func (g *gate) run(r *http.Request, looksSlow bool, job func(context.Context) er
 	own := g.lanesOf(r.RemoteAddr)
 	if !looksSlow {
 		err := g.runQuick(ctx, own, job)
+		if errors.Is(err, errTooSlow) {
+			err = runAndRest(ctx, own.second, g.second, secondLimit, job)
+		}
 		if !errors.Is(err, errTooSlow) {
 			return err
 		}
 	}
-	leave, ok := enter(ctx, own.slow, g.slow)
+	return runAndRest(ctx, own.slow, g.slow, slowLimit, job)
+}
+
+func runAndRest(ctx context.Context, own, shared lane, limit time.Duration, job func(context.Context) error) error {
+	leave, ok := enter(ctx, own, shared)
 	if !ok {
 		return errBusy
 	}
 	start := time.Now()
 	defer func() { time.AfterFunc(time.Since(start), leave) }()
-	return within(ctx, slowLimit, job)
+	return within(ctx, limit, job)
 }
 
 func (g *gate) runQuick(ctx context.Context, own lanes, job func(context.Context) error) error {

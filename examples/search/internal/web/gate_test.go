@@ -127,3 +127,23 @@ func TestAJobStopsWhenItsClientHasGone(t *testing.T) {
 		})
 	}
 }
+
+func TestOrdinaryJobThatRunsLateDoesNotQueueBehindSlowOnes(t *testing.T) {
+	const address = "192.0.2.1:1"
+	inLoad(t, func(t *testing.T, l *load) {
+		var flood sync.WaitGroup
+		defer flood.Wait()
+		for range 10 {
+			flood.Go(func() {
+				_ = l.run((&http.Request{RemoteAddr: address}).WithContext(t.Context()), true, func(ctx context.Context) error {
+					<-ctx.Done()
+					return ctx.Err()
+				})
+			})
+		}
+		synctest.Wait()
+		if took, err := l.ask(t.Context(), address, 2*quickLimit); err != nil || took != 3*quickLimit {
+			t.Errorf("it gave %v after %v", err, took)
+		}
+	})
+}
