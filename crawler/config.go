@@ -62,7 +62,8 @@ type Config struct {
 	RequestTimeout time.Duration
 
 	// SiteTimeout bounds one visit, not counting its waits for a turn at a
-	// shared address, for memory or for the network to come back. The default is 10 minutes.
+	// shared address, for memory or for the network to come back. No request
+	// is begun in its last second. The default is 10 minutes.
 	SiteTimeout time.Duration
 
 	// Concurrency is how many sites Run visits at once. The default is 100.

@@ -146,9 +146,9 @@ func TestP3Pause(t *testing.T) {
 func TestP3WaitingForAnAddressCountsAgainstNoTimeout(t *testing.T) {
 	inWorld(t, routes{"*/*": slow(time.Second, page("/a")), "*/robots.txt": slow(time.Second, rules(""))}, func(w *world) {
 		w.SetHost("*", crawlertest.Host{Addrs: []netip.Addr{netip.MustParseAddr("127.0.0.9")}})
-		w.cfg.RequestTimeout, w.cfg.SiteTimeout = 2*time.Second, 6*time.Second
+		w.cfg.RequestTimeout, w.cfg.SiteTimeout = 2*time.Second, 8*time.Second
 		for _, r := range w.run(numbered("s%d.test", 40)...) {
-			if len(r.Records) != 2 {
+			if r.Outcome != crawler.Completed || len(r.Records) != 2 {
 				w.Errorf("%s: %s", r.Site, summary(r))
 			}
 		}
@@ -158,6 +158,28 @@ func TestP3WaitingForAnAddressCountsAgainstNoTimeout(t *testing.T) {
 				w.Fatalf("five requests at once at %s", requests[i].URL)
 			}
 		}
+	})
+}
+
+func TestP3NoRequestIsSentOnlyToBeDropped(t *testing.T) {
+	answersLate := routes{"/": page("/a"), "/a": slow(100*time.Millisecond, page())}
+	slowGuard := func(_ context.Context, r crawler.Request) error {
+		if strings.HasSuffix(r.URL, "/a") {
+			time.Sleep(time.Minute)
+		}
+		return nil
+	}
+	tell(t, []story{
+		{
+			name: "the site timeout ends just after the pause", routes: answersLate,
+			setUp: func(w *world) { w.cfg.SiteTimeout = 2050 * time.Millisecond },
+			asked: "/R /", result: "timed-out / until:2s",
+		},
+		{
+			name: "the site timeout passes while the guard decides", routes: answersLate,
+			setUp: func(w *world) { w.cfg.SiteTimeout, w.cfg.Guard = 10*time.Second, slowGuard },
+			asked: "/R / 1m1s /a", result: "timed-out / /a",
+		},
 	})
 }
 

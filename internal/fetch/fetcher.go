@@ -56,7 +56,7 @@ func (c *Client) Open(v Visit) *Fetcher {
 	f := &Fetcher{
 		client: c, visit: v, session: c.opts.Conn.NewSession(),
 		optOuts:   optOuts{list: c.opts.OptOut, site: v.Site},
-		pace:      pace{limiter: c.opts.Limiter, site: v.Site, delay: c.opts.Delay, deadline: time.Now().Add(c.opts.SiteTimeout)},
+		pace:      newPace(&c.opts, v.Site),
 		addresses: map[string][]netip.Addr{}, approved: map[string]bool{}, leftAlone: new(atomic.Bool),
 	}
 	f.robots = robotsFiles{gate: robots.Gate{Token: c.opts.Token, Fetch: f.fetchForGate}, origins: map[string]robotsFile{}}

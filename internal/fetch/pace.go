@@ -22,6 +22,10 @@ type pace struct {
 	site    string
 	delay   time.Duration // the usual pause
 
+	// A request gets between these two times for its answer. One that is sent
+	// and dropped at once would still load the server after its turn has ended.
+	minTimeout, maxTimeout time.Duration
+
 	deadline   time.Time // of the site timeout
 	crawlDelay time.Duration
 	hasAsked   bool
@@ -30,13 +34,21 @@ type pace struct {
 	cpu        time.Duration // used since throttleCPU last slept
 }
 
+func newPace(opts *Options, site string) pace {
+	return pace{
+		limiter: opts.Limiter, site: site, delay: opts.Delay,
+		minTimeout: min(time.Second, opts.RequestTimeout/2, opts.SiteTimeout/10), maxTimeout: opts.RequestTimeout,
+		deadline: time.Now().Add(opts.SiteTimeout),
+	}
+}
+
 // waitTurn waits until site, which may be another than the visited one, may be asked at addr.
 func (p *pace) waitTurn(ctx context.Context, site string, addr netip.Addr) (*politeness.Turn, error) {
 	if p.deferral != nil {
 		return nil, p.deferral
 	}
 	start := time.Now()
-	patience := p.deadline.Sub(start)
+	patience := p.deadline.Sub(start) - p.minTimeout
 	if patience <= 0 {
 		return nil, &fate.Error{Fate: fate.TimedOut}
 	}
@@ -69,6 +81,11 @@ func (p *pace) waitTurn(ctx context.Context, site string, addr netip.Addr) (*pol
 func (p *pace) extendDeadline(d time.Duration) { p.deadline = p.deadline.Add(max(d, 0)) }
 
 func (p *pace) timeLeft() time.Duration { return time.Until(p.deadline) }
+
+// timeout returns how long a request may still take, if it has taken used so far.
+func (p *pace) timeout(used time.Duration) time.Duration {
+	return max(min(p.maxTimeout-used, p.timeLeft()), p.minTimeout)
+}
 
 func (p *pace) raiseCrawlDelay(d time.Duration) {
 	p.crawlDelay = max(p.crawlDelay, d)

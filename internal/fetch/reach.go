@@ -97,7 +97,7 @@ func (f *Fetcher) resolve(ctx context.Context, a *attempt) ([]netip.Addr, error)
 		return addrs, nil
 	}
 	began := c.dns.Begin()
-	addrs, err := c.opts.Conn.Resolve(ctx, host, f.timeout())
+	addrs, err := c.opts.Conn.Resolve(ctx, host, f.pace.timeout(0))
 	f.addresses[host] = addrs
 	switch stage := conn.StageOf(err); {
 	case stage == conn.Shortage, ctx.Err() != nil:
@@ -119,7 +119,7 @@ func (f *Fetcher) connect(ctx context.Context, u weburl.URL, addr netip.Addr) er
 	}
 	c, to := f.client, addrPort(addr, u)
 	began := c.routes.Begin()
-	err := f.session.Connect(ctx, u, to, f.timeout())
+	err := f.session.Connect(ctx, u, to, f.pace.timeout(0))
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -53,7 +53,7 @@ func (f *Fetcher) send(ctx context.Context, a *attempt, addr netip.Addr) (*conte
 		f.spent++
 	}
 	began, start := f.client.routes.Begin(), time.Now()
-	raw, err := f.session.Send(ctx, a.URL, req, f.timeout()-connecting, a.Kind.BodyLimit)
+	raw, err := f.session.Send(ctx, a.URL, req, f.pace.timeout(connecting), a.Kind.BodyLimit)
 	defer raw.Release()
 	f.endTurn(ctx, turn, a, raw, connecting+time.Since(start), err)
 	if raw != nil {
@@ -191,10 +191,6 @@ func (f *Fetcher) explain(ctx context.Context, err error) error {
 		return &fate.Error{Fate: fate.NotConnected, Err: err}
 	}
 	return &fate.Error{Fate: fate.Failed, Err: err}
-}
-
-func (f *Fetcher) timeout() time.Duration {
-	return min(f.client.opts.RequestTimeout, f.pace.timeLeft())
 }
 
 func addrPort(addr netip.Addr, u weburl.URL) netip.AddrPort {
