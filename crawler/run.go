@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/coverage"
 	"github.com/lohisoft/lohibot/internal/fate"
 	"github.com/lohisoft/lohibot/internal/fetch"
+	"github.com/lohisoft/lohibot/internal/panics"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
@@ -117,7 +117,7 @@ func (r *run) admit(ctx context.Context, seed Seed) *visit {
 	admitted := true
 	var panicked error
 	if r.cfg.Admit != nil {
-		panicked = recovering(func() { admitted = r.cfg.Admit(ctx, parsed.site) })
+		panicked = panics.Catch(func() { admitted = r.cfg.Admit(ctx, parsed.site) })
 	}
 	if !admitted {
 		r.drop(ctx, seed.URL, parsed.site, ReasonNotAdmitted, nil)
@@ -147,7 +147,7 @@ func (r *run) claimedBy(seed parsedSeed) string {
 }
 
 func (r *run) drop(ctx context.Context, seed, site string, why Reason, err error) {
-	panicked := recovering(func() { r.emit(ctx, Event{Kind: SeedDropped, Site: site, URL: seed, Reason: why, Err: err}) })
+	panicked := panics.Catch(func() { r.emit(ctx, Event{Kind: SeedDropped, Site: site, URL: seed, Reason: why, Err: err}) })
 	if panicked != nil {
 		r.cfg.Logger.ErrorContext(ctx, "observing a dropped seed", "seed", seed, "err", panicked)
 	}
@@ -180,7 +180,7 @@ func (r *run) deliver(ctx context.Context, v *visit) (movedTo string, _ error) {
 	}
 	var result *Result
 	var err error
-	panicked := recovering(func() { result, err = v.finish(ctx) }) // the Logger is the caller's too
+	panicked := panics.Catch(func() { result, err = v.finish(ctx) }) // the Logger is the caller's too
 	if err := cmp.Or(panicked, err); err != nil {
 		return "", err
 	}
@@ -188,20 +188,9 @@ func (r *run) deliver(ctx context.Context, v *visit) (movedTo string, _ error) {
 
 	live, cancel := pause.Outlive(ctx, putGrace)
 	defer cancel()
-	panicked = recovering(func() { err = r.sink.Put(live, result) })
+	panicked = panics.Catch(func() { err = r.sink.Put(live, result) })
 	if err := cmp.Or(panicked, err); err != nil {
 		r.sinkErr = fmt.Errorf("crawler: storing %s: %w", v.seed.site, err)
 	}
 	return movedTo, r.sinkErr
-}
-
-// recovering calls f, and returns its panic, if any, as an error with the stack.
-func recovering(f func()) (panicked error) {
-	defer func() {
-		if p := recover(); p != nil {
-			panicked = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-	}()
-	f()
-	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/fetch"
 	"github.com/lohisoft/lohibot/internal/frontier"
 	"github.com/lohisoft/lohibot/internal/harvest"
+	"github.com/lohisoft/lohibot/internal/panics"
 	"github.com/lohisoft/lohibot/internal/quota"
 	"github.com/lohisoft/lohibot/internal/redirect"
 	"github.com/lohisoft/lohibot/internal/revisit"
@@ -77,7 +78,7 @@ func (v *visit) run(ctx context.Context) (stopped error) {
 			v.coverage.Note(coverage.Step{Fate: fate.Canceled, Err: cmp.Or(context.Cause(ctx), err)})
 		}
 	}
-	panicked := recovering(func() {
+	panicked := panics.Catch(func() {
 		noteStop(v.crawl(ctx))
 		noteStop(v.checkUnseen(ctx))
 		for u, why := range v.queue.left() {
