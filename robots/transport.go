@@ -52,6 +52,9 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return t.next.RoundTrip(req)
 }
 
+// CloseIdleConnections passes on the call that [http.Client] makes.
+func (t *transport) CloseIdleConnections() { (&http.Client{Transport: t.next}).CloseIdleConnections() }
+
 func (t *transport) check(req *http.Request) (crawlDelay time.Duration, _ error) {
 	fetch := t.gate.Fetch
 	if fetch == nil {

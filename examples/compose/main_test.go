@@ -2,12 +2,16 @@ package main
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/lohisoft/lohibot/politeness"
+	"github.com/lohisoft/lohibot/robots"
 )
 
 func TestDemo(t *testing.T) {
@@ -36,5 +40,32 @@ func TestCrawlDelayReachesTheLimiter(t *testing.T) {
 	var out strings.Builder
 	if err := run([]string{site.URL}, time.Millisecond, &out); err != nil || !strings.Contains(out.String(), "may not be asked before") {
 		t.Errorf("printed %q, %v", &out, err)
+	}
+}
+
+func TestClientCanCloseIdleConnectionsThroughBothParts(t *testing.T) {
+	site := httptest.NewUnstartedServer(http.NotFoundHandler())
+	closed := make(chan struct{}, 2)
+	site.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateClosed {
+			closed <- struct{}{}
+		}
+	}
+	site.Start()
+	defer site.Close()
+	limiter, err := politeness.NewLimiter(politeness.Limits{Delay: time.Millisecond})
+	if err != nil {
+		t.Fatal(err)
+	}
+	gate := &robots.Gate{Token: token}
+	client := &http.Client{Transport: gate.Transport(limiter.Transport(new(http.Transport)))}
+	if _, err := fetch(client, site.URL); err == nil || err.Error() != "status 404" {
+		t.Fatal(err)
+	}
+	client.CloseIdleConnections()
+	select {
+	case <-closed:
+	case <-time.After(time.Minute):
+		t.Error("the connection is still open")
 	}
 }
