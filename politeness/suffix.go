@@ -12,9 +12,10 @@ import (
 // isRegistrySuffix reports whether a registry hands out the names under domain,
 // as under sk and co.uk. Nobody can opt out for all of those.
 func isRegistrySuffix(domain string) bool {
-	// The list has no entry for some countries, such as np, but only for what is under them.
-	if _, isListed := publicsuffix.PublicSuffix("a." + domain); isListed && !strings.Contains(domain, ".") {
-		return true
+	if !strings.Contains(domain, ".") {
+		// The list has no entry for some countries, such as np, but only for what is under them.
+		_, isListed := publicsuffix.PublicSuffix("a." + domain)
+		return isListed
 	}
 	suffix, isICANN := publicsuffix.PublicSuffix(domain)
 	return isICANN && suffix == domain
