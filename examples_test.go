@@ -29,15 +29,7 @@ func TestExamplesBuildInAnotherModule(t *testing.T) {
 	offline := []string{"GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false"}
 	goCommand(t, mine, offline, "mod", "edit", "-module", "example.test/mine", "-require", library+"@v0.0.0", "-replace", library+"="+here)
 	goCommand(t, mine, offline, "build", "./...")
-
-	// The fleet's tests start PostgreSQL as the library's do, with its internal/pgtest.
-	vet := []string{"vet"}
-	for name := range strings.FieldsSeq(goCommand(t, mine, offline, "list", "./...")) {
-		if name != "example.test/mine/fleet" {
-			vet = append(vet, name)
-		}
-	}
-	goCommand(t, mine, offline, vet...)
+	goCommand(t, mine, offline, "vet", "./...")
 }
 
 func copyExamples(t *testing.T, to, importPath string) {
@@ -72,14 +64,11 @@ func copyFile(t *testing.T, from, to, importPath string) {
 	}
 }
 
-func goCommand(t *testing.T, folder string, env []string, args ...string) (stdout string) {
+func goCommand(t *testing.T, folder string, env []string, args ...string) {
 	t.Helper()
-	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), "go", args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = folder, append(os.Environ(), env...), &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("go %s: %v\n%s", args[0], err, &stderr)
+	cmd.Dir, cmd.Env = folder, append(os.Environ(), env...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("go %s: %v\n%s", args[0], err, out)
 	}
-	return string(out)
 }

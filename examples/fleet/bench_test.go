@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lohisoft/lohibot/internal/pgtest"
+	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
 // The benchmarks run once each, on a server that syncs its log as in production:

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
-	"github.com/lohisoft/lohibot/internal/pgtest"
+	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
 var long = flag.Bool("long", false, "run the chaos test on 500 sites")

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lohisoft/lohibot/internal/pgtest"
+	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
 // A livingWeb is endless: site n links to sites 2n+1 and 2n+2. Each site has

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
-	"github.com/lohisoft/lohibot/internal/pgtest"
+	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
 // TestMain turns the test binary into the command, on a fake web, for the tests that need processes.

@@ -18,7 +18,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/fleet"
 	"github.com/lohisoft/lohibot/crawler/solo"
-	"github.com/lohisoft/lohibot/internal/pgtest"
+	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
 type verbs interface {

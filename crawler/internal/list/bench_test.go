@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/internal/pgtest"
+	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
 // BenchmarkStoredSite discovers and visits sites of one page with 20 links, half

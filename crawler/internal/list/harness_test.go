@@ -16,7 +16,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/crawler/solo"
-	"github.com/lohisoft/lohibot/internal/pgtest"
+	"github.com/lohisoft/lohibot/examples/pgtest"
 	"github.com/lohisoft/lohibot/politeness"
 	"github.com/lohisoft/lohibot/verify"
 )

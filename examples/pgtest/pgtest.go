@@ -1,6 +1,7 @@
 //go:build unix
 
-// Package pgtest gives tests a real PostgreSQL.
+// Package pgtest gives tests a real PostgreSQL. The tests of examples/fleet and
+// of the library both use it, so it can be internal to neither.
 package pgtest
 
 import (
