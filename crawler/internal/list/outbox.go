@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/internal/panics"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
@@ -45,14 +46,13 @@ func (w *Worker) deliver(ctx context.Context, id int64, r *crawler.Result) error
 	return w.db.Write(ctx, `DELETE FROM lohibot.outbox WHERE id = @id`, Args{"id": id}, nil)
 }
 
-func (w *Worker) put(ctx context.Context, r *crawler.Result) (err error) {
+func (w *Worker) put(ctx context.Context, r *crawler.Result) error {
 	select {
 	case w.sinkTurn <- struct{}{}:
 		defer func() { <-w.sinkTurn }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	defer catchPanic(&err)
 	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease) // a Put that hangs would block every purge
 	defer cancel()
 	exclusions, err := w.dropOptedOut(ctx, r)
@@ -70,7 +70,8 @@ func (w *Worker) put(ctx context.Context, r *crawler.Result) (err error) {
 		return err
 	}
 	r.Memory = "" // as in a result that comes from the outbox
-	return w.sink.Put(ctx, r)
+	panicked := panics.Catch(func() { err = w.sink.Put(ctx, r) })
+	return errors.Join(err, panicked)
 }
 
 // deliverDue delivers the purges first, and then the results that a sink

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/internal/panics"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
@@ -26,11 +27,12 @@ type visit struct {
 
 // Visit visits a site if it is due and nobody else has it, and logs any error.
 func (w *Worker) Visit(ctx context.Context, site string) {
-	w.report(ctx, "visiting "+site, w.visit(ctx, site))
+	var err error
+	panicked := panics.Catch(func() { err = w.visit(ctx, site) }) // of Admit; the crawler catches those of the other hooks
+	w.report(ctx, "visiting "+site, errors.Join(err, panicked))
 }
 
-func (w *Worker) visit(ctx context.Context, site string) (err error) {
-	defer catchPanic(&err) // of Admit; the crawler catches those of the other hooks
+func (w *Worker) visit(ctx context.Context, site string) error {
 	asked := time.Now()
 	own, err := w.begin(ctx, site)
 	if own == nil || err != nil {

@@ -3,7 +3,6 @@ package list
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -155,12 +154,5 @@ func retry(ctx context.Context, try func() error) error {
 		if err := try(); err == nil || pause.For(ctx, tick) != nil {
 			return err
 		}
-	}
-}
-
-// catchPanic, when deferred, turns a panic into the function's error.
-func catchPanic(err *error) {
-	if p := recover(); p != nil {
-		*err = fmt.Errorf("panic: %v", p)
 	}
 }
