@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"strings"
 	"sync/atomic"
@@ -11,31 +10,12 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/lohisoft/lohibot/crawler/internal/list"
-	"github.com/lohisoft/lohibot/internal/pgschema"
-)
-
-var (
-	//go:embed schema1.sql
-	version1 string
-	//go:embed schema2.sql
-	version2 string
-
-	schema = pgschema.Schema{Name: "lohibot", Scripts: []string{version1, version2}}
 )
 
 // A database is a [list.DB] in PostgreSQL.
 type database struct {
 	pool    *pgxpool.Pool
 	checked atomic.Bool // the schema has the right version
-}
-
-func (d *database) checkSchema(ctx context.Context) error {
-	if d.checked.Load() {
-		return nil
-	}
-	err := schema.Check(ctx, d.pool)
-	d.checked.Store(err == nil)
-	return err
 }
 
 // Write sends the whole script at once. The server runs it to its commit without

@@ -3,13 +3,10 @@ package fleet
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/lohisoft/lohibot/crawler/internal/list"
 )
@@ -55,15 +52,7 @@ func (f *Fleet) Close() { f.db.pool.Close() }
 // Migrate creates or upgrades the PostgreSQL schema "lohibot", which holds all
 // of the fleet's tables and River's. It is safe to run again, and from several
 // machines at once. The other methods refuse a schema of another version.
-func (f *Fleet) Migrate(ctx context.Context) error {
-	return wrap(schema.Migrate(ctx, f.db.pool, func() error {
-		river, err := rivermigrate.New(riverpgxv5.New(f.db.pool), &rivermigrate.Config{Schema: schema.Name, Logger: slog.New(slog.DiscardHandler)})
-		if err == nil {
-			_, err = river.Migrate(ctx, rivermigrate.DirectionUp, nil)
-		}
-		return err
-	}))
-}
+func (f *Fleet) Migrate(ctx context.Context) error { return wrap(f.db.migrate(ctx)) }
 
 func wrap(err error) error {
 	if err == nil {

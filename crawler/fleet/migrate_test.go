@@ -79,7 +79,7 @@ func TestRoleThatOwnsTheSchemaButMayCreateNoneMigrates(t *testing.T) {
 func TestStoredRowsOfVersion1(t *testing.T) {
 	t.Parallel()
 	url := pgtest.Database(t)
-	pgtest.Exec(t, url, `CREATE SCHEMA lohibot; CREATE TABLE lohibot.versions (version int PRIMARY KEY, applied_at timestamptz);`+schema.Scripts[0]+`;
+	pgtest.Exec(t, url, `CREATE SCHEMA lohibot; CREATE TABLE lohibot.versions (version int PRIMARY KEY, applied_at timestamptz);`+version1+`;
 		INSERT INTO lohibot.versions VALUES (1);
 		INSERT INTO lohibot.sites (site, seed, epoch, due_at, wake_at, outcome) VALUES ('a.test', 'a.test', 1, '2999-01-01', '2999-01-01', 'deferred');
 		INSERT INTO lohibot.visits VALUES ('a.test', 1, 'crawler1', '', '2020-01-01', 2, 1, 'deferred', 'busy');

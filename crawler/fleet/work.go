@@ -70,7 +70,7 @@ func newQueue(db *database, worker *list.Worker) (*queue, error) {
 	}))
 	var err error
 	q.river, err = river.NewClient(riverpgxv5.New(db.pool), &river.Config{
-		Schema:      schema.Name,
+		Schema:      schemaName,
 		Queues:      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: cfg.Crawler.Concurrency}},
 		Workers:     workers,
 		Logger:      slog.New(warningsOnly{cfg.Crawler.Logger.Handler()}),
