@@ -137,10 +137,12 @@ func TestPromisesUnderChaos(t *testing.T) {
 		c.untilMidVisit()
 		mishaps[done%len(mishaps)]()
 	}
-	// A site whose robots.txt lies on a site without budget is put off ever longer, so skip ahead.
+	// Retries come ever later, so skip ahead: for good if the robots.txt lies on a site that may have no budget left.
 	c.until("all sites to be done", func() bool {
-		pgtest.Exec(t, c.url, `UPDATE lohibot.sites SET due_at = now() + interval '7 days', wake_at = now() + interval '7 days'
-			WHERE outcome IN ('vetoed', 'unavailable') AND site LIKE '%1.test' AND put_off >= 2 AND lease_until < now()`)
+		pgtest.Exec(t, c.url, `
+			UPDATE lohibot.sites SET due_at = now() + interval '7 days', wake_at = now() + interval '7 days'
+			WHERE outcome IN ('vetoed', 'unavailable') AND site LIKE '%1.test' AND put_off >= 2 AND lease_until < now();
+			UPDATE lohibot.sites SET due_at = now(), wake_at = now() WHERE due_at BETWEEN now() + interval '2 s' AND now() + interval '6 days'`)
 		return c.isDone()
 	})
 	t.Logf("%d mishaps, %d requests; %s", done, len(c.web.Requests()), c.do(0, "status"))
@@ -150,7 +152,7 @@ func TestPromisesUnderChaos(t *testing.T) {
 
 // afterThaw reports whether a request may be the one that a frozen process had been allowed.
 func (c *chaos) afterThaw(r crawlertest.Request) bool {
-	return slices.ContainsFunc(c.thaws[r.From], func(t time.Time) bool { return r.Start.After(t) && r.Start.Sub(t) < time.Second })
+	return slices.ContainsFunc(c.thaws[r.From], func(t time.Time) bool { return r.Start.After(t) && r.Start.Sub(t) < chaosLease })
 }
 
 func (c *chaos) judgeRequests(interval time.Duration) {

@@ -72,6 +72,10 @@ func TestDiscoveryAndRevisitsUnderChaos(t *testing.T) {
 	c.until("the change to reach the store, and the opted-out site to leave it", func() bool {
 		return c.count("pages.records WHERE title = 'Edition 1'") == c.sites-1 && c.count("pages.records") == 12*(c.sites-1)
 	})
+	const cheapVisits = "lohibot.visits WHERE pages = 12 AND requests <= 5"
+	c.until("cheap revisits, and all results from before the opt-out", func() bool {
+		return c.count(cheapVisits) >= c.sites && c.count("lohibot.outbox JOIN lohibot.opt_outs ON started <= since") == 0
+	})
 	for _, worker := range c.workers {
 		worker.kill()
 	}
@@ -96,10 +100,10 @@ func TestDiscoveryAndRevisitsUnderChaos(t *testing.T) {
 			t.Error("the database has", fault)
 		}
 	}
-	cheap, cutShort := c.count("lohibot.visits WHERE pages = 12 AND requests <= 5"), c.count("lohibot.visits WHERE outcome = ''")
+	cheap, cutShort := c.count(cheapVisits), c.count("lohibot.visits WHERE outcome = ''")
 	t.Logf("%d visits, %d cheap, %d cut short; %d of %d requests got 304; %s", c.count("lohibot.visits"), cheap, cutShort,
 		web.notModified.Load(), len(c.web.Requests()), pgtest.Query[string](t, c.url, "SELECT 'least trust ' || min(received) FROM lohibot.trust"))
-	if cheap < c.sites || cutShort == 0 || web.notModified.Load() == 0 {
+	if cutShort == 0 || web.notModified.Load() == 0 {
 		t.Error("the run proves little")
 	}
 }

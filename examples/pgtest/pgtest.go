@@ -8,7 +8,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"os/exec"
@@ -44,13 +43,9 @@ func Main(m *testing.M) int {
 func Database(tb testing.TB) string {
 	tb.Helper()
 	admin := os.Getenv("DATABASE_URL")
-	if admin == "" {
-		shared.Lock()
-		defer shared.Unlock()
-		if shared.server == nil {
-			shared.server = start(tb, "-c fsync=off")
-		}
-		admin = shared.server.URL
+	outlivesTests := admin != ""
+	if !outlivesTests {
+		admin = sharedServer(tb).URL
 	}
 	u, err := url.Parse(admin)
 	if err != nil {
@@ -58,9 +53,21 @@ func Database(tb testing.TB) string {
 	}
 	name := "lohibot_test_" + strings.ToLower(rand.Text())
 	Exec(tb, admin, "CREATE DATABASE "+name)
-	tb.Cleanup(func() { Exec(tb, admin, "DROP DATABASE "+name+" WITH (FORCE)") })
+	if outlivesTests {
+		tb.Cleanup(func() { Exec(tb, admin, "DROP DATABASE "+name+" WITH (FORCE)") })
+	}
 	u.Path = "/" + name
 	return u.String()
+}
+
+func sharedServer(tb testing.TB) *Server {
+	tb.Helper()
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.server == nil {
+		shared.server = start(tb, "-c fsync=off")
+	}
+	return shared.server
 }
 
 // Exec runs a script on a connection of its own.
@@ -92,7 +99,8 @@ func with(tb testing.TB, url string, use func(context.Context, *pgx.Conn) error)
 	}
 }
 
-// A Server is a PostgreSQL in a temporary folder, on a free port of loopback.
+// A Server is a PostgreSQL in a temporary folder. It listens on a Unix socket
+// there, as another test could take a TCP port while the server is not running.
 type Server struct {
 	URL string
 
@@ -128,11 +136,8 @@ func start(tb testing.TB, options string) *Server {
 		s.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 		must(os.Chown(s.dir, uid, gid))
 	}
-	free, err := net.Listen("tcp4", "127.0.0.1:0")
-	must(err)
-	free.Close()
-	s.URL = "postgres://postgres@" + free.Addr().String() + "/postgres?sslmode=disable"
-	s.options = fmt.Sprintf("-h 127.0.0.1 -p %d -k '' -c max_connections=200 %s", free.Addr().(*net.TCPAddr).Port, options)
+	s.URL = "postgres://postgres@/postgres?host=" + url.QueryEscape(s.dir)
+	s.options = fmt.Sprintf("-h '' -k '%s' -c max_connections=200 %s", s.dir, options)
 	must(s.run("initdb", "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"))
 	s.Up(tb)
 	return s

@@ -173,7 +173,6 @@ func TestCandidatesAreBounded(t *testing.T) {
 		r.web.Handle("chosen.test/", crawlertest.Page())
 		r.add(append(seeds, "best.test")...)
 		r.cfg.Discover, r.cfg.MaxSites = []string{"all"}, 24
-		r.cfg.Crawler.Concurrency, r.cfg.Lease = 2, 5*time.Minute // the race detector makes 500 votes take seconds
 		stop := r.work()
 		for n := range 24 {
 			r.delivered(n + 1)

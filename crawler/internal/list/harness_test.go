@@ -4,12 +4,15 @@ package list_test
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,8 +27,12 @@ import (
 // This is the conformance suite of packages solo and fleet: each test runs on
 // both, through their public methods. The tests use the real clock, which
 // PostgreSQL has. They wait for conditions, and move the rows' times to skip ahead.
+// No test may fail because the machine is slow, so leases are long.
 
-func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "6") // they mostly wait; the command line overrules this
+	os.Exit(pgtest.Main(m))
+}
 
 const (
 	delay = 5 * time.Millisecond
@@ -61,8 +68,8 @@ func newRig(tb testing.TB, b *backend) *rig {
 	r := &rig{TB: tb, backend: b, web: crawlertest.NewWeb()}
 	tb.Cleanup(r.web.Close)
 	r.cfg = solo.Config{
-		Name: "one", Lease: 20 * time.Second,
-		Crawler: crawler.Config{Bot: verify.LohiSoftBot(), Network: r.web.Network(), Limits: politeness.Limits{Delay: delay}},
+		Name: "one", Lease: 10 * time.Minute, Grace: time.Minute,
+		Crawler: crawler.Config{Bot: verify.LohiSoftBot(), Network: r.web.Network(), Limits: politeness.Limits{Delay: delay}, RequestTimeout: 10 * time.Minute},
 	}
 	return r
 }
@@ -91,7 +98,7 @@ func (r *rig) add(seeds ...string) {
 func (r *rig) skip(d time.Duration) {
 	r.Helper()
 	var changes []string
-	for _, column := range []string{"due_at", "wake_at", "resets_at", "not_before", "first_failed", "last_failed"} {
+	for _, column := range []string{"due_at", "wake_at", "lease_until", "resets_at", "not_before", "first_failed", "last_failed"} {
 		changes = append(changes, fmt.Sprintf("%[1]s = CASE WHEN %[1]s > %[2]s THEN %[1]s - %[3]s ELSE %[1]s END", column, r.in(-3650*day), r.span(d)))
 	}
 	r.sql("UPDATE lohibot.totals SET answered_at = answered_at - " + r.span(d) + "; UPDATE lohibot.sites SET " + strings.Join(changes, ", "))
@@ -113,11 +120,16 @@ func (r *rig) status() solo.Status {
 	return s
 }
 
-// last returns a site's latest result, or an empty one.
-func (r *rig) last(site string) *crawler.Result {
+// accepted returns the results that the sink has, in order.
+func (r *rig) accepted() []*crawler.Result {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, result := range slices.Backward(r.results) {
+	return slices.Clone(r.results)
+}
+
+// last returns a site's latest result, or an empty one.
+func (r *rig) last(site string) *crawler.Result {
+	for _, result := range slices.Backward(r.accepted()) {
 		if result.Site == site {
 			return result
 		}
@@ -135,6 +147,24 @@ func (r *rig) Put(ctx context.Context, result *crawler.Result) error {
 	defer r.mu.Unlock()
 	r.results = append(r.results, result)
 	return nil
+}
+
+// refuseTwice makes the sink return an error, then panic, and then work. The
+// refused result falls due again at once.
+func (r *rig) refuseTwice() (tries *atomic.Int64) {
+	tries = new(atomic.Int64)
+	r.refuse = func(context.Context, *crawler.Result) error {
+		try := tries.Add(1)
+		if try > 2 {
+			return nil
+		}
+		r.sql("UPDATE lohibot.outbox SET due_at = " + r.in(0))
+		if try == 2 {
+			panic("oops")
+		}
+		return errors.New("down")
+	}
+	return tries
 }
 
 // work starts a worker, which stop or the test's end stops.
@@ -165,7 +195,7 @@ func (r *rig) workWithRival() {
 
 func (r *rig) until(what string, holds func() bool) {
 	r.Helper()
-	for limit := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+	for limit := time.Now().Add(4 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(limit) {
 			r.Fatalf("waited in vain for %s; the sink has %s", what, r.delivered(0))
 		}
@@ -175,16 +205,11 @@ func (r *rig) until(what string, holds func() bool) {
 // delivered waits for n results and describes them, sorted.
 func (r *rig) delivered(n int) string {
 	r.Helper()
+	r.until(fmt.Sprint(n, " results"), func() bool { return len(r.accepted()) >= n })
 	var all []string
-	r.until(fmt.Sprint(n, " results"), func() bool {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		all = nil
-		for _, x := range r.results {
-			all = append(all, fmt.Sprintf("%s %s pages:%d replace:%t purge:%v", x.Site, x.Outcome, len(x.Records), x.Replace, x.Purge))
-		}
-		return len(all) >= n
-	})
+	for _, x := range r.accepted() {
+		all = append(all, fmt.Sprintf("%s %s pages:%d replace:%t purge:%v", x.Site, x.Outcome, len(x.Records), x.Replace, x.Purge))
+	}
 	slices.Sort(all)
 	return strings.Join(all, " | ")
 }

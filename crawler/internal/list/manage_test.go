@@ -22,7 +22,6 @@ func TestRemoveEndsTheVisitDropsThePagesAndKeepsTheBudget(t *testing.T) {
 		r.add("a.test")
 		r.web.Handle("*/*", bigSite())
 		r.web.Handle("old.test/*", redirect("https://a.test/"))
-		r.cfg.Lease = 2 * time.Second
 		arrived, release := r.hold("a.test/1")
 		r.work()
 		<-arrived
@@ -34,6 +33,7 @@ func TestRemoveEndsTheVisitDropsThePagesAndKeepsTheBudget(t *testing.T) {
 		r.want("again", fmt.Sprint(r.Remove(r.Context(), "a.test")), r.name+": a.test is not on the list")
 		r.want("a part", fmt.Sprint(r.Remove(r.Context(), "shop.old.test")), r.name+": shop.old.test is only a part of the site old.test: name the site")
 
+		r.skip(time.Hour) // past the lease of the visit that was ended
 		r.add("a.test")
 		r.delivered(3)
 		r.want("requests once it is back", fmt.Sprint(r.asked("a.test")), "20")
@@ -111,14 +111,9 @@ func TestPublicSuffixCannotOptOut(t *testing.T) {
 func TestP7PurgeOfAGuardsOptOutSurvivesRedelivery(t *testing.T) {
 	onBothLists(t, func(r *rig) {
 		r.add("a.test")
-		r.cfg.Lease = time.Second
 		r.web.Handle("*/*", crawlertest.Page())
 		r.cfg.Crawler.Guard = func(context.Context, crawler.Request) error { return &crawler.OptOutError{Domain: "a.test"} }
-		tries := 0
-		r.refuse = func(context.Context, *crawler.Result) error {
-			tries++
-			return map[bool]error{true: errors.New("down")}[tries < 3]
-		}
+		r.refuseTwice()
 		r.work()
 		r.want("results", r.delivered(1), "a.test opted-out pages:0 replace:false purge:[a.test]")
 	})
@@ -141,25 +136,26 @@ func TestDeadSiteLosesItsPagesAfterWeeksButNotInAnOutageOfOurs(t *testing.T) {
 		stop()
 
 		// A worker remembers a failing site's back-off, which the rows' times do not move.
-		weeksOfWork := func(n int) {
-			for range n {
-				stop := r.work()
-				r.passWeeks(1)
-				stop()
-			}
+		workAfter := func(d time.Duration) {
+			r.skip(d)
+			stop := r.work()
+			r.settle()
+			stop()
 		}
 		r.web.Handle("*/robots.txt", crawlertest.Reply(http.StatusBadGateway, ""))
-		weeksOfWork(7)
-		if got := r.delivered(10); strings.Count(got, "replace:true") != 2 {
+		for range 5 {
+			workAfter(10 * week)
+		}
+		if got := r.delivered(0); strings.Count(got, "unavailable pages:0 replace:false") != 10 {
 			r.Fatalf("while no site answered: %s", got)
 		}
 
 		r.web.Handle("alive.test/robots.txt", http.NotFoundHandler())
-		for weeks := 0; !r.last("dead.test").Replace; weeks++ {
-			if weeks == 20 {
+		for visits := 0; !r.last("dead.test").Replace; visits++ {
+			if visits == 10 {
 				r.Fatalf("its pages are still there: %s", r.delivered(0))
 			}
-			weeksOfWork(1)
+			workAfter(30 * week)
 		}
 		r.want("last result", fmt.Sprint(r.last("dead.test").Outcome, len(r.last("dead.test").Records)), "unavailable0")
 		if next := time.Until(r.history("dead.test").NextVisit); next < 3*week {
@@ -182,7 +178,7 @@ func TestLongOptOutListIsPurgedOnceAndInBatches(t *testing.T) {
 		r.work()
 		r.delivered(4)
 		var sizes []int
-		for _, result := range r.results {
+		for _, result := range r.accepted() {
 			sizes = append(sizes, len(result.Purge))
 		}
 		r.want("domains in each purge, and in all", fmt.Sprint(sizes, r.status().OptedOut), "[1000 1000 500 1] 2501")

@@ -141,6 +141,7 @@ func TestOutageOfOursUsesUpNoTryAndNoBudget(t *testing.T) {
 		r.until("the visits to be held", func() bool { return dials.Load() > 0 && r.status().Visiting == len(sites) })
 		stop()
 		isBack.Store(true)
+		r.skip(time.Hour) // the stop may have come between a lease and its visit
 		r.work()
 		r.until("all sites to be crawled", func() bool { return r.status().Outcomes[crawler.Completed] == len(sites) })
 		r.settle()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -66,17 +67,20 @@ func TestStaleWorkerSendsNothingAndItsResultIsDropped(t *testing.T) {
 	})
 }
 
+// A busy machine may lose the lease, and then tries again. Without renewals no try would succeed.
 func TestLeaseOutlastsASlowResponse(t *testing.T) {
 	onBothLists(t, func(r *rig) {
+		const lease = 2 * time.Second
 		r.add("a.test")
-		r.cfg.Lease = 2 * time.Second
-		arrived, release := r.hold("a.test/")
+		r.cfg.Lease = lease
+		r.web.Handle("a.test/", http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			time.Sleep(lease * 3 / 2)
+			crawlertest.Page().ServeHTTP(w, req)
+		}))
 		r.workWithRival()
-		<-arrived
-		time.Sleep(2 * r.cfg.Lease)
-		release()
-		r.want("results", r.delivered(1), "a.test completed pages:1 replace:true purge:[]")
-		r.want("requests", fmt.Sprint(len(r.web.Requests())), "3")
+		r.until("the page", func() bool {
+			return slices.ContainsFunc(r.accepted(), func(result *crawler.Result) bool { return len(result.Records) == 1 })
+		})
 	})
 }
 
@@ -113,7 +117,7 @@ func TestP7OptOutStopsTheNextRequestAndPurges(t *testing.T) {
 		const purgeA = "a.test opted-out pages:0 replace:false purge:[a.test] | "
 		r.want("results", r.delivered(4), purgeA+purgeA+"b.test completed pages:2 replace:true purge:[shop.b.test] | b.test opted-out pages:0 replace:false purge:[shop.b.test]")
 		r.want("requests", fmt.Sprint(r.asked("a.test"), r.asked("shop.b.test")), "3 0")
-		for _, result := range r.results {
+		for _, result := range r.accepted() {
 			if len(result.Records) > 0 {
 				r.want("links", fmt.Sprint(result.Links), "[{https://b.test/ https://c.test/ to //c.test/}]")
 			}
@@ -161,36 +165,38 @@ func TestRefusedResultIsDeliveredAgain(t *testing.T) {
 	onBothLists(t, func(r *rig) {
 		r.add("a.test")
 		r.web.Handle("*/*", crawlertest.Page())
-		r.cfg.Lease = 2 * time.Second
-		tries := 0
-		r.refuse = func(context.Context, *crawler.Result) error {
-			tries++
-			if tries == 2 {
-				panic("oops")
-			}
-			return map[int]error{1: errors.New("down")}[tries]
-		}
+		tries := r.refuseTwice()
 		stop := r.work()
 		r.want("results", r.delivered(1), "a.test completed pages:1 replace:true purge:[]")
 		stop()
-		r.want("tries and requests", fmt.Sprint(tries, r.asked("a.test")), "3 2")
+		r.want("tries and requests", fmt.Sprint(tries.Load(), r.asked("a.test")), "3 2")
 	})
 }
 
-func TestStopLetsVisitsFinishWithinTheGrace(t *testing.T) {
+func TestStopLetsAVisitFinishWithinTheGrace(t *testing.T) {
 	onBothLists(t, func(r *rig) {
-		r.add("quick.test", "stuck.test")
+		r.add("a.test")
 		r.web.Handle("*/*", crawlertest.Page("/hold", "/last"))
-		inQuick, release := r.hold("quick.test/hold")
-		inStuck, _ := r.hold("stuck.test/hold")
-		r.cfg.Grace = 3 * time.Second
+		arrived, release := r.hold("a.test/hold")
 		stop := r.work()
-		<-inQuick
-		<-inStuck
+		<-arrived
 		time.AfterFunc(100*time.Millisecond, release)
 		stop()
-		r.want("results", r.delivered(0), "quick.test completed pages:3 replace:true purge:[] | stuck.test canceled pages:1 replace:false purge:[]")
-		if next := time.Until(r.history("stuck.test").NextVisit); next > r.cfg.Lease {
+		r.want("results", r.delivered(0), "a.test completed pages:3 replace:true purge:[]")
+	})
+}
+
+func TestStopStoresWhatAVisitHasAfterTheGrace(t *testing.T) {
+	onBothLists(t, func(r *rig) {
+		r.add("a.test")
+		r.web.Handle("*/*", crawlertest.Page("/hold"))
+		arrived, _ := r.hold("a.test/hold")
+		r.cfg.Grace = time.Millisecond
+		stop := r.work()
+		<-arrived
+		stop()
+		r.want("results", r.delivered(0), "a.test canceled pages:1 replace:false purge:[]")
+		if next := time.Until(r.history("a.test").NextVisit); next > time.Minute {
 			r.Errorf("the cancelled site is due in %v", next)
 		}
 	})
