@@ -30,13 +30,13 @@ type search struct {
 	*txn
 	query   query.Query
 	terms   []rank.Term // one for each of the query's
-	size    int         // of the index, in pages; a little too high after purges
+	size    int         // of the index, in pages
 	limit   int         // of matches to look for
 	partial bool
 }
 
 func newSearch(t *txn, q query.Query, limit int) *search {
-	return &search{txn: t, query: q, limit: limit, terms: each(q.Terms, t.lookUp), size: value[int](t, `SELECT ifnull(max(page), 0) FROM entries`)}
+	return &search{txn: t, query: q, limit: limit, terms: each(q.Terms, t.lookUp), size: t.size()}
 }
 
 // run returns all the results in order: the ranked ones, and then the other matches by their places.

@@ -40,19 +40,21 @@ type entry struct {
 	best, own, host, inherited string
 }
 
-func newEntry(p page, profile rank.Profile, trust rank.Trust) entry {
-	ranked := profile.Entry(p.Page, trust)
+func (e entry) page() int64 { return e.place.page() }
+
+func newEntry(id int64, p rank.Page, profile rank.Profile, trust rank.Trust) entry {
+	ranked := profile.Entry(p, trust)
 	keys := siteKeys(p.URL)
 	for _, name := range ranked.Names {
 		keys = append(keys, nameKey(name))
 	}
 	e := entry{
-		place: placeOf(p.id, ranked.IsHome, trust), site: p.site, prior: ranked.Prior, weights: ranked.Weights,
+		place: placeOf(id, ranked.IsHome, trust), site: profile.Site, prior: ranked.Prior, weights: ranked.Weights,
 		best: strings.Join(ranked.Best, " "), own: joinTexts(ranked.Texts), host: joinTexts(append(ranked.Host, keys)),
 	}
 	if !ranked.IsHome {
 		var inherited strings.Builder
-		for word := range profile.Inherited.All() {
+		for word := range profile.Inherited.Words() {
 			inherited.WriteString(word + " ")
 		}
 		e.inherited = inherited.String()

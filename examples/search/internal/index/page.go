@@ -10,10 +10,13 @@ import (
 
 // A page is a stored record.
 type page struct {
-	rank.Page
-	id   int64
-	site string
+	crawler.Record
+	id        int64
+	site      string
+	linkTexts []string // from other sites
 }
+
+func (p page) read() rank.Page { return rank.Read(p.site, p.Record, p.linkTexts) }
 
 // linkTexts is a subquery for 50 of the distinct texts that other sites link to
 // a page with. It hops from hash to hash, so a million links cost no more than
@@ -39,7 +42,7 @@ func (t *txn) pages(condition string, args ...any) (pages []page) {
 		if t.check(row.Scan(&p.id, &p.site, &p.URL, &p.Title, &p.Description, &headings, &anchors, &texts)) {
 			t.check(json.Unmarshal(headings, &p.Headings))
 			t.check(json.Unmarshal(anchors, &p.Anchors))
-			t.check(json.Unmarshal(texts, &p.LinkTexts))
+			t.check(json.Unmarshal(texts, &p.linkTexts))
 			pages = append(pages, p)
 		}
 	}
@@ -48,7 +51,7 @@ func (t *txn) pages(condition string, args ...any) (pages []page) {
 
 // record returns the page's five fields, with the texts of other sites' links among its anchors.
 func (p page) record() crawler.Record {
-	for _, text := range p.LinkTexts {
+	for _, text := range p.linkTexts {
 		if text != "" && !slices.Contains(p.Anchors, text) {
 			p.Anchors = append(p.Anchors, text)
 		}

@@ -41,6 +41,7 @@ func (x testIndex) expectInStep() {
 			DELETE FROM entries; DELETE FROM vocabulary; DELETE FROM stems;
 			INSERT INTO stale_sites SELECT site FROM pages UNION SELECT site FROM sites`)
 		t.reindex()
+		t.applyCounts()
 	}))
 	if built := x.derived(); kept != built || kept == "" {
 		x.t.Errorf("the index has\n%.3000s\nbut its pages give\n%.3000s", kept, built)

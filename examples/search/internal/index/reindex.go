@@ -16,9 +16,10 @@ func (t *txn) reindexSites(sites []string) {
 	var entries []entry
 	for _, site := range sites {
 		pages := t.pages(`site = ?`, site)
-		profile, trust := t.renewProfile(site, pages)
-		for _, p := range pages {
-			entries = append(entries, newEntry(p, profile, trust))
+		texts := each(pages, page.read)
+		profile, trust := t.renewProfile(site, texts)
+		for i, p := range pages {
+			entries = append(entries, newEntry(p.id, texts[i], profile, trust))
 		}
 	}
 	names := array(t, sites)
@@ -27,30 +28,24 @@ func (t *txn) reindexSites(sites []string) {
 	// Of these, only the texts of other sites' links have changed.
 	for _, p := range t.pages(`id IN stale AND site NOT IN (SELECT value FROM json_each(?))`, names) {
 		profile, trust := t.profile(p.site)
-		entries = append(entries, newEntry(p, profile, trust))
+		entries = append(entries, newEntry(p.id, p.read(), profile, trust))
 	}
 	dropped := column[int64](t, `SELECT DISTINCT page FROM stale WHERE NOT EXISTS (SELECT 1 FROM pages WHERE id = page)`)
 	t.exec(`DELETE FROM stale`)
 	t.writeEntries(entries, dropped)
 }
 
-func (t *txn) renewProfile(site string, pages []page) (rank.Profile, rank.Trust) {
+func (t *txn) renewProfile(site string, pages []rank.Page) (rank.Profile, rank.Trust) {
 	if len(pages) == 0 {
 		t.exec(`DELETE FROM sites WHERE site = ?`, site)
 		return rank.Profile{}, 0
 	}
-	var all []rank.Page
-	for _, p := range pages {
-		all = append(all, p.Page)
-	}
 	// The URL of a page that has gone must not stay behind.
 	t.exec(`UPDATE sites SET start = '' WHERE site = ? AND start != '' AND NOT EXISTS (SELECT 1 FROM pages WHERE url = start)`, site)
-	profile := rank.NewProfile(site, value[string](t, `SELECT start FROM sites WHERE site = ?`, site), all)
-	text, err := json.Marshal(profile)
-	t.check(err)
+	profile := rank.NewProfile(site, value[string](t, `SELECT start FROM sites WHERE site = ?`, site), pages)
 	return profile, value[rank.Trust](t, `
 		INSERT INTO sites (site, weights, profile) VALUES (?1, ?2, ?3)
-		ON CONFLICT DO UPDATE SET weights = ?2, profile = ?3 RETURNING trust`, site, profile.Inherited, string(text))
+		ON CONFLICT DO UPDATE SET weights = ?2, profile = ?3 RETURNING trust`, site, profile.Inherited, t.json(profile))
 }
 
 func (t *txn) profile(site string) (profile rank.Profile, trust rank.Trust) {
@@ -65,13 +60,9 @@ func (t *txn) profile(site string) (profile rank.Profile, trust rank.Trust) {
 
 // writeEntries stores the entries that have changed, and removes those of the dropped pages.
 func (t *txn) writeEntries(entries []entry, dropped []int64) {
-	entries = slices.DeleteFunc(entries, func(e entry) bool {
-		return value[bool](t, `SELECT digest = ? FROM entries WHERE page = ?`, e.digest, e.place.page())
-	})
-	outdated := dropped
-	for _, e := range entries {
-		outdated = append(outdated, e.place.page())
-	}
+	stored := column[int64](t, `SELECT digest FROM entries WHERE page IN (SELECT value FROM json_each(?))`, array(t, each(entries, entry.page)))
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return slices.Contains(stored, e.digest) })
+	outdated := slices.Concat(dropped, each(entries, entry.page))
 	if len(outdated) == 0 {
 		return
 	}
@@ -84,10 +75,10 @@ func (t *txn) writeEntries(entries []entry, dropped []int64) {
 		counts.add(old.weights, -1)
 	}
 	for _, e := range entries {
-		t.exec(`INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)`, e.place.page(), e.place, e.digest, e.site, e.prior, e.weights)
+		t.exec(`INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)`, e.page(), e.place, e.digest, e.site, e.prior, e.weights)
 		counts.add(e.weights, +1)
 	}
-	t.count(counts)
+	t.updateVocabulary(counts)
 
 	// FTS5 starts a new segment whenever a rowid is lower than the one before.
 	slices.Sort(oldPlaces)

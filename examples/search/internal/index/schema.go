@@ -77,6 +77,9 @@ func (x *Index) rebuild(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := x.write(ctx, (*txn).applyCounts); err != nil {
+		return err
+	}
 	x.log.Info("index upgraded", "sites", all)
 	_, err := x.writer.ExecContext(ctx, `PRAGMA wal_checkpoint(truncate)`) // the log has grown, and may hold the old words
 	return err

@@ -30,8 +30,9 @@ CREATE VIRTUAL TABLE terms USING fts5 (
 );
 INSERT INTO terms (terms, rank) VALUES ('usermerge', 2); -- or a scrub could stop early
 
--- Every word of the entries, and on how many pages it stands. A word leaves with its last page.
+-- Every word of the entries, and on how many pages it stands.
 CREATE TABLE vocabulary (word TEXT PRIMARY KEY, pages INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+CREATE TABLE waiting_counts (changes TEXT NOT NULL) STRICT; -- JSON; still to be added to vocabulary.pages
 CREATE TABLE stems (stem TEXT NOT NULL, word TEXT NOT NULL, PRIMARY KEY (stem, word)) STRICT, WITHOUT ROWID;
 
 -- The sites whose profiles may be out of date. Empty between transactions, once the upgrade is done.

@@ -37,6 +37,9 @@ func (x *Index) AskForScrub() {
 }
 
 func (x *Index) scrub(ctx context.Context) error {
+	if err := x.write(ctx, (*txn).applyCounts); err != nil {
+		return err
+	}
 	// A negative step starts a merge of everything, and positive ones go on with it.
 	for step, merging := -scrubStep, true; merging; step = scrubStep {
 		err := x.inBackground(ctx, func(t *txn) {

@@ -19,7 +19,11 @@ type txn struct {
 
 // write commits all of change, or none of it.
 func (x *Index) write(ctx context.Context, change func(*txn)) error {
-	return transact(ctx, x.writer, change)
+	// Its statements are short, and watching ctx would cost each of them a goroutine.
+	return transact(ctx, x.writer, func(t *txn) {
+		t.ctx = context.WithoutCancel(ctx)
+		change(t)
+	})
 }
 
 // read shows look the index as it is at one moment.
@@ -108,7 +112,11 @@ func array[T any](t *txn, values []T) string {
 	if values == nil {
 		return "[]"
 	}
-	text, err := json.Marshal(values)
+	return t.json(values)
+}
+
+func (t *txn) json(value any) string {
+	text, err := json.Marshal(value)
 	t.check(err)
 	return string(text)
 }

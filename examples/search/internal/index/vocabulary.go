@@ -3,46 +3,76 @@ package index
 import (
 	"encoding/json"
 	"maps"
-	"unicode/utf8"
+	"slices"
 
-	"github.com/lohisoft/lohibot/examples/search/internal/query"
 	"github.com/lohisoft/lohibot/examples/search/internal/rank"
 	"github.com/lohisoft/lohibot/examples/search/internal/words"
+)
+
+// One site's words are spread over the whole vocabulary, so updating their
+// counts rewrites hundreds of the file's pages. The counts only say how rare a
+// word is, so the changes wait, and those of many writes are applied together.
+const (
+	pagesPerWaitingWrite = 1000 // so a small index is always exact
+	mostWaitingWrites    = 100
 )
 
 // wordCounts says by how many pages the count of each word changes.
 type wordCounts map[string]int
 
 func (c wordCounts) add(weights rank.Weights, pages int) {
-	for word := range weights.All() {
+	for word := range weights.Words() {
 		c[word] += pages
 	}
 }
 
-// count applies the changes to the vocabulary, and adds and drops words with their stems.
-func (t *txn) count(changes wordCounts) {
-	maps.DeleteFunc(changes, func(_ string, change int) bool { return change == 0 })
-	object, err := json.Marshal(changes)
-	t.check(err)
-	var added, gone []string
-	for row := range t.rows(`
-		INSERT INTO vocabulary SELECT key, value FROM json_each(?) WHERE true
-		ON CONFLICT DO UPDATE SET pages = pages + excluded.pages RETURNING word, pages`, string(object)) {
-		var word string
-		var pages int
-		t.check(row.Scan(&word, &pages))
-		switch pages {
-		case 0:
-			gone = append(gone, word)
-		case changes[word]:
-			added = append(added, word)
+// sorted returns the words whose change passes a test.
+func (c wordCounts) sorted(test func(change int) bool) (some []string) {
+	for word, change := range c {
+		if test(change) {
+			some = append(some, word)
 		}
 	}
-	const pairs = `SELECT value ->> 0, value ->> 1 FROM json_each(?)`
-	t.exec(`INSERT OR IGNORE INTO stems `+pairs, array(t, stemsOf(added)))
-	t.exec(`DELETE FROM stems WHERE (stem, word) IN (`+pairs+`)`, array(t, stemsOf(gone)))
-	t.exec(`DELETE FROM vocabulary WHERE word IN (SELECT value FROM json_each(?))`, array(t, gone))
+	slices.Sort(some)
+	return some
 }
+
+// updateVocabulary adds the new words and their stems at once, and queues the changes of the counts.
+func (t *txn) updateVocabulary(changes wordCounts) {
+	maps.DeleteFunc(changes, func(_ string, change int) bool { return change == 0 })
+	added := column[string](t, `INSERT OR IGNORE INTO vocabulary SELECT value, 0 FROM json_each(?) RETURNING word`,
+		array(t, changes.sorted(func(change int) bool { return change > 0 })))
+	t.exec(`INSERT OR IGNORE INTO stems `+stemPairs, array(t, stemsOf(added)))
+
+	waiting := value[int](t, `INSERT INTO waiting_counts VALUES (?) RETURNING rowid`, t.json(changes))
+	if waiting > min(t.size()/pagesPerWaitingWrite, mostWaitingWrites) {
+		t.applyCounts()
+	}
+}
+
+// applyCounts empties the queue, and drops the words that no page has any more.
+func (t *txn) applyCounts() {
+	sum := wordCounts{}
+	for _, text := range column[[]byte](t, `DELETE FROM waiting_counts RETURNING changes`) {
+		var changes wordCounts
+		t.check(json.Unmarshal(text, &changes))
+		for word, change := range changes {
+			sum[word] += change
+		}
+	}
+	t.exec(`
+		INSERT INTO vocabulary SELECT key, value FROM json_each(?) WHERE true
+		ON CONFLICT DO UPDATE SET pages = pages + excluded.pages`, t.json(sum))
+	gone := column[string](t, `DELETE FROM vocabulary WHERE word IN (SELECT value FROM json_each(?)) AND pages = 0 RETURNING word`,
+		array(t, sum.sorted(func(change int) bool { return change <= 0 })))
+	t.exec(`DELETE FROM stems WHERE (stem, word) IN (`+stemPairs+`)`, array(t, stemsOf(gone)))
+}
+
+// size returns how many pages the index has. It is a little too high after purges.
+func (t *txn) size() int { return value[int](t, `SELECT ifnull(max(page), 0) FROM entries`) }
+
+// stemPairs reads what stemsOf returns.
+const stemPairs = `SELECT value ->> 0, value ->> 1 FROM json_each(?)`
 
 // stemsOf returns pairs of stem and word.
 func stemsOf(some []string) (pairs [][2]string) {
@@ -52,44 +82,4 @@ func stemsOf(some []string) (pairs [][2]string) {
 		}
 	}
 	return pairs
-}
-
-const (
-	mostForms        = 16   // of a word, and again of its completions; the commonest are taken
-	mostWordsRead    = 2000 // to find the commonest completions
-	shortestComplete = 2    // letters
-)
-
-// lookUp finds the words of the index that count for a word of the query.
-func (t *txn) lookUp(q query.Term) rank.Term {
-	term := rank.Term{Forms: map[string]float64{}, Optional: q.Optional}
-	t.addForms(&term, rank.Exact, `SELECT word, pages FROM vocabulary WHERE word IN (SELECT value FROM json_each(?))`,
-		array(t, append([]string{q.Word}, q.Spellings...)))
-	if !q.Exact && !words.IsFiller(q.Word) {
-		t.addForms(&term, rank.OtherForm, `
-			WITH asked AS (SELECT value FROM json_each(?))
-			SELECT word, pages FROM vocabulary WHERE word IN (SELECT word FROM stems WHERE stem IN asked UNION ALL SELECT value FROM asked)
-			ORDER BY pages DESC, word LIMIT ?`, array(t, append(words.Stems(q.Word), q.Word)), mostForms)
-	}
-	return term
-}
-
-// complete lets the words that begin with start count for a term.
-func (t *txn) complete(term *rank.Term, start string) {
-	if utf8.RuneCountInString(start) >= shortestComplete {
-		t.addForms(term, rank.Completed, `
-			SELECT * FROM (SELECT word, pages FROM vocabulary WHERE word > ?1 AND word < ?1 || char(0x10ffff) LIMIT ?2)
-			ORDER BY pages DESC, word LIMIT ?3`, start, mostWordsRead, mostForms)
-	}
-}
-
-func (t *txn) addForms(term *rank.Term, closeness float64, query string, args ...any) {
-	for row := range t.rows(query, args...) {
-		var word string
-		var pages int
-		if t.check(row.Scan(&word, &pages)) && term.Forms[word] == 0 {
-			term.Forms[word] = closeness
-			term.Pages += pages
-		}
-	}
 }

@@ -41,7 +41,7 @@ const (
 
 // Entry weighs a page of the site.
 func (p Profile) Entry(page Page, trust Trust) Entry {
-	host, fields := hostText(p.Site), fieldsOf(p.Site, page)
+	host, fields := hostText(p.Site), page.fields
 	e := Entry{IsHome: page.URL == p.Home, Host: host.sequences()}
 	isFront := e.IsHome || isLanguageHome(page.URL)
 	weights := map[string]float64{}
@@ -73,8 +73,8 @@ func (p Profile) Entry(page Page, trust Trust) Entry {
 	}
 	e.Prior *= 1 + trustBonus*float64(trust)
 	e.Weights = pack(weights)
-	for word, weight := range e.Weights.All() {
-		if weight >= leastBest {
+	for word, weight := range e.Weights.Words() {
+		if weight.value() >= leastBest {
 			e.Best = append(e.Best, word)
 		}
 	}
@@ -95,7 +95,7 @@ func (p Profile) isShared(f field, word string, isFront bool) bool {
 // "The Foo 2026 Home Page" is also called "foo".
 func (p Profile) names(home Page) []string {
 	names := []string{p.Site, strings.Join(hostText(p.Site).words, "")}
-	for _, name := range slices.Concat([]string{home.Title}, titleParts(home.Title), titleParts(p.Motto)) {
+	for _, name := range slices.Concat([]string{home.title}, titleParts(home.title), titleParts(p.Motto)) {
 		for _, spelling := range [][]string{words.Split(name), words.Respell(name)} {
 			names = append(names, joinWithout(spelling), joinWithout(spelling, words.IsFiller), joinWithout(spelling, words.IsFiller, words.MeansSite, isNumber))
 		}

@@ -14,10 +14,11 @@ import (
 	"github.com/lohisoft/lohibot/examples/search/internal/words"
 )
 
-// A Page is a record, and what other sites say of it.
+// A Page is a record, cut into words.
 type Page struct {
-	crawler.Record
-	LinkTexts []string // from other sites
+	URL    string
+	title  string
+	fields [fieldCount][]text
 }
 
 // A field is a kind of place where a word can stand.
@@ -46,9 +47,16 @@ type text struct {
 
 func newText(s string) text { return text{words.Split(s), words.Others(s)} }
 
-func (t text) all() []string { return slices.Concat(t.words, t.others) }
+func (t text) all() []string {
+	if len(t.others) == 0 {
+		return t.words
+	}
+	return slices.Concat(t.words, t.others)
+}
 
-func fieldsOf(site string, p Page) (fields [fieldCount][]text) {
+// Read reads a page of a site, and the texts with which other sites link to it.
+func Read(site string, p crawler.Record, linkTexts []string) Page {
+	var fields [fieldCount][]text
 	add := func(f field, texts ...string) {
 		for _, s := range texts {
 			if t := newText(s); len(t.words) > 0 {
@@ -57,7 +65,7 @@ func fieldsOf(site string, p Page) (fields [fieldCount][]text) {
 		}
 	}
 	add(title, p.Title)
-	add(outsideLinks, p.LinkTexts...)
+	add(outsideLinks, linkTexts...)
 	add(ownLinks, p.Anchors...)
 	add(description, p.Description)
 	for _, h := range p.Headings {
@@ -70,7 +78,7 @@ func fieldsOf(site string, p Page) (fields [fieldCount][]text) {
 	for _, part := range addressParts(site, p.URL) {
 		fields[address] = append(fields[address], addressText(part))
 	}
-	return fields
+	return Page{p.URL, p.Title, fields}
 }
 
 func addressText(part string) text {

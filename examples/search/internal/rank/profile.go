@@ -41,14 +41,14 @@ func NewProfile(site, start string, pages []Page) Profile {
 	if i := slices.IndexFunc(pages, func(p Page) bool { return crawler.PageKey(p.URL) == site }); i >= 0 {
 		home = pages[i]
 	}
-	p := Profile{Site: site, Home: home.URL, Shared: sharedWords(site, pages), Motto: motto(pages)}
+	p := Profile{Site: site, Home: home.URL, Shared: sharedWords(pages), Motto: motto(pages)}
 
 	inherited := selfImage{}
 	inherited.addName(p)
-	inherited.addFrontPage(fieldsOf(site, home))
+	inherited.addFrontPage(home.fields)
 	languageHomes := slices.DeleteFunc(slices.Clone(pages), func(p Page) bool { return !isLanguageHome(p.URL) })
 	for _, page := range languageHomes[:min(len(languageHomes), mostLanguages)] {
-		inherited.addFrontPage(fieldsOf(site, page))
+		inherited.addFrontPage(page.fields)
 	}
 	p.Inherited = pack(inherited)
 	return p
@@ -87,34 +87,36 @@ func (s selfImage) addFrontPage(fields [fieldCount][]text) {
 // isMost reports whether n pages are enough to call something a habit of a site with so many.
 func isMost(n, of int) bool { return n >= 3 && 5*n > 3*of }
 
-func sharedWords(site string, pages []Page) (shared [fieldCount][]string) {
-	type place struct {
-		field field
-		word  string
-	}
-	counts := map[place]int{}
-	for _, p := range pages {
-		seen := map[place]bool{}
-		for f, texts := range fieldsOf(site, Page{Record: p.Record}) {
-			for _, t := range texts {
-				for _, word := range t.all() {
-					seen[place{field(f), word}] = true
-				}
+func sharedWords(pages []Page) (shared [fieldCount][]string) {
+	for f := range fieldCount {
+		if f == outsideLinks { // they change without the site, and the profile is not renewed then
+			continue
+		}
+		for word, n := range countPages(pages, f) {
+			if isMost(n, len(pages)) {
+				shared[f] = append(shared[f], word)
 			}
 		}
-		for at := range seen {
-			counts[at]++
-		}
-	}
-	for at, n := range counts {
-		if isMost(n, len(pages)) {
-			shared[at.field] = append(shared[at.field], at.word)
-		}
-	}
-	for _, list := range shared {
-		slices.Sort(list)
+		slices.Sort(shared[f])
 	}
 	return shared
+}
+
+// countPages returns for each word on how many pages it stands in a field.
+func countPages(pages []Page, f field) map[string]int {
+	counts, seen := map[string]int{}, map[string]bool{}
+	for _, p := range pages {
+		clear(seen)
+		for _, t := range p.fields[f] {
+			for _, word := range t.all() {
+				seen[word] = true
+			}
+		}
+		for word := range seen {
+			counts[word]++
+		}
+	}
+	return counts
 }
 
 var titleSeparator = regexp.MustCompile(`\s[-/]+\s|:+\s|[|｜–—·•»«›\[\]()]`)
@@ -133,7 +135,7 @@ func titleParts(title string) (parts []string) {
 func motto(pages []Page) string {
 	counts := map[string]int{}
 	for _, p := range pages {
-		for _, part := range titleParts(p.Title) {
+		for _, part := range titleParts(p.title) {
 			counts[part]++
 		}
 	}

@@ -19,7 +19,7 @@ func TestTrustLevel(t *testing.T) {
 func TestOnlyWhatMostPagesRepeatIsShared(t *testing.T) {
 	var pages []Page
 	for i, title := range []string{"Luna", "Tea | Luna", "Green tea | Luna", "Black tea – Luna", "Cake - Luna", "Contact: Luna"} {
-		pages = append(pages, Page{Record: crawler.Record{URL: fmt.Sprint("https://a.test/", i), Title: title}})
+		pages = append(pages, Read("a.test", crawler.Record{URL: fmt.Sprint("https://a.test/", i), Title: title}, nil))
 	}
 	if p := NewProfile("a.test", "", pages); p.Motto != "Luna" || !slices.Equal(p.Shared[title], []string{"luna"}) {
 		t.Errorf("got %+v", p)

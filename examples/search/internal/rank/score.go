@@ -120,10 +120,10 @@ func (m match) value() float64 { return m.closeness * saturate(m.weight) }
 
 func (s Scorer) match(w Weights) []match {
 	matches := make([]match, len(s.terms))
-	for word, weight := range w.All() {
+	for word, weight := range w.Words() {
 		for _, i := range s.uses[word] {
 			closeness := s.terms[i].Forms[word]
-			matches[i] = match{matches[i].weight + weight*closeness, max(matches[i].closeness, closeness)}
+			matches[i] = match{matches[i].weight + weight.value()*closeness, max(matches[i].closeness, closeness)}
 		}
 	}
 	return matches

@@ -22,17 +22,23 @@ func pack(weights map[string]float64) Weights {
 	return Weights(b)
 }
 
-// All yields each word and its weight.
-func (w Weights) All() iter.Seq2[string, float64] {
-	return func(yield func(string, float64) bool) {
+// Words yields each word, and its weight as text. Few weights are wanted, so they are read only then.
+func (w Weights) Words() iter.Seq2[string, tenths] {
+	return func(yield func(string, tenths) bool) {
 		for rest := string(w); rest != ""; {
-			var word, number string
-			word, rest, _ = strings.Cut(rest, ":")
-			number, rest, _ = strings.Cut(rest, " ")
-			tenths, _ := strconv.Atoi(number) // pack wrote it
-			if !yield(word, float64(tenths)/10) {
+			colon := strings.IndexByte(rest, ':')
+			end := colon + strings.IndexByte(rest[colon:], ' ')
+			if !yield(rest[:colon], tenths(rest[colon+1:end])) {
 				return
 			}
+			rest = rest[end+1:]
 		}
 	}
+}
+
+type tenths string
+
+func (t tenths) value() float64 {
+	n, _ := strconv.Atoi(string(t)) // pack wrote it
+	return float64(n) / 10
 }

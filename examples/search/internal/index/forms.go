@@ -1,0 +1,49 @@
+package index
+
+import (
+	"unicode/utf8"
+
+	"github.com/lohisoft/lohibot/examples/search/internal/query"
+	"github.com/lohisoft/lohibot/examples/search/internal/rank"
+	"github.com/lohisoft/lohibot/examples/search/internal/words"
+)
+
+const (
+	mostForms        = 16   // of a word, and again of its completions; the commonest are taken
+	mostWordsRead    = 2000 // to find the commonest completions
+	shortestComplete = 2    // letters
+)
+
+// lookUp finds the words of the index that count for a word of the query.
+func (t *txn) lookUp(q query.Term) rank.Term {
+	term := rank.Term{Forms: map[string]float64{}, Optional: q.Optional}
+	t.addForms(&term, rank.Exact, `SELECT word, pages FROM vocabulary WHERE word IN (SELECT value FROM json_each(?))`,
+		array(t, append([]string{q.Word}, q.Spellings...)))
+	if !q.Exact && !words.IsFiller(q.Word) {
+		t.addForms(&term, rank.OtherForm, `
+			WITH asked AS (SELECT value FROM json_each(?))
+			SELECT word, pages FROM vocabulary WHERE word IN (SELECT word FROM stems WHERE stem IN asked UNION ALL SELECT value FROM asked)
+			ORDER BY pages DESC, word LIMIT ?`, array(t, append(words.Stems(q.Word), q.Word)), mostForms)
+	}
+	return term
+}
+
+// complete lets the words that begin with start count for a term.
+func (t *txn) complete(term *rank.Term, start string) {
+	if utf8.RuneCountInString(start) >= shortestComplete {
+		t.addForms(term, rank.Completed, `
+			SELECT * FROM (SELECT word, pages FROM vocabulary WHERE word > ?1 AND word < ?1 || char(0x10ffff) LIMIT ?2)
+			ORDER BY pages DESC, word LIMIT ?3`, start, mostWordsRead, mostForms)
+	}
+}
+
+func (t *txn) addForms(term *rank.Term, closeness float64, query string, args ...any) {
+	for row := range t.rows(query, args...) {
+		var word string
+		var pages int
+		if t.check(row.Scan(&word, &pages)) && term.Forms[word] == 0 {
+			term.Forms[word] = closeness
+			term.Pages += pages
+		}
+	}
+}
