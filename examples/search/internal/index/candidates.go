@@ -50,9 +50,10 @@ func (s *search) run() []result {
 		shortlist = matches
 	default:
 		s.partial = true
+		s.loosenTerms()
 		shortlist = s.withSomeWords()
 	}
-	results := s.rank(shortlist, s.named(), addressed)
+	results := s.rank(shortlist, addressed)
 
 	ranked := map[place]bool{}
 	for _, r := range results {
@@ -102,6 +103,22 @@ func (s *search) named() []place {
 	if s.query.Address != "" && !strings.ContainsAny(s.query.Address, `/?:`) {
 		names = append(slices.Clone(names), s.query.Address)
 	}
+	return s.homesNamed(names)
+}
+
+// partlyNamed returns the home pages of the sites whose name is a part of the query.
+func (s *search) partlyNamed() []place {
+	if s.partial || len(s.required()) < 2 {
+		return nil
+	}
+	var names []string
+	for _, t := range s.query.Terms {
+		names = append(append(names, t.Word), t.Spellings...)
+	}
+	return s.homesNamed(names)
+}
+
+func (s *search) homesNamed(names []string) []place {
 	return s.places(mostNamed, anyOf(each(names, func(name string) match { return phrase(nameKey(name)) })))
 }
 
@@ -147,6 +164,15 @@ func (s *search) likeliest(matches []place) []place {
 	}
 	pick(matches, mostRanked)
 	return slices.Collect(maps.Keys(picked))
+}
+
+// loosenTerms lets longer and shorter words count too, when no page has every word.
+func (s *search) loosenTerms() {
+	for i, t := range s.query.Terms {
+		if !t.Exact && !t.Optional {
+			s.loosen(&s.terms[i], t.Word)
+		}
+	}
 }
 
 // withSomeWords returns the pages that have the rarest of the words between them.

@@ -27,6 +27,8 @@ func placeOf(page int64, isHome bool, trust rank.Trust) place {
 	return p
 }
 
+func (p place) isHome() bool { return p < firstInner }
+
 func (p place) page() int64 { return int64(p) & (1<<pageBits - 1) }
 
 // An entry is a page's rows in the tables entries and terms.

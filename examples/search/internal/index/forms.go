@@ -12,13 +12,13 @@ const (
 	mostForms        = 16   // of a word, and again of its completions; the commonest are taken
 	mostWordsRead    = 2000 // to find the commonest completions
 	shortestComplete = 2    // letters
+	shortestLoose    = 5    // letters that a word must share with a longer one
 )
 
 // lookUp finds the words of the index that count for a word of the query.
 func (t *txn) lookUp(q query.Term) rank.Term {
 	term := rank.Term{Forms: map[string]float64{}, Optional: q.Optional}
-	t.addForms(&term, rank.Exact, `SELECT word, pages FROM vocabulary WHERE word IN (SELECT value FROM json_each(?))`,
-		array(t, append([]string{q.Word}, q.Spellings...)))
+	t.addForms(&term, rank.Exact, listedWords, array(t, append([]string{q.Word}, q.Spellings...)))
 	if !q.Exact && !words.IsFiller(q.Word) {
 		t.addForms(&term, rank.OtherForm, `
 			WITH asked AS (SELECT value FROM json_each(?))
@@ -36,6 +36,22 @@ func (t *txn) complete(term *rank.Term, start string) {
 			ORDER BY pages DESC, word LIMIT ?3`, start, mostWordsRead, mostForms)
 	}
 }
+
+// loosen lets a word count for the words that begin with it, and for its own
+// beginnings: "config" and "configuration" find each other.
+func (t *txn) loosen(term *rank.Term, word string) {
+	letters := []rune(word)
+	var beginnings []string
+	for n := shortestLoose; n < min(len(letters), words.Longest); n++ {
+		beginnings = append(beginnings, string(letters[:n]))
+	}
+	t.addForms(term, rank.Completed, listedWords, array(t, beginnings))
+	if len(letters) >= shortestLoose {
+		t.complete(term, word)
+	}
+}
+
+const listedWords = `SELECT word, pages FROM vocabulary WHERE word IN (SELECT value FROM json_each(?))`
 
 func (t *txn) addForms(term *rank.Term, closeness float64, query string, args ...any) {
 	for row := range t.rows(query, args...) {

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/lohisoft/lohibot/examples/search/internal/rank"
@@ -17,6 +18,8 @@ type result struct {
 	pin    pin
 	score  rank.Score
 	moreOn string
+
+	lacksWords bool // so it is not shown
 }
 
 // A pin puts a page above all that have a lower one, whatever their scores.
@@ -24,36 +27,56 @@ type pin int
 
 const (
 	unpinned pin = iota
+	byExactness
 	byName
 	byAddress
 )
 
 // rank puts some matches in order, after the pages that the query names.
-func (s *search) rank(matches, named, addressed []place) []result {
-	results := s.score(slices.Concat(matches, named, addressed))
-	most := 0
-	for i, r := range results {
-		most = max(most, r.score.Words)
-		if slices.Contains(addressed, r.place) {
-			results[i].pin = byAddress
-		} else if slices.Contains(named, r.place) {
-			results[i].pin = byName
-		}
-	}
+func (s *search) rank(matches, addressed []place) []result {
+	named := s.named()
+	results := s.score(slices.Concat(matches, addressed, named, s.partlyNamed()))
+	wanted := len(s.required())
 	if s.partial {
-		results = slices.DeleteFunc(results, func(r result) bool { return r.pin == unpinned && (r.score.Words < most || !r.score.HasOwn) })
-	}
-	// Among several words, another form of one in a title is a better sign than
-	// the word itself in passing. A single word has nothing else to go by.
-	exactFirst := len(s.required()) == 1
-	slices.SortFunc(results, func(a, b result) int {
-		byExactness := 0
-		if exactFirst {
-			byExactness = cmp.Compare(b.score.Exact, a.score.Exact)
+		wanted = 0
+		for _, r := range results {
+			wanted = max(wanted, r.score.Words)
 		}
-		return cmp.Or(cmp.Compare(b.pin, a.pin), byExactness, cmp.Compare(b.score.Value, a.score.Value), cmp.Compare(a.place, b.place))
+	}
+	for i, r := range results {
+		switch {
+		case slices.Contains(addressed, r.place):
+			results[i].pin = byAddress
+		case slices.Contains(named, r.place):
+			results[i].pin = byName
+		default:
+			results[i].lacksWords = r.score.Words < wanted || wanted > 0 && !r.score.HasOwn
+		}
+	}
+	s.pinExact(results)
+	slices.SortFunc(results, func(a, b result) int {
+		return cmp.Or(cmp.Compare(b.pin, a.pin), cmp.Compare(b.score.Value, a.score.Value), cmp.Compare(a.place, b.place))
 	})
-	return takeTurns(results)
+	s.placeHomes(results)
+	return takeTurns(slices.DeleteFunc(results, func(r result) bool { return r.lacksWords }))
+}
+
+// pinExact puts the pages that have the words as they were typed above those with other forms.
+//
+// Among several words, another form in a title is a better sign than the word itself in
+// passing. So an exact match that scores less than every prominent one is left to its score.
+func (s *search) pinExact(results []result) {
+	words, least := len(s.required()), math.Inf(1)
+	for _, r := range results {
+		if r.score.Exact == words && (r.score.IsProminent || words == 1) {
+			least = min(least, r.score.Value)
+		}
+	}
+	for i, r := range results {
+		if r.score.Exact == words && r.score.Value >= least {
+			results[i].pin = max(r.pin, byExactness)
+		}
+	}
 }
 
 func (s *search) score(places []place) (results []result) {
@@ -64,7 +87,7 @@ func (s *search) score(places []place) (results []result) {
 		var r result
 		var c rank.Candidate
 		s.check(row.Scan((*int64)(&r.place), &r.site, &c.Prior, (*string)(&c.Weights), (*string)(&c.Inherited)))
-		c.IsHome = r.place < firstInner
+		c.IsHome = r.place.isHome()
 		r.score = scorer.Score(c)
 		results = append(results, r)
 	}

@@ -74,6 +74,39 @@ func TestWordsThatDescribeASiteGiveItsHomePage(t *testing.T) {
 	x.expectFirst("gophers photos", "https://a.test/news/1")
 }
 
+func TestANameWithOtherWords(t *testing.T) {
+	const luna = "https://luna.test/"
+	mention := func(path, title, heading string) crawler.Record {
+		return crawler.Record{URL: luna + path, Title: title, Headings: []extract.Heading{{Level: 2, Text: heading}}}
+	}
+	x := newLargeIndex(t, 1_000_000) // where a name is rare
+	x.store(whole("luna.test",
+		mention("", "Luna", "Contact"),
+		mention("1", "Contact", "Find us in Bratislava"),
+		mention("2", "Menu", "Espresso"),
+		mention("3", "Story", "Why Bratislava"),
+		mention("4", "Jobs", "Contact"),
+		mention("5", "Cakes", ""), mention("6", "Tables", ""),
+	), home("luna.example", "Luna"))
+	must(t, x.write(t.Context(), func(t *txn) {
+		t.applyCounts()
+		t.exec(`UPDATE vocabulary SET pages = 100000 WHERE word = 'contact'`)
+	}))
+	x.expect("luna contact", luna+"1", luna, luna+"4")    // a page is on the topic
+	x.expect("luna bratislava", luna, luna+"3", luna+"1") // several only mention it
+	x.expect("luna espresso", luna+"2")                   // one mentions it
+	x.expect("luna bratislava -contact", luna+"3")
+	x.expect("bratislava", luna+"3", luna+"1")
+}
+
+func TestAWordOfTheHomeTitleGivesTheHomePage(t *testing.T) {
+	x := newIndex(t)
+	x.store(whole("a.test",
+		crawler.Record{URL: "https://a.test/", Title: "Portraits and weddings by Kovac, photographer in Vienna"},
+		crawler.Record{URL: "https://a.test/kovac", Title: "Kovac", Anchors: []string{"Kovac"}, Headings: []extract.Heading{{Level: 1, Text: "Kovac"}}}))
+	x.expect("kovac", "https://a.test/", "https://a.test/kovac")
+}
+
 func TestTheHomePageFollowsTheSite(t *testing.T) {
 	x := newIndex(t)
 	x.store(titled("luna.test", "/start", "Sun", "/contact", "Contact"))

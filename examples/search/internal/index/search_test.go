@@ -66,6 +66,25 @@ func TestExactMatchesComeFirst(t *testing.T) {
 	x.expect("red tea", "https://exact.test/", "https://form.test/", "https://longer.test/")
 }
 
+func TestExactMatchesComeFirstAmongSeveralWords(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("form.test", "Garden tools"), titled("exact.test", "/", "", "/a/b/c", "A garden tool for each of the seasons"),
+		whole("passing.test", crawler.Record{URL: "https://passing.test/"}, crawler.Record{URL: "https://passing.test/1", Description: "no tool left in the garden"}))
+	x.expect("garden tool", "https://exact.test/a/b/c", "https://form.test/", "https://passing.test/1")
+}
+
+func TestLongerAndShorterWordsStandIn(t *testing.T) {
+	x := newIndex(t)
+	x.store(titled("luna.test", "/", "", "/1", "Configuration files", "/2", "Log files", "/3", "Intro", "/4", "Cardboard"))
+	for query, want := range map[string]string{"luna config files": "1", "introduction to luna": "3"} {
+		x.expect(query, "https://luna.test/"+want)
+		if !x.search(query, 0, 1).Partial {
+			t.Errorf("%q counts as found whole", query)
+		}
+	}
+	x.expect("card luna", "https://luna.test/")
+}
+
 func TestALetterWithSignsIsAWordOfItsOwn(t *testing.T) {
 	const c, cpp, cs, notepad = "https://a.test/1", "https://a.test/2", "https://a.test/3", "https://a.test/4"
 	x := newIndex(t)

@@ -25,12 +25,17 @@ func (t Term) Rarity(pages int) float64 {
 	return rarity
 }
 
-// A Score says how well a page answers a query.
+// A Score says how well a page answers a query. Only words that are not optional are counted.
 type Score struct {
-	Words  int  // that it has, of those that are not optional
-	Exact  int  // of these, as they were typed
-	HasOwn bool // one of them is its own, and not only its site's
-	Value  float64
+	Value float64
+	Words int // of the query, that the page or its site has
+	Exact int // of these, as they were typed
+
+	HasOwn      bool // a word is the page's own, and not only its site's
+	IsProminent bool // each word stands in a title, a link, the address or a place as telling
+	NamesSite   bool // a word is in the site's domain or motto, or in the title or first heading of its home page
+	IsOnTopic   bool // the words that do not name the site weigh as much as in the page's title
+	IsDescribed bool // it is a home page, and several words all describe its site
 }
 
 // A Scorer scores pages for one query.
@@ -63,51 +68,73 @@ type Candidate struct {
 	IsHome             bool
 }
 
-// describedBonus lifts a home page when several words all describe its site. Then the site is meant, and no page in it.
-const describedBonus = 1.4
+const (
+	describedBonus = 1.4 // for a home page that IsDescribed: the site is meant, and no page in it
+	leastOnTopic   = 7   // the weight of a word in a short title, or in a link and the path
+)
 
 // Score scores a page.
 func (s Scorer) Score(c Candidate) Score {
 	onPage, onSite := s.match(c.Weights), s.match(c.Inherited)
+	score := s.judgeTopic(onPage, onSite)
 	if c.IsHome {
-		if n := s.count(onSite); n.Words > 1 && n.Words == s.required {
-			c.Prior *= describedBonus
-		}
+		described, _ := s.count(onSite, onSite)
+		score.IsDescribed = described > 1 && described == s.required
 		clear(onSite) // its own weights have all that it says of the site
 	}
+	if score.IsDescribed {
+		c.Prior *= describedBonus
+	}
+	score.Words, score.Exact = s.count(onPage, onSite)
 
 	// The site's words count as far as the page is itself about something in the query.
-	aboutness := 0.0
+	siteShare := 0.0
 	for i, m := range onPage {
 		if !s.terms[i].Optional {
-			aboutness = max(aboutness, min(1, 2*saturate(m.weight)))
+			siteShare = max(siteShare, min(1, 2*saturate(m.weight)))
 		}
 	}
-	score := s.count(onPage, onSite)
-	score.HasOwn = aboutness > 0
+	score.HasOwn = siteShare > 0
 	score.Value = c.Prior / 1000 // orders the pages when there are no words, as after a lone site:
 	for i, page := range onPage {
-		site := onSite[i]
-		score.Value += c.Prior * s.rarity[i] * max(page.value(), site.value()*aboutness)
+		score.Value += c.Prior * s.rarity[i] * max(page.value(), onSite[i].value()*siteShare)
 	}
 	return score
 }
 
-// count counts the words that are found in any of some places.
-func (s Scorer) count(places ...[]match) (score Score) {
+// judgeTopic tells the words that name the site from the others, which are the topic.
+func (s Scorer) judgeTopic(onPage, onSite []match) Score {
+	score := Score{IsProminent: true}
+	var topicWords, topicWeight float64
 	for i, t := range s.terms {
-		closeness := 0.0
-		for _, matches := range places {
-			closeness = max(closeness, matches[i].closeness)
-		}
-		if !t.Optional && closeness > 0 {
-			score.Words++
-		}
-		if !t.Optional && closeness == Exact {
-			score.Exact++
+		switch {
+		case t.Optional:
+		case onSite[i].weight >= inHomeHeading:
+			score.NamesSite = true
+		default:
+			score.IsProminent = score.IsProminent && onPage[i].weight >= leastBest
+			topicWeight += onPage[i].weight
+			if onPage[i].weight+onSite[i].weight > 0 {
+				topicWords++
+			}
 		}
 	}
+	score.IsOnTopic = topicWords > 0 && topicWeight/topicWords >= leastOnTopic
 	return score
+}
+
+// count returns how many words the page or its site has, and how many of them as they were typed.
+func (s Scorer) count(onPage, onSite []match) (words, exact int) {
+	for i, t := range s.terms {
+		closeness := max(onPage[i].closeness, onSite[i].closeness)
+		if !t.Optional && closeness > 0 {
+			words++
+		}
+		if !t.Optional && closeness == Exact {
+			exact++
+		}
+	}
+	return words, exact
 }
 
 // A match is what a page has of one term.

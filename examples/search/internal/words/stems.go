@@ -11,17 +11,17 @@ import (
 	"github.com/blevesearch/snowballstem/german"
 )
 
-const (
-	shortestStem = 3
-	longestWord  = 40 // anything longer is a code, and has no forms
-)
+// Longest is the most letters that a word with forms has. Anything longer is a code.
+const Longest = 40
+
+const shortestStem = 3
 
 // Stems returns the stems of a word from [Split] in English, German, French,
 // Slovak and Czech, as far as they differ from it. Neither a page nor a query
 // says which language it is in, so two words count as forms of each other if
 // one is a stem of the other, or if they share a stem.
 func Stems(word string) []string {
-	if len(word) > longestWord || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+	if len(word) > Longest || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		return nil
 	}
 	stems := append(slavicStems(word), snowball(english.Stem, word), snowball(german.Stem, word), snowball(french.Stem, word))
