@@ -38,7 +38,7 @@ CREATE INDEX ON lohibot.mentions (host);
 -- Has one row.
 CREATE TABLE lohibot.totals (
 	sites       bigint NOT NULL,     -- on the list
-	answered_at timestamptz NOT NULL -- when any site last answered, to within a minute
+	answered_at timestamptz NOT NULL -- when any site last gave a page, to within a minute
 );
 
 INSERT INTO lohibot.totals SELECT count(*), 'epoch' FROM lohibot.sites WHERE seed IS NOT NULL;

@@ -68,9 +68,12 @@ func (p Policy) Spend(s Standing, now time.Time) (_ Standing, ok bool) {
 // After returns the standing after a visit that ended now. It counts the
 // visit's requests if Spend has not.
 //
-// A visit that was cut short is made again on what is left of the budget. A
-// site that keeps failing is tried ever more rarely, down to twice a year. A
-// Canceled visit says nothing about the site, and counts as no failure.
+// A visit that was cut short is made again on what is left of the budget.
+//
+// A visit has failed if it got no page and does not replace the site, whether
+// the site is down, shuts the crawler out or only asks it to wait. A site that
+// keeps failing is tried ever more rarely, down to twice a year. A visit that
+// the crawl itself ended, such as a Canceled or Vetoed one, is no failure.
 func (p Policy) After(s Standing, r *crawler.Result, now time.Time) Standing {
 	if r.Spent > 0 {
 		s = p.withSpent(s, max(s.Spent, r.Seed.Spent+r.Spent), now)
@@ -84,9 +87,10 @@ func (p Policy) After(s Standing, r *crawler.Result, now time.Time) Standing {
 	s = s.Wait(now.Add(p.Delay))
 
 	switch {
-	case gotNoPage(r):
+	case endedByUs(r): // it says nothing of the site
+	case len(r.Records) == 0 && !r.Replace:
 		s = s.failed(now)
-	case !endedByUs(r):
+	default:
 		s = s.answered()
 	}
 
@@ -114,12 +118,12 @@ func (p Policy) withSpent(s Standing, spent int, now time.Time) Standing {
 	return s
 }
 
-func gotNoPage(r *crawler.Result) bool {
-	return (r.Outcome == crawler.Unreachable || r.Outcome == crawler.Unavailable) && len(r.Records) == 0
-}
-
 func endedByUs(r *crawler.Result) bool {
-	return r.Outcome == crawler.Canceled || r.Outcome == crawler.Vetoed || r.Outcome == crawler.Panicked
+	switch r.Outcome {
+	case crawler.Canceled, crawler.Vetoed, crawler.Panicked, crawler.OptedOut:
+		return true
+	}
+	return false
 }
 
 func (p Policy) isWorthRetrying(s Standing, r *crawler.Result, now time.Time) bool {
@@ -147,7 +151,7 @@ func (p Policy) revisitAfter(s Standing, r *crawler.Result, now time.Time) time.
 	switch {
 	case p.Adaptive && r.Unchanged:
 		return max(p.Interval, p.Interval*time.Duration(min(s.Unchanged+1, mostIntervals))) // max, in case of overflow
-	case p.Adaptive && r.Outcome == crawler.Completed && s.spentAt(now) <= p.budget()/2:
+	case p.Adaptive && r.Outcome == crawler.Completed && s.FirstFailed.IsZero() && s.spentAt(now) <= p.budget()/2:
 		return p.Interval / 2
 	}
 	return p.longestWait(s, now)

@@ -25,7 +25,7 @@ func TestNextVisitAfterAResult(t *testing.T) {
 	adaptive, oneOff := weekly, Policy{}
 	adaptive.Adaptive = true
 	revisit := func(spent int, unchanged bool) *crawler.Result {
-		return &crawler.Result{Outcome: crawler.Completed, Spent: spent, Unchanged: unchanged}
+		return &crawler.Result{Outcome: crawler.Completed, Spent: spent, Unchanged: unchanged, Records: make([]crawler.Record, 1)}
 	}
 	waiting := &crawler.Result{Outcome: crawler.Deferred, Spent: 3, NotBefore: start.Add(10 * day)}
 	for name, c := range map[string]struct {
@@ -46,6 +46,7 @@ func TestNextVisitAfterAResult(t *testing.T) {
 		"unchanged":                     {weekly, Standing{}, revisit(6, true), week, week, 0},
 		"adaptive, changed":             {adaptive, Standing{Unchanged: 3}, revisit(6, false), week / 2, week / 2, 6},
 		"adaptive, little budget left":  {adaptive, Standing{}, revisit(11, false), week, week, 0},
+		"adaptive, home page missing":   {adaptive, Standing{}, result(crawler.Completed, 1, 0), week, week, 0},
 		"adaptive, unchanged":           {adaptive, Standing{}, revisit(6, true), 2 * week, 2 * week, 0},
 		"adaptive, long unchanged":      {adaptive, Standing{Unchanged: 9}, revisit(6, true), 4 * week, 4 * week, 0},
 		"one-off, done":                 {oneOff, Standing{}, result(crawler.Completed, 2, 2), never, never, 2},
@@ -96,6 +97,19 @@ func TestDeadSiteIsDroppedAfterWeeksAndTriedEverMoreRarely(t *testing.T) {
 	}
 }
 
+func TestSiteThatAnswersButGivesNoPageIsDeadToo(t *testing.T) {
+	for _, outcome := range []crawler.Outcome{
+		crawler.Walled, crawler.Challenged, crawler.Deferred, crawler.TimedOut,
+		crawler.Completed, // the home page is missing
+		crawler.Moved,     // for now, as to a domain parker
+	} {
+		s, _ := failUntil(weekly, outcome, func(s Standing, visits []time.Time) bool { return s.IsDead() || len(visits) == 100 })
+		if took := s.LastFailed.Sub(start); !s.IsDead() || took < 4*week || took > 6*week || s.Due.Sub(s.LastFailed) < 2*week {
+			t.Errorf("%s: after %v, %+v", outcome, took, s)
+		}
+	}
+}
+
 func TestOnlyTheSitesOwnFailuresMakeItDead(t *testing.T) {
 	var afterBreak Standing
 	for _, at := range []time.Duration{0, time.Minute, time.Hour, day, 400 * day} {
@@ -106,7 +120,8 @@ func TestOnlyTheSitesOwnFailuresMakeItDead(t *testing.T) {
 	}
 	for _, r := range []*crawler.Result{
 		result(crawler.Canceled, 0, 0), result(crawler.Vetoed, 0, 0), result(crawler.Panicked, 0, 0),
-		result(crawler.Deferred, 1, 0), result(crawler.Challenged, 1, 0), result(crawler.Unavailable, 5, 1),
+		result(crawler.OptedOut, 1, 0), result(crawler.Unavailable, 5, 1), result(crawler.Walled, 4, 1), result(crawler.Deferred, 2, 1),
+		{Outcome: crawler.Forbidden, Replace: true}, {Outcome: crawler.Moved, Replace: true},
 	} {
 		var s Standing
 		for i := range 50 {

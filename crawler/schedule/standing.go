@@ -25,7 +25,7 @@ type Standing struct {
 	Retries   int // visits in a row that had to be made again
 	Unchanged int // visits in a row that found nothing new
 
-	// These describe the current run of visits that got no page, and are zero
+	// These describe the current run of failed visits, and are zero
 	// if there is none. The time since LastFailed is added to DeadFor at the
 	// next failure, so clear LastFailed if your own network may have been down.
 	FirstFailed, LastFailed time.Time
@@ -33,7 +33,7 @@ type Standing struct {
 }
 
 // IsDead reports whether the site's pages should leave the index: it has failed
-// for four weeks, over at least four visits. Canceled visits do not count.
+// for four weeks, over at least four visits. [Policy.After] says what a failure is.
 func (s Standing) IsDead() bool { return s.DeadFor >= deadAfter }
 
 // Wait returns s with no request allowed before t. It never shortens a wait.

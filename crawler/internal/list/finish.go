@@ -40,7 +40,7 @@ func (w *Worker) finish(ctx context.Context, l *lease, r *crawler.Result) error 
 	if id == 0 {
 		return fmt.Errorf("the result is dropped: %w", errLeaseLost)
 	}
-	if r.Outcome == crawler.Completed && r.Spent > 0 && now.Sub(l.anyAnswerAt) > min(w.cfg.Interval/2, time.Minute) {
+	if len(r.Records) > 0 && now.Sub(l.anyAnswerAt) > min(w.cfg.Interval/2, time.Minute) {
 		w.report(ctx, "noting that the network works", w.db.Write(ctx, `UPDATE lohibot.totals SET answered_at = now()`, nil, nil))
 	}
 	return w.deliver(ctx, id, r)

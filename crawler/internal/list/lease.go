@@ -28,7 +28,7 @@ type lease struct {
 	standing    schedule.Standing // by the database's clock
 	discovered  bool
 	waitCleared bool      // ever, by ClearWait
-	anyAnswerAt time.Time // when any site of the list last answered
+	anyAnswerAt time.Time // when any site of the list last gave a page
 
 	// What has happened under the lease.
 	requests  int

@@ -129,10 +129,10 @@ func (r *rig) passWeeks(n int) {
 
 func TestDeadSiteLosesItsPagesAfterWeeksButNotInAnOutageOfOurs(t *testing.T) {
 	onBothLists(t, func(r *rig) {
-		r.add("dead.test", "alive.test")
+		r.add("dead.test", "alive.test", "shut.test", "busy.test")
 		r.web.Handle("*/*", crawlertest.Page())
 		stop := r.work()
-		r.delivered(2)
+		r.delivered(4)
 		stop()
 
 		// A worker remembers a failing site's back-off, which the rows' times do not move.
@@ -146,18 +146,21 @@ func TestDeadSiteLosesItsPagesAfterWeeksButNotInAnOutageOfOurs(t *testing.T) {
 		for range 5 {
 			workAfter(10 * week)
 		}
-		if got := r.delivered(0); strings.Count(got, "unavailable pages:0 replace:false") != 10 {
+		if got := r.delivered(0); strings.Count(got, "unavailable pages:0 replace:false") != 20 {
 			r.Fatalf("while no site answered: %s", got)
 		}
 
 		r.web.Handle("alive.test/robots.txt", http.NotFoundHandler())
-		for visits := 0; !r.last("dead.test").Replace; visits++ {
-			if visits == 10 {
-				r.Fatalf("its pages are still there: %s", r.delivered(0))
-			}
-			workAfter(30 * week)
+		r.web.Handle("shut.test/robots.txt", crawlertest.Reply(http.StatusForbidden, "", "cf-mitigated: challenge"))
+		r.web.Handle("busy.test/robots.txt", crawlertest.Reply(http.StatusServiceUnavailable, "", "Retry-After: 86400"))
+		for range 4 {
+			workAfter(30 * week) // all are visited
+			workAfter(week)      // only alive.test is, which shows that the network works
 		}
-		r.want("last result", fmt.Sprint(r.last("dead.test").Outcome, len(r.last("dead.test").Records)), "unavailable0")
+		for site, want := range map[string]crawler.Outcome{"dead.test": crawler.Unavailable, "shut.test": crawler.Challenged, "busy.test": crawler.Deferred} {
+			last := r.last(site)
+			r.want("last result of "+site, fmt.Sprintln(last.Outcome, len(last.Records), last.Replace), fmt.Sprintln(want, 0, true))
+		}
 		if next := time.Until(r.history("dead.test").NextVisit); next < 3*week {
 			r.Errorf("it is tried again in %v", next)
 		}
