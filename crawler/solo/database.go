@@ -22,7 +22,7 @@ type database struct {
 
 func openDatabase(path string) (*database, error) {
 	const patience = "_busy_timeout=30000&" // for other programs that write to the file
-	writer, err := connect(path, 1, patience+"_txlock=immediate&_synchronous=normal&_pragma=secure_delete(on)")
+	writer, err := connect(path, 1, patience+"_txlock=immediate&_synchronous=normal&_pragma=secure_delete(on)&_pragma=temp_store(memory)")
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (d *database) Scrub(ctx context.Context) error {
 	var isBusy bool
 	err := d.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBusy, new(int), new(int))
 	if err == nil && isBusy {
-		return errors.New("another program's long transaction keeps deleted text in the write-ahead log")
+		return errors.New("another program's long transaction keeps the write-ahead log from being emptied")
 	}
 	return err
 }

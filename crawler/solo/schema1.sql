@@ -43,18 +43,23 @@ CREATE TABLE lohibot_opt_outs (domain TEXT PRIMARY KEY, site TEXT NOT NULL, sinc
 CREATE INDEX lohibot_opt_outs_by_site ON lohibot_opt_outs (site);
 CREATE TABLE lohibot_opt_ins (domain TEXT PRIMARY KEY, since INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
+-- When SQLite moves the start of a row to another page, it may leave a copy that
+-- secure_delete never finds. The rest of a long row has pages of its own, which
+-- do not move. So the two tables that hold pages' text have a page of padding before it.
+
 CREATE TABLE lohibot_outbox (
   id        INTEGER PRIMARY KEY AUTOINCREMENT, -- never used again, as one result may be in delivery twice
-  result    BLOB NOT NULL,
   started   INTEGER NOT NULL,
   due_at    INTEGER NOT NULL,
   attempts  INTEGER NOT NULL DEFAULT 0,
-  has_pages INTEGER NOT NULL DEFAULT 1
+  has_pages INTEGER NOT NULL DEFAULT 1,
+  padding   BLOB DEFAULT (zeroblob(4096)),
+  result    BLOB NOT NULL
 ) STRICT;
 CREATE INDEX lohibot_outbox_by_due ON lohibot_outbox (due_at);
 CREATE INDEX lohibot_outbox_with_pages ON lohibot_outbox (id) WHERE has_pages;
 
-CREATE TABLE lohibot_memories (site TEXT PRIMARY KEY, memory TEXT NOT NULL) STRICT;
+CREATE TABLE lohibot_memories (site TEXT PRIMARY KEY, padding BLOB DEFAULT (zeroblob(4096)), memory TEXT NOT NULL) STRICT;
 CREATE TABLE lohibot_mentions (site TEXT, host TEXT, PRIMARY KEY (site, host)) STRICT, WITHOUT ROWID;
 CREATE INDEX lohibot_mentions_by_host ON lohibot_mentions (host);
 

@@ -47,8 +47,7 @@ func (l *List) MakeDue(ctx context.Context, site string) error { return l.list.M
 // [github.com/lohisoft/lohibot/politeness.Domain] reads, and refuses a public
 // suffix. When it returns, no further request starts there, though one may be
 // under way, and all that the list remembered of the domain's pages has been
-// deleted and overwritten, though fragments may stay in the file until a
-// VACUUM. Work sends its sink a purge.
+// deleted and overwritten. Work sends its sink a purge.
 func (l *List) OptOut(ctx context.Context, domain string) error { return l.list.OptOut(ctx, domain) }
 
 // OptIn takes back the opt-out of a domain. Its site is visited again as soon

@@ -16,8 +16,8 @@ import (
 // The table mentions says which hosts, so that an opt-out finds every Memory
 // that has words about the domain.
 
-// erase removes all that the list holds of the pages of opted-out domains.
-// Their names stay, and the times and counts of their visits.
+// erase deletes all that the list holds of the pages of opted-out domains.
+// Their names stay, and the times and counts of their visits. Call Scrub next.
 func (l *List) erase(ctx context.Context, domains []string) error {
 	if len(domains) == 0 {
 		return nil
@@ -36,10 +36,7 @@ func (l *List) erase(ctx context.Context, domains []string) error {
 	if err := l.eraseMentions(ctx, domains); err != nil {
 		return err
 	}
-	if err := l.eraseFromOutbox(ctx, domains); err != nil {
-		return err
-	}
-	return l.db.Scrub(ctx)
+	return l.eraseFromOutbox(ctx, domains)
 }
 
 // eraseMentions deletes each Memory that has words about one of domains. That

@@ -30,10 +30,17 @@ func (l *List) OptOut(ctx context.Context, typed string) error {
 		return l.wrap(err)
 	}
 	added, err := l.exclude(ctx, []string{domain})
-	if err == nil {
-		err = l.erase(ctx, added) // if this fails, the worker that delivers the purge does it
+	if err != nil {
+		return l.wrap(err)
 	}
-	return l.wrap(err)
+	err = l.erase(ctx, added) // if this fails, the worker that delivers the purge does it
+	if err == nil {
+		err = l.db.Scrub(ctx)
+	}
+	if err != nil {
+		return l.wrap(fmt.Errorf("%s has opted out, but its text may still be in the list's storage: %w", domain, err))
+	}
+	return nil
 }
 
 // exclude stores those of domains that had not opted out yet, and returns them.

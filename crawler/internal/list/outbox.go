@@ -71,6 +71,9 @@ func (w *Worker) put(ctx context.Context, r *crawler.Result) error {
 	}
 	r.Memory = "" // as in a result that comes from the outbox
 	panicked := panics.Catch(func() { err = w.sink.Put(ctx, r) })
+	if len(recent) > 0 { // last, as another program can make it wait and fail
+		w.report(ctx, "removing opted-out text from the list's storage", w.db.Scrub(ctx))
+	}
 	return errors.Join(err, panicked)
 }
 
