@@ -4,15 +4,21 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/lohisoft/lohibot/crawler/internal/list"
 )
+
+// patience is how long to wait for another program that is writing to the file.
+const patience = 30 * time.Second
 
 // A database is a [list.DB] in an SQLite file. A read never waits for a write.
 type database struct {
@@ -21,12 +27,12 @@ type database struct {
 }
 
 func openDatabase(path string) (*database, error) {
-	const patience = "_busy_timeout=30000&" // for other programs that write to the file
-	writer, err := connect(path, 1, patience+"_txlock=immediate&_synchronous=normal&_pragma=secure_delete(on)&_pragma=temp_store(memory)")
+	wait := fmt.Sprintf("_busy_timeout=%d&", patience.Milliseconds())
+	writer, err := connect(path, 1, wait+"_txlock=immediate&_synchronous=normal&_pragma=secure_delete(on)&_pragma=temp_store(memory)")
 	if err != nil {
 		return nil, err
 	}
-	readers, err := connect(path, 4, patience+"_query_only=on")
+	readers, err := connect(path, 4, wait+"_query_only=on")
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
@@ -45,6 +51,11 @@ func connect(path string, connections int, options string) (*sql.DB, error) {
 	return db, err
 }
 
+func isBusy(err error) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && e.Code() == sqlite3.SQLITE_BUSY
+}
+
 func (d *database) close() error { return errors.Join(d.readers.Close(), d.writer.Close()) }
 
 func (d *database) Read(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
@@ -58,9 +69,9 @@ func (d *database) Write(ctx context.Context, script string, args list.Args, eac
 // Scrub empties the write-ahead log, which has old copies of the pages that
 // secure_delete has overwritten. It also syncs the file.
 func (d *database) Scrub(ctx context.Context) error {
-	var isBusy bool
-	err := d.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBusy, new(int), new(int))
-	if err == nil && isBusy {
+	var isBlocked bool
+	err := d.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBlocked, new(int), new(int))
+	if err == nil && isBlocked {
 		return errors.New("another program's long transaction keeps the write-ahead log from being emptied")
 	}
 	return err

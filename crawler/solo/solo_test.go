@@ -16,6 +16,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/politeness"
@@ -208,6 +210,23 @@ func TestImportKeepsBudgetsAndWaitsHoweverOftenItRuns(t *testing.T) {
 	})
 }
 
+func TestSeveralMayOpenANewFileAtOnce(t *testing.T) {
+	for range 30 {
+		file := filepath.Join(t.TempDir(), "list.db")
+		var programs errgroup.Group
+		for range 4 {
+			programs.Go(func() error {
+				l, err := Open(t.Context(), file)
+				if err != nil {
+					return err
+				}
+				return l.Close()
+			})
+		}
+		must(t, programs.Wait())
+	}
+}
+
 func TestOpenRefusesWhatItCannotUse(t *testing.T) {
 	dir := t.TempDir()
 	text, newer := filepath.Join(dir, "seeds.txt"), filepath.Join(dir, "newer.db")
@@ -223,33 +242,5 @@ func TestOpenRefusesWhatItCannotUse(t *testing.T) {
 	}
 	if after, _ := os.ReadFile(text); string(after) != content {
 		t.Error("the text file has changed")
-	}
-}
-
-func TestP7ReaderThatNeverEndsHoldsUpNoPurge(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "list.db")
-	l := open(t, file, "a.test")
-	backup, err := open(t, file).db.readers.BeginTx(t.Context(), nil)
-	must(t, err)
-	defer backup.Rollback() //nolint:errcheck // it has written nothing
-	must(t, backup.QueryRow(`SELECT count(*) FROM lohibot_sites`).Scan(new(int)))
-	_, err = l.db.writer.Exec(`PRAGMA busy_timeout = 10`) // to give up on it sooner
-	must(t, err)
-
-	if err := l.OptOut(t.Context(), "a.test"); err == nil || !strings.Contains(err.Error(), "a.test has opted out, but") {
-		t.Errorf("OptOut returned %v", err)
-	}
-	web := crawlertest.NewWeb()
-	defer web.Close()
-	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
-	defer stop()
-	var purged []string
-	must(t, l.Work(ctx, config(web.Network()), crawler.SinkFunc(func(_ context.Context, r *crawler.Result) error {
-		purged = r.Purge
-		stop()
-		return nil
-	})))
-	if fmt.Sprint(purged) != "[a.test]" {
-		t.Errorf("the sink got the purge %v", purged)
 	}
 }

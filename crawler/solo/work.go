@@ -9,9 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
-
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/internal/list"
 	"github.com/lohisoft/lohibot/internal/pause"
@@ -61,7 +58,7 @@ func lock(ctx context.Context, path string) (unlock func(), _ error) {
 		return nil, err
 	}
 	tx, err := db.BeginTx(ctx, nil)
-	if e, ok := errors.AsType[*sqlite.Error](err); ok && e.Code() == sqlite3.SQLITE_BUSY {
+	if isBusy(err) {
 		err = ErrBusy
 	}
 	if err != nil {
