@@ -86,6 +86,17 @@ func TestDiscoveryTakesOnlyWhatItMay(t *testing.T) {
 	})
 }
 
+func TestLocalNamesAreNoCandidates(t *testing.T) {
+	onBothLists(t, func(r *rig) {
+		r.add("seed.test")
+		r.web.Handle("*/*", linksTo("localhost", "intranet", "printer.local", "db.corp.internal", "hidden.onion", "local.test"))
+		r.cfg.Discover, r.cfg.MaxSites = []string{"all"}, 2
+		r.work()
+		r.delivered(2)
+		r.want("trust, other candidates", fmt.Sprintf("%s %d", r.trust("local.test"), r.status().Candidates), "local.test 0.85 0")
+	})
+}
+
 func TestSeedThatMovesTakesItsTrustAlong(t *testing.T) {
 	onBothLists(t, func(r *rig) {
 		r.add("old.test")

@@ -48,13 +48,20 @@ func voter(site string) string {
 	return site
 }
 
+// isOnTheWeb is false of an address, and of a name that only means something in
+// a local or special network. Pages link to those by mistake.
+func isOnTheWeb(site string) bool {
+	dot := strings.LastIndexByte(site, '.')
+	return dot > 0 && !weburl.IsAddr(site) && !slices.Contains([]string{"localhost", "local", "internal", "arpa", "onion", "invalid"}, site[dot+1:])
+}
+
 // split returns the part of a site's trust that goes to the site of each host.
 // The sites under one hosting suffix get one part between them.
 func split(from string, hosts []string) map[string]float64 {
 	byVoter := map[string][]string{}
 	for _, host := range hosts {
 		site := weburl.Site(host)
-		if group := voter(site); site != from && !weburl.IsAddr(site) && !slices.Contains(byVoter[group], site) {
+		if group := voter(site); site != from && isOnTheWeb(site) && !slices.Contains(byVoter[group], site) {
 			byVoter[group] = append(byVoter[group], site)
 		}
 	}
