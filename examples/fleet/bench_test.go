@@ -56,7 +56,7 @@ func measureWorkers(b *testing.B, workers, sites int, delay time.Duration) {
 	d := benchDeployment(b)
 	d.web.Handle("*/*", pages(30))
 	d.addSites(sites)
-	pgtest.Exec(b, d.url, "ANALYZE; SELECT pg_stat_statements_reset()")
+	pgtest.Exec(b, d.url, "ANALYZE lohibot.sites; SELECT pg_stat_statements_reset()")
 	const logged = "SELECT (pg_current_wal_lsn() - '0/0')::float8"
 	logBefore, start := d.number(logged), time.Now()
 	var running []process

@@ -63,7 +63,9 @@ func measureStoredSite(b *testing.B, r *rig, listed int, meters map[string]func(
 		INSERT INTO lohibot.memories SELECT site, %[4]s site FROM lohibot.sites;
 		INSERT INTO lohibot.mentions SELECT site, 'test.' || site FROM lohibot.sites;
 		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) SELECT site, 1, '', '', due_at FROM lohibot.sites`, listed, r.in(week), skipTriggers, noPadding))
-	r.sql("ANALYZE")
+	if r.isShared {
+		r.sql("ANALYZE") // as its autovacuum would; nothing analyzes an SQLite file
+	}
 	var sites atomic.Int64
 	r.web.Handle("*/", http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		n := int(sites.Add(1))

@@ -40,10 +40,22 @@ func (w *Worker) finish(ctx context.Context, l *lease, r *crawler.Result) error 
 	if id == 0 {
 		return fmt.Errorf("the result is dropped: %w", errLeaseLost)
 	}
-	if len(r.Records) > 0 && now.Sub(l.anyAnswerAt) > min(w.cfg.Interval/2, time.Minute) {
-		w.report(ctx, "noting that the network works", w.db.Write(ctx, `UPDATE lohibot.totals SET answered_at = now()`, nil, nil))
+	if len(r.Records) > 0 {
+		w.report(ctx, "noting that the network works", w.noteAnswer(ctx, l))
 	}
 	return w.deliver(ctx, id, r)
+}
+
+// noteAnswer writes about once a minute for the whole list, so that visits need not take turns at the row.
+func (w *Worker) noteAnswer(ctx context.Context, l *lease) error {
+	gap := min(w.cfg.Interval/2, time.Minute)
+	if l.now().Sub(l.anyAnswerAt) <= gap {
+		return nil
+	}
+	return w.db.Write(ctx, `
+		UPDATE lohibot.totals SET answered_at = now()
+		WHERE (SELECT true FROM lohibot.totals WHERE answered_at < now() + @back FOR UPDATE SKIP LOCKED)`,
+		Args{"back": -gap}, nil)
 }
 
 func (w *Worker) standingAfter(l *lease, r *crawler.Result, now time.Time) schedule.Standing {
@@ -65,11 +77,11 @@ func (w *Worker) standingAfter(l *lease, r *crawler.Result, now time.Time) sched
 // discovered site only gets a vote, or a redirect would be a way round
 // Config.Discover and Config.MaxSites.
 func (w *Worker) followMove(ctx context.Context, l *lease, r *crawler.Result) error {
-	target := seedsBySite{}
-	if r.MovedTo == "" || l.discovered || l.seed.Moves >= crawler.MaxMoves || target.add(r.MovedTo) != nil {
+	site := crawler.SiteOf(r.MovedTo)
+	if site == "" || l.discovered || l.seed.Moves >= crawler.MaxMoves {
 		return nil
 	}
-	_, err := w.addSites(ctx, target, l.seed.Moves+1, l.site)
+	_, err := w.addSites(ctx, seedsBySite{site: r.MovedTo}, l.seed.Moves+1, l.site)
 	return err
 }
 

@@ -153,7 +153,7 @@ func TestDeadSiteLosesItsPagesAfterWeeksButNotInAnOutageOfOurs(t *testing.T) {
 		r.web.Handle("alive.test/robots.txt", http.NotFoundHandler())
 		r.web.Handle("shut.test/robots.txt", crawlertest.Reply(http.StatusForbidden, "", "cf-mitigated: challenge"))
 		r.web.Handle("busy.test/robots.txt", crawlertest.Reply(http.StatusServiceUnavailable, "", "Retry-After: 86400"))
-		for range 4 {
+		for range 5 { // three gaps between failures must count, and the first two may not
 			workAfter(30 * week) // all are visited
 			workAfter(week)      // only alive.test is, which shows that the network works
 		}

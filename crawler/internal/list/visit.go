@@ -76,9 +76,6 @@ func (w *Worker) begin(ctx context.Context, site string) (*lease, error) {
 		return nil, w.postpone(ctx, l, w.cfg.Interval, true)
 	}
 	l.seed.Spent, l.standing.Spent = spent, spent
-	if err := w.db.Read(ctx, `SELECT memory FROM lohibot.memories WHERE site = @site`, Args{"site": site}, into(&l.seed.Memory)); err != nil {
-		return nil, err
-	}
 	return l, w.logStart(ctx, l, "")
 }
 

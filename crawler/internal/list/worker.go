@@ -151,7 +151,11 @@ func (w *Worker) report(ctx context.Context, doing string, err error) {
 // retry calls try until it succeeds or ctx ends. A script whose answer was lost runs twice.
 func retry(ctx context.Context, try func() error) error {
 	for {
-		if err := try(); err == nil || pause.For(ctx, tick) != nil {
+		err := try()
+		if err == nil {
+			return nil
+		}
+		if ended := pause.For(ctx, tick); ended != nil {
 			return err
 		}
 	}
