@@ -2,8 +2,9 @@
 // install. It visits each site whenever it is due, hands each visit what the
 // last one remembered, and can grow by the links that it finds.
 //
-// Package fleet is the same list for many machines. It has the same methods and
-// types, so a service that outgrows one machine changes its constructor.
+// Package fleet is the same list for many machines. Its methods and types have
+// the same names and fields, so a service that outgrows one machine changes the
+// package and the constructor.
 //
 // Each request is counted in the file before it is sent, so budgets and waits
 // survive a kill. A result stays in the file until the sink has accepted it, so
