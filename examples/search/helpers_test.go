@@ -20,7 +20,7 @@ import (
 	"github.com/lohisoft/lohibot/examples/search/internal/index"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -28,7 +28,7 @@ func must(t *testing.T, err error) {
 }
 
 // eventually waits for another goroutine or process. Its minute is only a guard against hanging.
-func eventually(t *testing.T, what string, isSo func() bool) {
+func eventually(t testing.TB, what string, isSo func() bool) {
 	t.Helper()
 	for start := time.Now(); !isSo(); time.Sleep(10 * time.Millisecond) {
 		if time.Since(start) > time.Minute {
@@ -37,7 +37,7 @@ func eventually(t *testing.T, what string, isSo func() bool) {
 	}
 }
 
-func writeFile(t *testing.T, path, text string) {
+func writeFile(t testing.TB, path, text string) {
 	t.Helper()
 	must(t, os.WriteFile(path, []byte(text), 0o600))
 }
@@ -60,13 +60,13 @@ func (o *output) String() string {
 	return o.text.String()
 }
 
-func (o *output) await(t *testing.T, text string) {
+func (o *output) await(t testing.TB, text string) {
 	t.Helper()
 	eventually(t, text, func() bool { return strings.Contains(o.String(), text) })
 }
 
 // site returns the server that the program says it runs.
-func (o *output) site(t *testing.T) site {
+func (o *output) site(t testing.TB) site {
 	t.Helper()
 	o.await(t, "Serving ")
 	return site{t, regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(o.String())}
@@ -79,7 +79,7 @@ type program struct {
 	stop func()
 }
 
-func start(t *testing.T, network crawler.Network, args ...string) program {
+func start(t testing.TB, network crawler.Network, args ...string) program {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	out, exit := new(output), make(chan int, 1)
@@ -97,7 +97,7 @@ func start(t *testing.T, network crawler.Network, args ...string) program {
 }
 
 // emptyWeb returns a web without hosts, so that no mistake can reach a real one.
-func emptyWeb(t *testing.T) *crawlertest.Web {
+func emptyWeb(t testing.TB) *crawlertest.Web {
 	web := crawlertest.NewMemoryWeb()
 	t.Cleanup(web.Close)
 	return web
@@ -105,7 +105,7 @@ func emptyWeb(t *testing.T) *crawlertest.Web {
 
 // A site is a client of a search server.
 type site struct {
-	t   *testing.T
+	t   testing.TB
 	url string
 }
 

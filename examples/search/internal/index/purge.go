@@ -30,7 +30,8 @@ func (x *Index) Exclude(ctx context.Context, list []string) error {
 	}
 	// A domain without pages is logged too, unless a result has just purged it or it is on the first list, which may be long.
 	for _, domain := range without(added, slices.Sorted(maps.Keys(dropped))) {
-		if _, isLogged := x.logged.LoadAndDelete(domain); !isLogged && *old != nil {
+		_, isLogged := x.logged.LoadAndDelete(domain)
+		if !isLogged && *old != nil {
 			dropped[domain] = 0
 		}
 	}

@@ -25,8 +25,10 @@ func unwrap(text string) string {
 }
 
 // Domain returns the host of a typed URL or domain, in lower-case ASCII and
-// without "www.", or "" if text has none.
-func Domain(text string) string {
+// without "www.", or "" if text has none. It may be written as in a sentence, or as *.example.com.
+func Domain(text string) string { return domainOf(unwrap(strings.TrimLeft(text, "*."))) }
+
+func domainOf(text string) string {
 	if u := parseURL(text); u != nil {
 		return strings.TrimPrefix(u.Hostname(), "www.")
 	}
@@ -35,7 +37,7 @@ func Domain(text string) string {
 
 // siteOf returns the site of a typed URL or domain, or "" if text is neither.
 func siteOf(text string) string {
-	if domain := Domain(text); domain != "" {
+	if domain := domainOf(text); domain != "" {
 		return crawler.SiteOf(domain)
 	}
 	return ""
@@ -52,7 +54,7 @@ func pageKey(text string) string {
 // siteFilter reads what follows site:, which may also be a suffix such as sk, .sk or *.example.com.
 func siteFilter(text string) string {
 	text = strings.TrimLeft(text, "*.")
-	if domain := Domain(text); domain != "" {
+	if domain := domainOf(text); domain != "" {
 		return domain + strings.TrimRight(parseURL(text).EscapedPath(), "/")
 	}
 	return ""

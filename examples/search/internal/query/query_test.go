@@ -38,6 +38,14 @@ func TestAddress(t *testing.T) {
 	}
 }
 
+func TestDomain(t *testing.T) {
+	for _, text := range []string{"Example.com.", "https://www.example.com/a?b", "*.example.com", "example.com,", "<http://example.com>"} {
+		if got := Domain(text); got != "example.com" {
+			t.Errorf("%s gives %q", text, got)
+		}
+	}
+}
+
 func TestAQueryIsBounded(t *testing.T) {
 	var distinct []string
 	for i := range MaxWords + 1 {
