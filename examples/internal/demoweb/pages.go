@@ -16,7 +16,7 @@ var pages = []page{
 		at:          "kaviaren-luna.test/ponuka",
 		title:       "Ponuka – Kaviareň Luna",
 		description: "Espresso, filtrovaná káva, sypané čaje a domáce koláče.",
-		headings:    []string{"Čo u nás dostanete", "Espresso a filter", "Koláče"},
+		headings:    []string{"Čo u nás dostanete", "Espresso a filter", "Koláče", "Denné menu"},
 		prose:       "Makovník pečieme podľa starého receptu.",
 		links:       []link{{"/", "Úvod"}, {"/?add-to-cart=7", "Kúpiť zrná"}},
 	},
