@@ -21,8 +21,11 @@ func TestCleanHeadings(t *testing.T) {
 		`<h1>A</h1><p>text<div id=footer><h3>x</h3>Street 1</div><div class=sidebar><h2>x</h2>` + links + `</div>`:             "A",
 		`<h1>A</h1><div class=modal aria-hidden=true><h1>x</h1></div><dialog><h2>x</h2></dialog>`:                              "A",
 		`<nav><h1>x</h1></nav><noscript><h1>x</h1></noscript><h1>A</h1>`:                                                       "A",
+		`<h2>A<span class=hidden>x</span></h2><h2 class=d-none>x</h2><h2>B<a href="#b">Permalink to this heading</a></h2>`:     "A|B",
+		`<h1>A</h1><p>text<div class="elementor elementor-location-footer"><h2>x</h2>Street 1</div>`:                           "A",
 
 		// Ordinary headings that look like those.
+		`<h1 class=hidden>A</h1><h2 class="hidden md:block">B</h2><h2><a href=p>Permalink to this day</a></h2>`:                             "A|B|Permalink to this day",
 		`<h2>C#</h2><h2><a href="#f">Firing</a></h2><h2><a href="#op">&amp;&amp;=</a></h2><h2>How to <a href=e>edit files</a></h2>`:         "C#|Firing|&&=|How to edit files",
 		`<h1 class=sr-only>A</h1><h2 style="display:block">B</h2><h2 aria-hidden=false>C</h2>`:                                              "A|B|C",
 		`<h1><span class=sr-only>Hi</span><span aria-hidden=true>H</span><span aria-hidden=true>i</span></h1>`:                              "Hi",
@@ -48,6 +51,7 @@ func TestCleanHeadings(t *testing.T) {
 func TestCleanLinkTexts(t *testing.T) {
 	for inside, want := range map[string]string{
 		"Next": "", "« PREVIOUS": "", "Ďalej &rarr;": "", "Read more…": "", "»": "", "[+]": "", "&#xf015;": "",
+		"[Next]": "", "(previous)": "", "-> Next": "", "More...": "", "Previous - Glazes": "Glazes", "More tea": "More tea", "Tea - green": "Tea - green",
 		"Next: Install": "Install", "← Older bread": "Older bread", "Prices &gt;&gt;": "Prices", "Suivant : Tarifs": "Tarifs",
 		"<div>Next</div><div>Install »</div><p>PROSE</p>": "Install",
 		"<div>Read more</div><p>PROSE</p>":                "",

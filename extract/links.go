@@ -113,11 +113,11 @@ func (l *openLink) keptText(closed bool) string {
 // isPermalink reports whether the link whose text is heading[at:] is only a
 // handle for linking to the heading, or for editing it.
 func isPermalink(href string, heading []byte, at int) bool {
-	if len(heading)-at > len(" [ edit source ]") {
+	if len(heading)-at > len(" Permalink to this headline") {
 		return false
 	}
 	text := strings.ToLower(strings.Trim(string(heading[at:]), "[] "))
-	if text == "permalink" || at > 0 && text == "edit" {
+	if text == "permalink" || at > 0 && strings.HasPrefix(text, "permalink to this") || at > 0 && text == "edit" {
 		return true
 	}
 	return strings.Contains(href, "#") && (utf8.RuneCountInString(text) <= 2 && !isWordy(text) || at > 0 && text == "link")

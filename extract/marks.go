@@ -51,6 +51,11 @@ func (t *tag) audience() audience {
 	if t.name == atom.Rt || t.name == atom.Rp || t.name == atom.Rtc || t.isUndisplayed() {
 		return nobody
 	}
+	// Beside other classes, one of these often holds only on small screens.
+	switch string(t.raw(keyClass)) {
+	case "hidden", "hide", "d-none":
+		return screenReadersOnly
+	}
 	for class := t.raw(keyClass); len(class) > 0; {
 		end := skipUntil(class, 0, space)
 		name := class[:end]
@@ -185,7 +190,8 @@ func namesPageFooter(names []byte) bool {
 	var buf nameBuffer
 	prefix := buf.lower(bytes.TrimRight(name[:len(name)-len("footer")], "-_"))
 	switch string(prefix) {
-	case "", "site", "page", "main", "global", "region", "top", "bottom", "sub", "pre":
+	case "", "site", "page", "main", "global", "region", "top", "bottom", "sub", "pre", "app", "layout", "theme", "website",
+		"elementor-location", "fusion", "shopify-section":
 		return true
 	}
 	return len(prefix) <= 2 && string(prefix) != "no" && string(prefix) != "is" // a theme's initials

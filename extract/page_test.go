@@ -153,6 +153,8 @@ func TestWalls(t *testing.T) {
 		`<title>Request Rejected</title>The requested URL was rejected.<br>Your support ID is: 1`:              "false false F5",
 		`<script src="/TSPD/08"></script><noscript>Please enable JavaScript. Your support ID is: 1</noscript>`: "false false F5",
 		`<title>Request Rejected</title>Your support ID is what F5 calls it.` + article:                        "false false ",
+		`<title>Pardon Our Interruption</title>Something about your browser made us think you were a bot.`:     "false false Imperva",
+		`<title>Pardon Our Interruption</title>The library is being painted.`:                                  "false false ",
 		`<title>Bank</title><script src="/TSPD/08"></script><div id=app></div>`:                                "false false ",
 		`<title>Just a moment...</title><script>window._cf_chl_opt={}</script>`:                                "false false Cloudflare",
 		`<meta itemprop="isAccessibleForFree" content="false">`:                                                "false true ",

@@ -107,6 +107,7 @@ func TestPlaceholders(t *testing.T) {
 		page("Welcome to nginx!", "<h1>Welcome to nginx!</h1><p>Further configuration is required."):                             DefaultPage,
 		page("Apache2 Debian Default Page: It works", prose+"You should <b>replace this file</b>."):                              DefaultPage,
 		page("Apache Tomcat/9.0.1", menu+prose+"You've successfully installed Tomcat."):                                          DefaultPage,
+		page("Welcome page", "<h1>Placeholder page</h1><p>The owner of this web site has not put up any web pages yet."+prose):   DefaultPage,
 		page("IIS Windows Server", "<img>"):                                                                                      DefaultPage,
 		"<h1>It works!</h1>":                                                                                                     DefaultPage,
 		page("Index of /", `<a href="?C=N">Name</a><a href="cgi-bin/">cgi-bin/</a>`):                                             DefaultPage,
@@ -129,6 +130,7 @@ func TestPlaceholders(t *testing.T) {
 		// Ordinary pages that look like those.
 		page("This domain is for sale", "<h1>This domain is for sale</h1>"+prose):                "",
 		page("What to do when a domain is for sale", "<p>Ask the owner."):                        "",
+		page("Placeholder page", "<h1>Placeholder page</h1><p>How to design one."+prose):         "",
 		page("House for sale", "<h1>This house is for sale</h1>"):                                "",
 		page("Registrar", menu+"<p>Buy this domain"):                                             "",
 		page("Welcome to nginx!", "<h1>Welcome to nginx!</h1>"+prose):                            "",

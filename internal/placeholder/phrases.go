@@ -30,7 +30,7 @@ var defaultTitle = whole(
 	`iis windows( server)?`, `iis\d(\.\d)?`, `microsoft internet information services \d+`, `microsoft azure app service - welcome`,
 	`(web server's|domain|parallels plesk|plesk) default page`, `default (web site|parallels plesk( panel)?|plesk) page`,
 	`default (page|site)`, `openlitespeed`, `firebase hosting setup complete`, `welcome to firebase hosting`,
-	`the install worked successfully! congratulations!`,
+	`the install worked successfully! congratulations!`, `future home of something quite cool`,
 )
 
 // defaultText matches what the longer of those pages say, and a short article of the same title does not.
@@ -42,7 +42,7 @@ var defaultText = lazily(`(?i)replace this file|used to test the proper operatio
 var parkingMarkup = []string{"data-adblockkey=", "window.park =", "/parking-lander/", `location.href="/lander`, "sedoparking.com/", "parkingcrew.net/"}
 
 // keywords spare most pages the patterns: every phrase below holds one of them.
-var keywords = strings.Fields(`domain domén domen dominio domein koop venta vendita sprzedaż expir registr reserv rezerv gekauft erworben vente purchase sale verkauf vendre predaj prodej park hosting hébergement
+var keywords = strings.Fields(`domain domén domen dominio domein koop venta vendita sprzedaż expir registr reserv rezerv gekauft erworben vente purchase sale verkauf vendre predaj prodej park placeholder owner hosting hébergement
 	mainten wartung údržb odstávk manuten mantenimiento onderhoud techniczn karbantart обслуживан техническ メンテナンス 维护
 	back later down unavailable offline suspended patience inconvenience database error unable updating
 	zurück später erreichbar verfügbar wieder retour tard indisponible nedostup neskôr později späť zpět
@@ -88,6 +88,7 @@ var notices = []notice{
 			`(this is )?(the )?default (index |web |welcome )?page (for|of) ~(domain|server|hosting)( .*)?`,
 			`~(web)?hosting (bol|byl|je) ~(zriadený|zřízen|vytvorený|vytvořen|aktivovaný|aktivován)( .*)?`,
 			`(this|the|your) domain( @)? (is not|isn't|has not been) ~(configured|connected|linked|set up)( .*)?`,
+			`placeholder page`, `the owner of this web ?site has not put up any web pages yet`,
 			`your hosting ~(is|has been) (ready|set up|activated)`,
 			`(votre|cet) hébergement ~(a été|est) ~(créé|activé|prêt)`,
 		),

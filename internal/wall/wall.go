@@ -44,6 +44,7 @@ var signs = []sign{
 	{vendor: "Akamai", markup: "sec-if-cpt-container", statuses: onlyOK},
 	{vendor: "Imperva", frame: "/_Incapsula_Resource"},
 	{vendor: "Imperva", markup: "/_Incapsula_Resource", blank: true, statuses: onlyOK},
+	{vendor: "Imperva", text: "made us think you were a bot", title: "Pardon Our Interruption"},
 	{vendor: "Fastly", markup: "/_fs-ch-", title: "Client Challenge"},
 	{vendor: "Fastly", markup: "/_fs-ch-", blank: true, statuses: refused},
 	{vendor: "F5", text: "Your support ID is", title: "Request Rejected"},
