@@ -107,6 +107,31 @@ func TestChoiceFollowsTheLayout(t *testing.T) {
 			asked:  "/ /news-3.html /guide.html /tools.html",
 		},
 		{
+			name: "unless its pages have titles of their own", budget: 5,
+			routes: routes{"/": titled(`<ul><li>[/ch1.html Clay]<ul><li>[/ch1s1.html Digging]</ul><li>[/ch2.html Wheels]<li>[/ch3.html Glazes]<li>[/ch4.html Kilns]</ul>`)},
+			asked:  "/ /ch1.html /ch2.html /ch3.html /ch4.html",
+		},
+		{
+			name: "a link that only says Next is no vote", budget: 3,
+			routes: routes{"/": titled(`[/a][/b][/c]`), "/a": titled("[/c Next]")},
+			asked:  "/ /a /b",
+		},
+		{
+			name: "the home page's sections may share a file name", budget: 5,
+			routes: routes{"/": titled(`[/a/summary][/b/summary][/c/summary][/d/summary][/x/y]`)},
+			asked:  "/ /a/summary /b/summary /c/summary /d/summary",
+		},
+		{
+			name: "a blog's counted categories and its years are not its menu", budget: 4,
+			routes: routes{"/": titled(`<nav>[/category/news News][/category/tea Tea (3)][/archives/2023/ 2023]</nav><h2>[/post]</h2>[/x]`)},
+			asked:  "/ /category/news /post /x",
+		},
+		{
+			name: "a pager is known by its numbers, whatever its URLs", budget: 6,
+			routes: routes{"/": titled(`<nav>[/list2.html 2][/b/3 3][/room/7 7][/room/7 Rose room][/flat 12]</nav><footer>[/a]</footer>`), "/sitemap.xml": urlSet("/b")},
+			asked:  "/ /flat /room/7 /a /sitemap.xml /b",
+		},
+		{
 			name:   "archives and views come last, even from the menu, and after the sitemap",
 			routes: routes{"/": titled(`<nav>[/?action=history][/tag/x][/page/2 2]</nav><footer>[/a]</footer>`), "/sitemap.xml": urlSet("/b")},
 			asked:  "/ /a /sitemap.xml /b /page/2 /tag/x /?action=history",
@@ -225,6 +250,42 @@ func TestChoiceOfLanguage(t *testing.T) {
 	})
 }
 
+func TestChoiceOfVersion(t *testing.T) {
+	const footer = "<footer>[/x]</footer>"
+	checkChoices(t, []choice{
+		{
+			name: "the pages without a number", budget: 4, asked: "/ /docs/intro /docs/api /x",
+			routes: routes{"/": titled(`<nav>[/docs/intro][/docs/next/intro][/docs/2.1/intro][/docs/2.1/old]</nav>[/docs/api]` + footer)},
+		},
+		{
+			name: "the highest number, wherever it stands", budget: 4, asked: "/ /docs /docs/v2.10/ /x",
+			routes: routes{"/": titled(`<nav>[/docs][/docs/v1.x/][/docs/v2.9/][/docs/dev/][/docs/v2.10/]</nav>` + footer)},
+		},
+		{name: "the stable one", budget: 3, asked: "/ /stable/ /x", routes: routes{"/": titled(`<nav>[/3.0/][/stable/]</nav>` + footer)}},
+		{
+			name: "the one that the home page is in", budget: 4, asked: "/ /1.4/ /1.4/a /x",
+			routes: routes{"/": moved("/1.4/"), "/1.4/": titled(`<nav>[/2.0/a][/1.4/a]</nav>` + footer)},
+		},
+		{
+			name: "the one that it leads to", budget: 4, asked: "/ /1.4/ /1.4/a /x",
+			routes: routes{"/": titled("[/1.4/ Enter]"), "/1.4/": titled(`<nav>[/2.0/a][/1.4/a]</nav>` + footer)},
+		},
+		{
+			name: "the seed's", seed: "https://a.test/1.4/", budget: 3, asked: "/ /1.4/ /1.4/a",
+			routes: routes{"/": titled(`<nav>[/2.0/][/2.0/a]</nav>`), "/1.4/": titled(`[/1.4/a]`)},
+		},
+		{name: "the others, if there is room", asked: "/ /2.0/ /sitemap.xml /1.0/", routes: routes{"/": titled(`[/1.0/][/2.0/]`)}},
+		{
+			name: "two products have two versions", budget: 3, asked: "/ /saw/1.0/ /drill/2.0/",
+			routes: routes{"/": titled(`<nav>[/saw/1.0/][/drill/2.0/]</nav>` + footer)},
+		},
+		{
+			name: "words and plain numbers are no versions", budget: 5, asked: "/ /study/master/ /study/current/ /node/1 /node/2",
+			routes: routes{"/": titled(`<nav>[/study/master/][/study/current/]</nav><h2>[/node/1 Clay][/node/2 Kilns]</h2>` + footer)},
+		},
+	})
+}
+
 func TestChoiceFindsPagesWithoutLinks(t *testing.T) {
 	const feed = `<link rel=alternate type=application/rss+xml href=/feed.xml>`
 	calendar := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -263,7 +324,11 @@ func TestChoiceFindsPagesWithoutLinks(t *testing.T) {
 			asked: "/ /index.xml /page-sitemap.xml /a /post-sitemap.xml /b /tag-sitemap.xml",
 		},
 		{
-			name: "an endless series does not starve the sitemap", budget: 7,
+			name: "a month's grid of days does not starve the sitemap", budget: 3, asked: "/ /sitemap.xml /a",
+			routes: routes{"/": titled(strings.Join(numbered("[/cal.php?t=17%02d %[1]d]", 31), "")), "/sitemap.xml": urlSet("/a")},
+		},
+		{
+			name: "nor does an endless series", budget: 7,
 			routes: routes{"/": titled("[/e/1]" + longText), "/*": calendar, "/sitemap.xml": urlSet("/a"), "/a": page()},
 			asked:  "/ /e/1 /e/11 /e/111 /sitemap.xml /a /e/1111",
 		},

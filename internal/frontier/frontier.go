@@ -194,7 +194,7 @@ func (f *Frontier) addSplashTarget(home *rank.Page) {
 		}
 	}
 	for _, u := range targets {
-		if u.Path() != home.URL.Path() && u.Path() != "/" && rank.IsSamePage(u, home.URL) {
+		if u.Path() != home.URL.Path() && u.Path() != "/" && u.PageKey() == home.URL.PageKey() {
 			f.second = append(f.second, u)
 			return
 		}
@@ -224,7 +224,7 @@ func (f *Frontier) NoteFate(c Choice, at weburl.URL, what fate.Fate) {
 		return
 	}
 	switch what {
-	case fate.Stored, fate.Unchanged:
+	case fate.Stored:
 		f.sitemaps.records++
 		f.pages.Stored(c.URL)
 	case fate.Duplicate, fate.Known:

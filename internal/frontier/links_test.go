@@ -103,7 +103,7 @@ func TestMemoryStaysWithinTheAccount(t *testing.T) {
 		return int(stats.HeapAlloc)
 	}
 	long := strings.Repeat("x", 1900)
-	for _, format := range []string{"/%d", "/A%d" + long, "/index.php?lang=de&%d" + long, "/%d.jpg"} {
+	for _, format := range []string{"/%d", "/A%d" + long, "/index.php?lang=de&%d" + long, "/%d.jpg", "/de/%q/1.0/"} {
 		before, f := heap(), newFrontier(limit)
 		f.AddPage(pageWith(home, manyLinks(8000, format)), true)
 		if held := heap() - before; held > limit {

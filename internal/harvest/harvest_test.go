@@ -40,6 +40,8 @@ func TestOnePageOneRecord(t *testing.T) {
 		"a variant after its canonical":    {[]string{"/mug", mug, "/sale/mug", mug + names("/mug") + "<p>Sale"}, "/mug"},
 		"a variant before its canonical":   {[]string{"/sale/mug", mug + names("/mug") + "<p>Sale", "/mug", mug}, "/mug"},
 		"two variants, canonical unread":   {[]string{"/a", mug + names("/mug") + "<p>A", "/b", mug + names("/mug") + "<p>B"}, "/a"},
+		"a second home page with a clock":  {[]string{"/", mug + "<p>10:00", "/home", mug + names("/") + "<p>10:01"}, "/"},
+		"a home that is another page":      {[]string{"/", mug, "/home", jug + names("/")}, "/ /home"},
 		"an index file that is another":    {[]string{"/", mug, "/index.php", jug}, "/ /index.php"},
 		"a wrong canonical":                {[]string{"/mug", mug, "/jug", jug + names("/mug")}, "/mug /jug"},
 		"all name the home page":           {[]string{"/", mug + "<p>Hello", "/a", mug + names("/") + "<p>Prices", "/b", mug + names("/") + "<p>Hours"}, "/ /a /b"},

@@ -10,19 +10,11 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// A urlKey is the same for URLs that sites use for one page: with either
-// scheme, and with or without "www.", a final slash or an index file.
+// A urlKey is the hash of a URL's PageKey.
 type urlKey [8]byte
 
 func keyOf(u weburl.URL) (key urlKey) {
-	_, address, _ := strings.Cut(string(u), "://")
-	address = strings.TrimPrefix(address, "www.")
-	slash := strings.LastIndexByte(address, '/')
-	switch address[slash+1:] {
-	case "", "index.html", "index.htm", "index.php", "default.aspx", "default.asp", "default.htm":
-		address = address[:max(slash, 0)]
-	}
-	binary.LittleEndian.PutUint64(key[:], maphash.String(hashSeed, address))
+	binary.LittleEndian.PutUint64(key[:], maphash.String(hashSeed, u.PageKey()))
 	return key
 }
 
@@ -76,7 +68,14 @@ func hasSameRecord(a, b *page) bool {
 
 // bearsOut reports whether two pages are as alike as their canonical URL claims.
 // Many sites name their home page on every page and give all one title, so
-// neither of those is enough.
+// to pass for the home page, a URL must also look like one.
 func bearsOut(canonical weburl.URL, a, b *page) bool {
-	return keyOf(canonical) != keyOf(canonical.Root()) && len(a.headings) > 0 && hasSameRecord(a, b)
+	namesHome := keyOf(canonical) == keyOf(canonical.Root())
+	return len(a.headings) > 0 && hasSameRecord(a, b) && (!namesHome || looksLikeHome(a.url) && looksLikeHome(b.url))
+}
+
+func looksLikeHome(u weburl.URL) bool {
+	_, path, _ := strings.Cut(strings.ToLower(u.PageKey()), "/")
+	name, _, _ := strings.Cut(path, ".")
+	return u.Query() == "" && slices.Contains([]string{"", "index", "home", "homepage", "start", "startseite", "accueil", "uvod", "domov"}, name)
 }

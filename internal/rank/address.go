@@ -13,39 +13,11 @@ type address struct {
 	query string
 }
 
-// addressOf takes a pageKey apart.
+// addressOf takes a PageKey apart.
 func addressOf(key string) address {
 	key, query, _ := strings.Cut(strings.ToLower(key), "?")
 	host, path, _ := strings.Cut(key, "/")
 	return address{host, path, query}
-}
-
-// pageKey is the same for the spellings of a URL that nearly always are one
-// page: whatever the scheme, and with or without www., a final slash or an index file.
-func pageKey(u weburl.URL) string {
-	key := strings.TrimPrefix(string(u[len(u.Scheme())+len("://"):]), "www.")
-	path, query, hasQuery := strings.Cut(key, "?")
-	short := strings.TrimSuffix(withoutIndexFile(path), "/")
-	switch {
-	case !hasQuery:
-		return short
-	case short == path:
-		return key
-	}
-	return short + "?" + query
-}
-
-// IsSamePage reports whether a Queue takes two URLs for one page.
-func IsSamePage(a, b weburl.URL) bool { return pageKey(a) == pageKey(b) }
-
-func withoutIndexFile(path string) string {
-	slash := strings.LastIndexByte(path, '/')
-	switch path[slash+1:] {
-	case "index.html", "index.htm", "index.php", "index.shtml", "index.asp", "index.aspx", "index.jsp",
-		"default.asp", "default.aspx", "Default.asp", "Default.aspx", "default.htm", "default.html":
-		return path[:slash+1]
-	}
-	return path
 }
 
 // split returns a path's folder, and its last segment without an extension.
@@ -88,6 +60,17 @@ func depth(path string) (n int) {
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' } // of an address, which is in lower case
+
+func hasDigit(s string) bool {
+	for i := range len(s) {
+		if isDigit(s[i]) {
+			return true
+		}
+	}
+	return false
+}
 
 func isNumber(s string) bool {
 	for i := range len(s) {

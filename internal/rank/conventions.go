@@ -11,10 +11,12 @@ type convention struct {
 	topNames string // the same, but only for a page that is in no folder
 	subNames string // the same, but only for a page that is in one
 	prefixes string // the start of a wiki page's name, up to a colon
+	types    string // the last segment's extension
+	stems    string // the start of a parameter's name, up to a sign, as in filter_colour
 	params   string // a parameter's name, or its name=value
 	numbers  string // a parameter whose value is a number
 	hosts    string // the first label of a subdomain
-	pattern  string // a regular expression for the path without its extension; see mayFitPattern
+	pattern  string // a regular expression for the path without its extension; see patternEnds
 }
 
 // An excuse is what shows that a URL only looks like its convention.
@@ -28,21 +30,31 @@ const (
 
 // What nobody searches for comes last. Lists at least lead to pages, so they go before views.
 const (
+	lastPages = -250 // of a list, after its first
 	lastLists = -300
 	lastViews = -400
 )
+
+// patternEnds has the words in which the patterns can end, but for numbers and
+// single letters. A path that ends otherwise is spared the regular expressions.
+const patternEnds = "page seite strana stranka pagina strona ix archive index source members post latest unread"
 
 // conventions is the one table of them. Where several fit a URL, the first counts.
 var conventions = []convention{
 	{ // edit, history, print and source views, feeds and machine interfaces
 		points:   lastViews,
-		folders:  "_sources _modules feeds wp-json wp-includes exe _media _detail _export",
+		folders:  "_sources _modules src-html xref xref-test feeds wp-json wp-includes exe _media _detail _export rdiff changeset",
+		names:    "recentchanges recent-changes allrecentchanges webchanges findpage wikisandbox ikiwiki.cgi",
+		types:    "md rst adoc tex ps ipynb c h cpp java rs diff patch yaml yml toml sql asc sig",
 		topNames: "rss xmlrpc api.php rest.php feed.php opensearch_desc 404",
 		subNames: "feed rss amp embed trackback printview",
 		prefixes: `special spezial spécial špeciálne speciální especial speciale specjalna talk diskussion discussion diskusia diskuse
-			user user_talk benutzer utilisateur redaktor uživatel file datei fichier súbor soubor template vorlage modèle mediawiki playground`,
+			user user_talk benutzer utilisateur redaktor uživatel file datei fichier súbor soubor template vorlage modèle mediawiki playground
+			speciaal speciális служебная 特別 特殊 category_talk template_talk file_talk`,
+		pattern: `.*_8\w{1,3}_source|(.*/)?(class|struct)\w+-members`,
 		params: `oldid diff rev printable print redlink veaction mobileaction idx feed share amp ical outlook-ical
 			action=edit action=history action=info action=raw action=print action=printpage action=diff action=source action=purge action=watch
+			action=attachfile action=recall action=backlinks action=fullsearch action=upload format=txt
 			do=admin do=edit do=revisions do=diff do=backlink do=index do=recent do=media do=export_raw do=export_code do=export_pdf do=export_xhtml
 			view=print view=mobile tmpl=component tmpl=print layout=print format=print format=pdf format=feed format=rss output=print task=print`,
 	},
@@ -52,24 +64,34 @@ var conventions = []convention{
 		topNames: "feed",
 		subNames: "print drucken tlac tisk imprimer edit revisions",
 	},
+	{points: lastViews, names: "undefined", pattern: `.*%7b%7b.*`}, // what a script left unfinished, as /{{post.url}}
 	{ // search
 		points:   lastViews,
+		folders:  "catalogsearch",
 		topNames: "search @@search searchresults search-results suche recherche hladat hladanie vyhladavanie hledat hledani vyhledavani szukaj buscar cerca zoeken",
-		params:   "s search query searchword keyword keywords search_id do=search action=search option=com_search option=com_finder",
+		params:   "s search query searchword keyword keywords search_id do=search action=search option=com_search option=com_finder route=product/search",
+	},
+	{ // a forum's members and statistics, and its ways to one post of a topic
+		points: lastViews,
+		names:  "memberlist userlist viewonline showteam",
+		params: `action=profile action=recent action=stats action=mlist action=who action=unread action=lastpost action=newpost
+			view=unread view=next view=previous goto=newpost goto=lastpost mode=viewprofile`,
+		pattern: `(.*/)?threads/[^/]+/(post-\d+|latest|unread)`,
 	},
 	{points: lastViews, excuse: inMenu, params: "q"}, // also a path, in old Drupal
 	{ // accounts, and hosts that are not for the public
 		points:  lastViews,
 		folders: "my-account moj-ucet muj-ucet mein-konto mon-compte",
-		names: `my-account myaccount lost-password lostpassword forgot-password password-reset memberlist ucp posting
+		names: `my-account myaccount lost-password lostpassword forgot-password password-reset ucp posting
 			moj-ucet muj-ucet mein-konto mon-compte zabudnute-heslo zapomenute-heslo passwort-vergessen`,
-		params: "returnto redirect_to return_url returnurl do=register action=register action=profile option=com_users option=com_mailto",
+		params: "returnto redirect_to return_url returnurl do=register action=register option=com_users option=com_mailto",
 		hosts:  "webmail mail intranet cpanel admin login sso vpn",
 	},
 	{points: lastViews, excuse: inMenu, names: "register signup sign-up registrace registracia registrieren", topNames: "account profile compare"},
 	{ // the same list sorted or filtered
 		points: lastLists - 50,
-		params: `sort sortby sort_by order orderby order_by dir limit per_page perpage filter filter_by min_price max_price currency
+		stems:  "sort filter",
+		params: `sortby order orderby order_by dir limit per_page perpage min_price max_price rating_filter currency variant
 			product_list_order product_list_mode product_list_limit c=n;o=a c=n;o=d c=m;o=a c=m;o=d c=s;o=a c=s;o=d c=d;o=a c=d;o=d`,
 	},
 	{ // calendars, and archives by month or day
@@ -85,22 +107,26 @@ var conventions = []convention{
 		names:  "tags author",
 		params: "tag tags author",
 	},
-	{ // alphabetical indexes
-		points: lastLists,
-		names: `genindex modindex py-modindex bookindex theindex keyword_index keyword-index concept-index index-all allclasses a-z az-index
+	{ // alphabetical indexes, and the lists that tools make of a program's parts
+		points:  lastLists,
+		folders: "class-use index-files",
+		names: `genindex modindex py-modindex bookindex theindex genindex-all genindex-symbols titleindex wordindex a-z az-index
+			index-all allclasses allclasses-index allclasses-frame allclasses-noframe allpackages-index
+			overview-tree package-tree package-use deprecated-list constant-values serialized-form help-doc
 			sitemap site-map mapa-stranok mapa-stranky mapa-stranek mapa-webu plan-du-site`,
-		params:  "letter",
-		pattern: `(.*/)?(genindex-\w+|ix\d\d|(a-z|letter)/\w)`,
+		params: "letter",
+		pattern: `(.*/)?(genindex-\w|ix\d\d|(a-z|letter)/\w|(functions|globals|namespacemembers)(_\w+)?_\w|api-index-[\d-]+)|` +
+			`(.*[/_-])?(concept|function|variable|command|option|operator|key|keyword|symbol|name|subject|general|alphabetical|help)s?[_-]index`,
 	},
 	{ // page 2 of a list
-		points: lastLists + 50, excuse: namedInText,
+		points: lastPages, excuse: namedInText,
 		numbers: "page paged pg start offset limitstart seite strana stranka pagina strona",
 		pattern: `(.*/)?(page|seite|strana|stranka|pagina|strona|comment-page)[/_-]?\d+`,
 	},
 	{ // small print
 		points: -25,
-		names: `privacy privacy-policy privacy_policy cookies cookie-policy terms terms-of-use terms-of-service terms-and-conditions legalnotice
-			disclaimer license licence copyright accessibility gdpr datenschutz datenschutzerklaerung datenschutzerklarung agb widerruf barrierefreiheit
+		names: `privacy privacy-policy privacy_policy cookies cookie-policy terms terms-of-use terms-of-service terms-and-conditions legal legalnotice biblio bibliography
+			disclaimer license licence licenses copying copyright refund-policy shipping-policy accessibility gdpr datenschutz datenschutzerklaerung datenschutzerklarung agb widerruf barrierefreiheit
 			ochrana-osobnych-udajov ochrana-osobnich-udaju obchodne-podmienky obchodni-podminky vyhlasenie-o-pristupnosti prohlaseni-o-pristupnosti
 			politique-de-confidentialite cgv cgu polityka-prywatnosci`,
 	},

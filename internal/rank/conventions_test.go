@@ -15,12 +15,18 @@ func TestConventions(t *testing.T) {
 		// Wikis, manuals and forums.
 		`/wiki/Special:Random /wiki/%C5%A0peci%C3%A1lne:X /w/index.php?title=A&oldid=3 /index.php?title=Talk:A /doku.php?id=a&do=export_code
 		/lib/exe/detail.php /genindex-A.html /py-modindex.html /_modules/a.html /search.html /memberlist.php?u=2 /?C=N;O=D`: true,
+		`/RecentChanges /pmwiki.php/Main/AllRecentChanges /Concept-Index.html /Functions-Index.html /overview-tree.html /a/b/class-use/C.html
+		/util_8h_source.html /classTree-members.html /functions_func_b.html /docs/README.md /src/main.cpp /index.php?action=profile;u=3
+		/showthread.php?tid=4&action=lastpost /threads/kilns.12/post-99 /viewonline.php`: true,
+		// Shops, and links that a script left unfinished.
+		`/shop/?filter_colour=red /collections/all?filter.v.price.gte=1 /products/mug?variant=7 /catalogsearch/advanced /{{post.url}} /a/undefined`: true,
 		// Calendars and accounts.
 		`/events/2025-03/ /kalendar/2025/3/14 /termine?monat=3 /events/day/17 /moj-ucet/ /aktuality/strana/2 //webmail.a.test/`: true,
 
 		`/history /calendar /print /events/ /archive/ /docs/search /tagore /price-tag /authors/ /2024/05/03/a-post/ /?p=123 /?page=contact /node/7
 		/wiki/Category:Moons /doku.php?id=tools:lathe /index.php?option=com_content&id=3 /viewtopic.php?t=5 /product/2024-kit /feedback
-		/articles/12345 /news/2031-a-story //shop.a.test/`: false,
+		/body-mass-index /team-members /class-members /open_source /functions_list /notes.md.html /cgi-bin/page.py /news/latest /threads/kilns.12/
+		/blog/post-12 /?sorte=3 /articles/12345 /news/2031-a-story //shop.a.test/`: false,
 	} {
 		for ref := range strings.FieldsSeq(urls) {
 			u, _ := weburl.URL("https://a.test/").Follow(ref)
@@ -40,7 +46,7 @@ func TestMarks(t *testing.T) {
 		"/": {}, "/tv/": {}, "/go/x": {}, "/de-luxe": {}, "/en-route": {}, "/de-10": {},
 	} {
 		u, _ := weburl.URL("https://a.test/").Follow(ref)
-		if got, _ := markOf(addressOf(pageKey(u))); got != want {
+		if got, _ := markOf(addressOf(u.PageKey())); got != want {
 			t.Errorf("%s: got %+v, want %+v", ref, got, want)
 		}
 	}

@@ -6,30 +6,31 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// A URL is of up to three kinds, each known by a shape. 0 is no kind.
+// A URL is of up to four kinds, each known by a shape. 0 is no kind.
 const (
-	series = iota // the URLs that differ only in their numbers
-	family        // those with the same parameters, or else in the same folder
-	ending        // those with the same last segment in different folders, as /a/amp and /b/amp
+	series    = iota // the URLs that differ only in their numbers
+	namesakes        // those of a series whose link texts do so too, as "Release 1.2" and "Release 1.3"
+	family           // those with the same parameters, or else in the same folder
+	ending           // those with the same last segment in different folders, as /a/amp and /b/amp
 	kindCount
 )
 
 func kindsOf(a address) (kinds [kindCount]shape) {
-	if strings.ContainsAny(a.path, "0123456789") || strings.ContainsAny(a.query, "0123456789") {
-		kinds[series] = shapeOf("series", a.host, a.path, a.query)
+	if hasDigit(a.path) || hasDigit(a.query) {
+		kinds[series] = shapeOf(a.host, a.path, a.query)
 	}
 	folder, name := split(a.path)
 	if folder != "" {
-		kinds[ending] = shapeOf("ending", name)
+		kinds[ending] = ending + shapeOf(name)
 	}
 	switch {
 	case a.query != "":
 		for pair := range strings.SplitSeq(a.query, "&") {
 			name, _, _ := strings.Cut(pair, "=")
-			kinds[family] += shapeOf("parameter", name)
+			kinds[family] += family + shapeOf(name)
 		}
 	case folder != "" || a.host != "": // the pages beside the home page have nothing in common
-		kinds[family] = shapeOf("folder", a.host, folder)
+		kinds[family] = family + shapeOf(a.host, folder)
 	}
 	return kinds
 }
@@ -59,7 +60,7 @@ func (q *Queue) Wasted(u weburl.URL) { q.learn(u, 0, 1) }
 // Repeated notes that u showed a page that is already stored. If that may be
 // because its parameters choose nothing, once is proof enough.
 func (q *Queue) Repeated(u weburl.URL) {
-	plain := pageKey(u.WithoutQuery())
+	plain := u.WithoutQuery().PageKey()
 	if c := q.pages[idOf(plain)]; c != nil && c.index == handedOut && c.hops > 0 && u.Query() != "" {
 		q.Wasted(u)
 	}
@@ -77,19 +78,33 @@ func (q *Queue) learn(u weburl.URL, stored, wasted int) {
 	}
 }
 
-func (q *Queue) isFruitless(c *candidate) bool {
-	for _, kind := range c.kinds {
-		if kind != 0 && q.kinds[kind].isFruitless {
-			return true
+// tallies are those of one URL's kinds.
+type tallies [kindCount]tally
+
+func (q *Queue) talliesOf(c *candidate) (t tallies) {
+	for i, kind := range c.kinds {
+		if kind != 0 {
+			t[i] = q.kinds[kind]
 		}
 	}
-	return false
+	return t
 }
 
-// crowding is what a URL loses for the requests that its like have had, so that
-// one long list does not take them all.
-func (q *Queue) crowding(c *candidate) int {
-	return 8*min(q.kinds[c.kinds[series]].asked, 5) + 3*min(q.kinds[c.kinds[ending]].asked, 4) + min(q.kinds[c.kinds[family]].asked, 8)
+func (t *tallies) anyFruitless() bool {
+	return t[series].isFruitless || t[family].isFruitless || t[ending].isFruitless
+}
+
+// crowding is what c loses for the requests that its like have had, so that one
+// long list does not take them all.
+func (t *tallies) crowding(c *candidate) int {
+	loss := 7 * min(t[namesakes].asked, 5)
+	if !c.inTopMenu {
+		loss += min(t[series].asked, 5) + min(t[family].asked, 8)
+	}
+	if c.hops > 1 { // on the home page, /a/overview and /b/overview are the sections
+		loss += 3 * min(t[ending].asked, 4)
+	}
+	return loss
 }
 
 // isEndless reports whether the visit is going ever deeper into a numbered series.

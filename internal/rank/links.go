@@ -28,7 +28,7 @@ type Page struct {
 func (p *Page) ownLanguage() string {
 	lang := p.Lang
 	for _, a := range p.Alternates {
-		if a.Lang == "x-default" || !IsSamePage(weburl.URL(a.URL), p.URL) {
+		if a.Lang == "x-default" || weburl.URL(a.URL).PageKey() != p.URL.PageKey() {
 			continue
 		}
 		if languageOf(a.Lang) == languageOf(p.Lang) {
@@ -55,7 +55,7 @@ type source struct {
 // AddPage takes in a page's links.
 func (q *Queue) AddPage(p *Page) {
 	if p.IsHome {
-		q.home = address{host: addressOf(pageKey(p.URL)).host, path: folderOf(p.URL)}
+		q.home = address{host: addressOf(p.URL.PageKey()).host, path: folderOf(p.URL)}
 	}
 	self := q.visited(p.URL)
 	q.remove(self)
@@ -71,7 +71,7 @@ func (q *Queue) AddPage(p *Page) {
 	ordinary := len(links)
 	links = q.appendLinks(links, self, p.Alternates)
 
-	from := source{isStart: p.IsHome || pageKey(p.URL) == q.seedKey}
+	from := source{isStart: p.IsHome || p.URL.PageKey() == q.seedKey}
 	var way *offer // to the language that the visit goes on in, if this page is in another
 	if from.isStart {
 		self.hops = 0
@@ -79,6 +79,9 @@ func (q *Queue) AddPage(p *Page) {
 		q.updateAll()
 	} else if q.languages.learn(self, p.Lang, links) {
 		q.updateAll()
+	}
+	if self.hops == 0 && self.version.manual != 0 {
+		q.startVersion = self.version
 	}
 	from.hops, from.penalty = self.hops, perHop*int(self.hops)+q.penaltyOf(self, p, way)
 
@@ -174,7 +177,7 @@ func (q *Queue) addLinks(links []link, from source, nearEmpty bool) {
 		c.inTopMenu = c.inTopMenu || inTopMenu && from.penalty == 0
 		c.excused = c.excused || c.convention != nil && c.convention.excuse.fits(k.Link)
 		// A menu or a footer is on every page, and its value already says so.
-		if c.lastSource != q.pagesRead && k.Place < extract.InMenu && from.penalty < -lastTranslations {
+		if c.lastSource != q.pagesRead && k.Place < extract.InMenu && k.Text != "" && from.penalty < -lastTranslations {
 			if c.value != noValue {
 				c.inbound = min(c.inbound+perInbound, maxInbound)
 			}
@@ -196,6 +199,12 @@ func (q *Queue) noteLink(c *candidate, value int, hops uint8, text string) {
 	if c.value == noValue {
 		q.creditSection(c)
 	}
+	if !c.hasText && c.kinds[series] != 0 {
+		c.kinds[namesakes] = c.kinds[series] + shapeOf(text)
+	}
+	if text != "" {
+		c.isNumbered = (c.isNumbered || !c.hasText) && len(text) <= len("31") && isNumber(text) && c.kinds[series] != 0
+	}
 	isBetter := value > int(c.value) || text != "" && !c.hasText
 	c.value, c.hops, c.hasText = max(c.value, int16(value)), min(c.hops, hops), c.hasText || text != ""
 	if isBetter {
@@ -206,7 +215,7 @@ func (q *Queue) noteLink(c *candidate, value int, hops uint8, text string) {
 
 // creditSection raises the page that opens the folder of a new candidate.
 func (q *Queue) creditSection(c *candidate) {
-	key, _, _ := strings.Cut(pageKey(c.url), "?")
+	key, _, _ := strings.Cut(c.url.PageKey(), "?")
 	section := q.pages[idOf(key[:max(strings.LastIndexByte(key, '/'), 0)])]
 	if section != nil && section.children < maxChildren {
 		section.children += perChild
@@ -217,7 +226,7 @@ func (q *Queue) creditSection(c *candidate) {
 func (e excuse) fits(k *extract.Link) bool {
 	switch e {
 	case inMenu:
-		return k.Place == extract.InMenu && k.Text != ""
+		return k.Place == extract.InMenu && strings.ContainsFunc(k.Text, unicode.IsLetter)
 	case namedInText:
 		isMenuWord := k.Place == extract.InMenu && k.Text != "" && !strings.ContainsFunc(k.Text, unicode.IsDigit)
 		isTitle := k.Place != extract.InSidebar && utf8.RuneCountInString(k.Text) > len("Last page") && !isDigit(k.Text[len(k.Text)-1])

@@ -24,6 +24,8 @@ var (
 	byTopName = indexOf(func(c *convention) string { return c.names + " " + c.topNames })
 	bySubName = indexOf(func(c *convention) string { return c.names + " " + c.subNames })
 	byPrefix  = indexOf(func(c *convention) string { return c.prefixes })
+	byType    = indexOf(func(c *convention) string { return c.types })
+	byStem    = indexOf(func(c *convention) string { return c.stems })
 	byParam   = indexOf(func(c *convention) string { return c.params })
 	byNumber  = indexOf(func(c *convention) string { return c.numbers })
 	byHost    = indexOf(func(c *convention) string { return c.hosts })
@@ -62,6 +64,10 @@ func conventionOf(a address) *convention {
 		name, value, _ := strings.Cut(pair, "=")
 		first.consider(byParam[name])
 		first.consider(byParam[pair])
+		first.consider(byStem[cutAtAny(name, "_.-%[")])
+		if head, _, found := strings.Cut(pair, ";"); found { // some forums join parameters so
+			first.consider(byParam[head])
+		}
 		first.considerWikiName(value)
 		if isNumber(value) {
 			first.consider(byNumber[name])
@@ -75,20 +81,28 @@ func conventionOf(a address) *convention {
 
 func (first *firstRow) considerPath(path string) {
 	folder, name := split(path)
+	mayBeWiki := strings.Contains(path, ":") || strings.Contains(path, "%3a")
 	for rest := folder; rest != ""; {
 		var parent string
 		parent, rest, _ = strings.Cut(rest, "/")
 		first.consider(byFolder[parent])
-		first.considerWikiName(parent)
+		if mayBeWiki {
+			first.considerWikiName(parent)
+		}
 	}
-	first.considerWikiName(name)
+	if mayBeWiki {
+		first.considerWikiName(name)
+	}
+	byName := bySubName
 	if folder == "" {
-		first.consider(byTopName[name])
-		first.consider(byTopName[path])
-	} else {
-		first.consider(bySubName[name])
+		byName = byTopName
 	}
-	if mayFitPattern(name) {
+	first.consider(byName[name])
+	if file := path[strings.LastIndexByte(path, '/')+1:]; file != name {
+		first.consider(byName[file])
+		first.consider(byType[file[len(name)+len("."):]])
+	}
+	if mayFitPattern(name) || strings.HasSuffix(path, "%7d") {
 		whole := strings.TrimPrefix(folder+"/"+name, "/")
 		for row, pattern := range patterns {
 			if pattern.MatchString(whole) {
@@ -98,16 +112,33 @@ func (first *firstRow) considerPath(path string) {
 	}
 }
 
-// mayFitPattern spares nearly all pages the regular expressions. It knows how
-// the last segments of their paths can look.
+var isPatternEnd = indexOf(func(*convention) string { return patternEnds })
+
+// mayFitPattern reports whether a path's last segment ends as a pattern can.
 func mayFitPattern(name string) bool {
-	switch word := strings.TrimRight(name, "0123456789-_"); word {
-	case "":
-		return len(name) <= len("2024") || !isNumber(name)
-	case "page", "seite", "strana", "stranka", "pagina", "strona", "comment-page", "ix":
-		return word != name
+	end := len(name)
+	for end > 0 && !isLetter(name[end-1]) {
+		end--
 	}
-	return len(name) == 1 || strings.HasPrefix(name, "genindex") || strings.HasSuffix(name, "_archive")
+	start := end
+	for start > 0 && isLetter(name[start-1]) {
+		start--
+	}
+	switch word := name[start:end]; {
+	case word == "":
+		return len(name) <= len("2024") || !isNumber(name)
+	case len(word) == 1: // but not the end of an escape, which most paths in other alphabets have
+		return !strings.Contains(name, "%")
+	default:
+		return isPatternEnd[word] != 0
+	}
+}
+
+func cutAtAny(s, signs string) string {
+	if i := strings.IndexAny(s, signs); i >= 0 {
+		return s[:i]
+	}
+	return s
 }
 
 func (first *firstRow) considerWikiName(name string) {

@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -33,6 +34,8 @@ func newOutline(links []link, isSectionMenu bool) *outline {
 func (o *outline) value(k link) (value int, inTopMenu bool) {
 	level := min(max(int(k.Level)-int(o.topLevel[k.Place]), 0), levels-1)
 	switch {
+	case k.Place == extract.InMenu && isCountedList(k):
+		value = sidebar
 	case k.Place == extract.InMenu && o.isSectionMenu:
 		value = sectionMenu
 	case k.Place == extract.InMenu && level == 0:
@@ -66,4 +69,11 @@ func (o *outline) value(k link) (value int, inTopMenu bool) {
 		position /= 2
 	}
 	return value - perLevel*level - position, inTopMenu
+}
+
+// isCountedList reports whether a link is like "Recipes (12)" to a category.
+// Blogs list those beside their posts, often in a menu's markup.
+func isCountedList(k link) bool {
+	text := strings.TrimSuffix(k.Text, ")")
+	return k.to.convention != nil && k.to.convention.points < 0 && text != "" && isDigit(text[len(text)-1])
 }

@@ -38,8 +38,11 @@ type Queue struct {
 	digests   map[uint64]int // how many pages had each
 	pagesRead int32
 
+	manuals      map[shape]manual
+	startVersion version // of an entry page
+
 	home       address // its path is the home page's folder
-	seedKey    string  // the pageKey of a seed that is not the home page
+	seedKey    string  // the PageKey of a seed that is not the home page
 	seedFolder string
 	hasMenu    bool // an entry page has one
 }
@@ -63,6 +66,7 @@ type candidate struct {
 	children   int8  // points for the pages below it
 	inTopMenu  bool
 	hasText    bool
+	isNumbered bool  // their texts are all small numbers, as in a pager or a calendar
 	excused    bool  // from its convention
 	lastSource int32 // the number of the page that last linked to it
 
@@ -74,6 +78,7 @@ type candidate struct {
 type rare struct {
 	spare          weburl.URL // another spelling, to try if url fails
 	mark           mark
+	version        version
 	hreflang       string
 	isLanguageHome bool
 	adjustment     int32 // by the hook
@@ -89,7 +94,7 @@ func (c *candidate) own() *rare {
 	return c.rare
 }
 
-// An id is the hash of a pageKey. Its seed is random, so that no site can
+// An id is the hash of a PageKey. Its seed is random, so that no site can
 // arrange a collision, and no order depends on it.
 type id uint64
 
@@ -101,13 +106,13 @@ const (
 	notQueued = -1
 	handedOut = -2 // or refused
 
-	overhead = 220 // the most that a candidate costs beyond its URL
+	overhead = 240 // the most that a candidate costs beyond its URL
 )
 
 // New returns an empty Queue.
 func New(opts Options) *Queue {
 	return &Queue{
-		opts: opts, pages: map[id]*candidate{}, kinds: map[shape]tally{}, digests: map[uint64]int{},
+		opts: opts, pages: map[id]*candidate{}, kinds: map[shape]tally{}, digests: map[uint64]int{}, manuals: map[shape]manual{},
 		languages: languages{preferred: opts.Languages, known: map[string]bool{}},
 	}
 }
@@ -116,10 +121,10 @@ func New(opts Options) *Queue {
 // pages there come before all others.
 func (q *Queue) SetSeed(seed weburl.URL) {
 	q.seedKey, q.seedFolder = "", ""
-	if pageKey(seed) == pageKey(seed.Root()) {
+	if seed.PageKey() == seed.Root().PageKey() {
 		return
 	}
-	q.seedKey, q.seedFolder = pageKey(seed), folderOf(seed)
+	q.seedKey, q.seedFolder = seed.PageKey(), folderOf(seed)
 	if path := addressOf(q.seedKey).path; !strings.Contains(strings.TrimPrefix(path, q.seedFolder), ".") {
 		q.seedFolder = path // /~ann is a folder too
 	}
@@ -154,7 +159,7 @@ func (q *Queue) Take(u weburl.URL) {
 
 // Moved notes a redirect.
 func (q *Queue) Moved(from, to weburl.URL) {
-	if pageKey(from) == q.seedKey {
+	if from.PageKey() == q.seedKey {
 		q.SetSeed(to)
 	}
 	source, target := q.visited(from), q.visited(to)
@@ -171,7 +176,7 @@ func (q *Queue) Spare(u weburl.URL) weburl.URL {
 }
 
 // Knows reports whether u's page has been queued or asked for.
-func (q *Queue) Knows(u weburl.URL) bool { return q.pages[idOf(pageKey(u))] != nil }
+func (q *Queue) Knows(u weburl.URL) bool { return q.pages[idOf(u.PageKey())] != nil }
 
 // Left yields the URLs that were never handed out, roughly the best first.
 func (q *Queue) Left() iter.Seq[weburl.URL] {
@@ -186,7 +191,7 @@ func (q *Queue) Left() iter.Seq[weburl.URL] {
 
 // visited returns the candidate for a URL that the visit has come to.
 func (q *Queue) visited(u weburl.URL) *candidate {
-	key := pageKey(u)
+	key := u.PageKey()
 	if c := q.pages[idOf(key)]; c != nil {
 		return c
 	}
@@ -195,7 +200,7 @@ func (q *Queue) visited(u weburl.URL) *candidate {
 
 // found returns the candidate for a URL that is linked to, or nil if it is not admitted.
 func (q *Queue) found(u weburl.URL) *candidate {
-	key := pageKey(u)
+	key := u.PageKey()
 	c := q.pages[idOf(key)]
 	switch {
 	case c == nil:
@@ -215,6 +220,7 @@ func (q *Queue) found(u weburl.URL) *candidate {
 func (q *Queue) insert(u weburl.URL, key string) *candidate {
 	c := &candidate{url: u, rare: noRare, value: noValue, hops: maxHops, order: int32(len(q.pages)), index: notQueued}
 	q.look(c, addressOf(key))
+	q.noteVersion(c, key)
 	q.pages[idOf(key)] = c
 	return c
 }

@@ -25,7 +25,7 @@ const (
 
 // These are added to it or taken from it.
 const (
-	perLevel     = 10 // of nested lists
+	perLevel     = 14 // of nested lists
 	perHop       = 20
 	maxHops      = 5
 	noText       = 6 // also for a text in lower case, which is in mid-sentence
@@ -33,7 +33,7 @@ const (
 	perParameter = 6
 	otherHost    = 45
 
-	perInbound, maxInbound = 4, 20 // for each further page that links to it
+	perInbound, maxInbound = 4, 16 // for each further page that links to it
 	perChild, maxChildren  = 2, 10 // for each known page in its folder
 
 	inSeedFolder = 200
@@ -44,6 +44,7 @@ const (
 const (
 	maxOrdinary      = 150
 	lastTranslations = -200
+	lastVersions     = -200
 	lastFruitless    = -250 // its kind has given no records
 )
 
@@ -80,16 +81,21 @@ func (q *Queue) scoreOf(c *candidate) int32 {
 		value, last = value-lastTranslations, lastTranslations
 	}
 	score := value + int(c.looks) + int(c.inbound+c.children)
-	if !c.inTopMenu {
-		score -= q.crowding(c)
-	}
+	like := q.talliesOf(c)
+	score -= like.crowding(c)
 	if k := c.convention; k != nil && k.points > lastTranslations {
 		score += k.points
 	} else if k != nil && !c.excused {
 		last = k.points
 	}
-	if !c.inTopMenu && q.isFruitless(c) {
+	if !c.inTopMenu && like.anyFruitless() {
 		last = min(last, lastFruitless)
+	}
+	if c.isNumbered {
+		last = min(last, lastPages)
+	}
+	if q.isOtherVersion(c) {
+		last = min(last, lastVersions)
 	}
 	score = min(max(score, 1), maxOrdinary)
 
