@@ -51,6 +51,12 @@ func TestPartialViewNeverErasesASite(t *testing.T) {
 		"a server's default page":       {routes{"/": html("<title>Welcome to nginx!</title>")}, nil, "a.test", "unavailable"},
 		"a home page in brotli":         {routes{"/": html("?", "Content-Encoding: br")}, nil, "a.test", "unavailable"},
 		"an inner page in brotli":       {routes{"/": page("/a"), "/a": html("?", "Content-Encoding: br")}, nil, "a.test", "completed /"},
+		"a detour to a noindex page":    {routes{"/": found("/x"), "/x": html("<title>Moment</title>", "X-Robots-Tag: noindex")}, nil, "a.test", "completed gone:/x"},
+		"a detour to another host":      {routes{"/": found("//status.a.test/"), "status.a.test/*": page("/a")}, nil, "a.test", "completed status.a.test/ status.a.test/a"},
+		"detours to one notice": {
+			routes{"/": page("/a", "/b", "/c"), "/a": page(), "/*": found("/x"), "/x": html("<title>Down for maintenance</title>")}, nil, "a.test", "completed / /a",
+		},
+		"a budget that is spent in one folder": {routes{"/*": page("/about", "/~ann/cv")}, budget(3), "a.test/~ann/", "completed / /~ann/ /~ann/cv"},
 
 		// What looks like those, and is whole.
 		"a site that is only on www.": {www, nil, "a.test", "completed replace www.a.test/"},

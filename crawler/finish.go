@@ -30,11 +30,10 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	if optedOut(v.seed.site) {
 		v.coverage.Note(coverage.Step{Fate: fate.SiteOptedOut})
 	}
-	stored := v.harvest.Stored()
 	facts := coverage.Visit{
-		FromMainHost: v.seed.url.IsMainHost(), FullBudget: v.fetcher.HadFullBudget(), Budget: v.crawler.cfg.Budget,
-		Sampled: v.plan.Scope() < revisit.ChooseAnew, Collapsed: v.plan.LooksCollapsed(len(stored)),
-		Stored: stored, Remembered: v.plan.Remembered(),
+		Seed: v.seed.url, FromMainHost: v.seed.url.IsMainHost(), Sampled: v.plan.Scope() < revisit.ChooseAnew, BareHome: v.plan.HasBareHome(),
+		Budget: v.crawler.cfg.Budget, FullBudget: v.fetcher.HadFullBudget(), OutOfBudget: v.fetcher.RequestsLeft() == 0,
+		Stored: v.harvest.Stored(), Remembered: v.plan.Remembered(), CollapsedBefore: v.plan.CollapsedBefore(),
 	}
 	verdict := v.coverage.Verdict(facts)
 	v.recallRest(verdict)
@@ -55,7 +54,7 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	r.Unchanged = r.Outcome == Completed && v.plan.IsUnchanged(pages)
 	if r.Outcome != OptedOut && !v.crawler.cfg.NoMemory {
 		r.Memory = Memory(v.plan.Remember(pages, revisit.Ending{
-			Finished: r.Outcome == Completed && facts.FullBudget, SawAll: verdict.SawAll, Collapsed: facts.Collapsed, HasBudget: v.fetcher.RequestsLeft() > 0,
+			Finished: r.Outcome == Completed && facts.FullBudget, SawAll: verdict.SawAll, Collapsed: verdict.Collapsed, HasBudget: !facts.OutOfBudget,
 		}))
 	}
 	for _, u := range verdict.Gone {

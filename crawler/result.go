@@ -44,9 +44,9 @@ type Result struct {
 
 	// Replace says that Records and Links are now the whole site. It is set
 	// after a whole visit that met no passing failure, when robots.txt forbids
-	// all, and when the site has moved for good. An outage never sets it, nor
-	// does a maintenance notice or a revisit's sample. Nor does a seed on a
-	// subdomain, whatever the visit finds.
+	// all, and when the site has moved for good. It is not set after an error,
+	// a known maintenance notice, a revisit's sample, or a seed on a subdomain.
+	// With a Memory, a sudden loss of most pages must be seen by two visits.
 	Replace bool
 
 	// Gone lists the URLs to drop in a merge: pages that are missing, moved

@@ -269,16 +269,58 @@ func TestP5MemoryIsNoWayRoundAWalledHomePage(t *testing.T) {
 	})
 }
 
-func TestSiteThatSuddenlyHasOnePageIsBelievedTheSecondTime(t *testing.T) {
-	inLivingSite(t, func(s *livingSite) {
-		s.visit()
-		for path := range s.pages {
-			s.pages[path] = "<title>Moment</title><h1>Words that no table knows</h1>"
-		}
-		first, _ := s.visit()
-		second, _ := s.visit()
-		s.want("replace, gone", fmt.Sprint(first.Replace, first.Gone, second.Replace), "false [] true")
-	})
+func TestSuddenLossOfMostPagesIsBelievedTheSecondTime(t *testing.T) {
+	const notice = "<title>Moment</title><h1>Words that no table knows</h1>"
+	for name, c := range map[string]struct {
+		answer    http.Handler
+		homeStays bool
+	}{
+		"a notice":                     {html(notice), false},
+		"404":                          {http.NotFoundHandler(), false},
+		"a detour to a notice":         {found("/wait"), false},
+		"a detour to a noindex notice": {found("/unlisted"), false},
+		"a detour to a status page":    {found("//status.a.test/"), false},
+		"inner pages are blank":        {html(""), true},
+		"inner pages are missing":      {http.NotFoundHandler(), true},
+		"inner pages lead home":        {found("/"), true},
+		"inner pages lead away":        {found("//status.test/"), true},
+		"inner pages give odd errors":  {reply(421, ""), true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inLivingSite(t, func(s *livingSite) {
+				s.visit()
+				s.Handle("a.test/*", c.answer)
+				s.Handle("a.test/wait", html(notice))
+				s.Handle("a.test/unlisted", html("<meta name=robots content=noindex>"+notice))
+				s.Handle("status.a.test/*", page("/history"))
+				if c.homeStays {
+					s.Handle("a.test/", s)
+				}
+				dropsAPage := func(r *crawler.Result) bool { return r.Replace || slices.Contains(r.Gone, "https://a.test/j") }
+				first, _ := s.visit()
+				second, _ := s.visit()
+				s.want("the first visit drops it, and the second", fmt.Sprint(dropsAPage(first), dropsAPage(second)), "false true")
+			})
+		})
+	}
+}
+
+func TestWhatTheOwnerBarsLeavesAtOnceHoweverMuchItIs(t *testing.T) {
+	for name, bar := range map[string]func(*livingSite){
+		"robots.txt": func(s *livingSite) { s.Handle("a.test/robots.txt", rules("Disallow: /\nAllow: /$")) },
+		"noindex":    func(s *livingSite) { s.Handle("a.test/*", html("<title>Page</title>", "X-Robots-Tag: noindex")) },
+		"301":        func(s *livingSite) { s.Handle("a.test/*", moved("/")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			inLivingSite(t, func(s *livingSite) {
+				s.visit()
+				s.Handle("a.test/", s)
+				bar(s)
+				r, _ := s.visit()
+				s.want("records, gone", fmt.Sprint(len(r.Records), len(r.Gone)), "1 10")
+			})
+		})
+	}
 }
 
 func TestSubdomainSeedDropsItsOwnOldPagesByName(t *testing.T) {
@@ -334,8 +376,9 @@ func TestPagesOfAnEmptiedSiteGoAlsoWhenTheVisitIsWhole(t *testing.T) {
 		s.visit()
 		clear(s.pages)
 		time.Sleep(100 * 24 * time.Hour)
+		doubted, _ := s.visit()
 		r, _ := s.visit()
-		s.want("gone and memory", fmt.Sprint(len(r.Gone), len(r.Memory)), "11 0")
+		s.want("gone at first, then gone and memory", fmt.Sprint(len(doubted.Gone), len(r.Gone), len(r.Memory)), "0 11 0")
 	})
 }
 

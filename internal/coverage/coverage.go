@@ -32,15 +32,17 @@ type Tally struct {
 	failures, walls int // in a row
 	failedOrigins   []string
 	hasGap          bool
-	notices         int          // of maintenance
+	notices         []weburl.URL // of maintenance, once for each URL that led to one
 	answered        []weburl.URL // with a page or a redirect, or with a word that there is none
 	hosts           []string     // that gave a page, or that the home page was sought on
-	gone            []weburl.URL
+	barred          []weburl.URL // by the site's own word, or moved for good
+	missing         []weburl.URL
 	movedTo         weburl.URL
 
-	homeRead bool
-	home     *Step // why the home page was not read
-	stoodIn  *StandIn
+	homeRead        bool
+	homeIsElsewhere bool  // a temporary redirect led from it to a host such as status.example.com
+	home            *Step // why the home page was not read
+	stoodIn         *StandIn
 
 	ended Outcome // "" while the visit may go on
 	err   error
@@ -50,8 +52,8 @@ type Tally struct {
 func (t *Tally) Note(s Step) {
 	e := effects[s.Fate]
 	t.hasGap = t.hasGap || e.gap
-	if s.Fate == fate.Maintenance {
-		t.notices++
+	if s.Fate == fate.Maintenance || s.Fate == fate.Known && slices.Contains(t.notices, s.URL) {
+		t.notices = append(t.notices, s.URL)
 	}
 	if (e.streak == answer || e.streak == redirect) && !e.gap {
 		t.answered = append(t.answered, s.URL)
@@ -76,19 +78,24 @@ func (t *Tally) Note(s Step) {
 }
 
 func (t *Tally) noteGone(s Step) {
-	switch s.Fate {
-	case fate.MovedForGood:
+	switch {
+	case s.Fate == fate.MovedForGood:
 		if !s.Temporary {
-			t.gone = append(t.gone, s.URL)
+			t.barred = append(t.barred, s.URL)
 		}
-	case fate.Challenge: // says nothing of the URLs before it
-		t.gone = append(t.gone, s.URL)
+	case s.Fate == fate.Missing:
+		t.missing = append(append(t.missing, s.Via...), s.URL)
+	case s.Fate == fate.Challenge: // says nothing of the URLs before it
+		t.barred = append(t.barred, s.URL)
+	case s.Fate == fate.NoIndex && s.Temporary: // it may be a notice
+		t.barred, t.missing = append(t.barred, s.URL), append(t.missing, s.Via...)
 	default:
-		t.gone = append(append(t.gone, s.Via...), s.URL)
+		t.barred = append(append(t.barred, s.Via...), s.URL)
 	}
 }
 
 func (t *Tally) noteHome(s Step) {
+	t.homeIsElsewhere = s.Temporary && !s.URL.IsMainHost()
 	switch e := effects[s.Fate]; {
 	case e.read:
 		t.homeRead, t.home = true, nil

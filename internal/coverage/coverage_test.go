@@ -106,6 +106,11 @@ func TestEveryFinding(t *testing.T) {
 		return Step{URL: to, Fate: f, Home: true, Seed: true, Temporary: true}
 	}
 	twoPages := func(v *Visit) { v.Stored = []weburl.URL{root, root + "b"} }
+	inFolder := func(seed weburl.URL, outOfBudget bool) func(*Visit) {
+		return func(v *Visit) {
+			v.Seed, v.OutOfBudget, v.Stored = seed, outOfBudget, []weburl.URL{root, root + "~ann/", root + "~ann/cv"}
+		}
+	}
 	afterStandIn := func(noDNS bool) *Tally {
 		t := tally(home(fate.Stored))
 		t.NoteStandIn(StandIn{Step{URL: "https://gone.a.test/", Fate: fate.HostDown}, noDNS})
@@ -128,7 +133,18 @@ func TestEveryFinding(t *testing.T) {
 		{tally(read, inner(fate.Failed), inner(fate.Stored)), ordinary, "a page may be missing", false},
 		{tally(read), with(func(v *Visit) { v.FullBudget = false }), "budget partly used before", false},
 		{tally(read), with(func(v *Visit) { v.Sampled = true }), "only a sample", false},
-		{tally(read), with(func(v *Visit) { v.Collapsed = true }), "suddenly far smaller", false},
+		{tally(read), with(func(v *Visit) { v.BareHome = true }), "suddenly far smaller", false},
+		{tally(read), with(func(v *Visit) { v.BareHome, v.CollapsedBefore = true, true }), "whole visit", true},
+		{tally(read), with(func(v *Visit) { v.Remembered = []weburl.URL{root, root + "a", root + "b", root + "c"} }), "suddenly far smaller", false},
+		{tally(read), with(func(v *Visit) { v.Remembered = []weburl.URL{root, root + "a", root + "b"} }), "whole visit", true},
+		{tally(home(fate.Missing)), Visit{Remembered: []weburl.URL{root}}, "suddenly far smaller", false},
+		{tally(detour(fate.Stored, "https://status.a.test/")), ordinary, "home page on another host for now", false},
+		{tally(detour(fate.Stored, "https://www.a.test/")), ordinary, "whole visit", true},
+		{tally(read), with(inFolder(root+"~ann", true)), "budget spent in the seed's folder", false},
+		{tally(read), with(inFolder(root+"~ann/", false)), "whole visit", true},
+		{tally(read), with(inFolder(root+"index.html", true)), "whole visit", true},
+		{tally(read), with(inFolder(root, true)), "whole visit", true},
+		{tally(read, inner(fate.Maintenance), inner(fate.Known)), with(twoPages), "under maintenance", false},
 		{tally(read, inner(fate.Maintenance)), ordinary, "under maintenance", false},
 		{tally(read, inner(fate.Maintenance), inner(fate.Maintenance)), with(twoPages), "under maintenance", false},
 		{tally(read, inner(fate.Maintenance)), with(twoPages), "whole visit", true},
@@ -146,8 +162,10 @@ func TestEveryFinding(t *testing.T) {
 			t.Errorf("want %q, got %q and Replace %t", c.finding, got, verdict.Replace)
 		}
 	}
-	if len(reached) != len(findings) {
-		t.Errorf("%d of %d findings are tested", len(reached), len(findings))
+	for _, f := range append(findings, collapse) {
+		if !reached[f.name] {
+			t.Errorf("%q is not tested", f.name)
+		}
 	}
 }
 
@@ -163,7 +181,8 @@ func TestRememberedPagesThatAMergeDrops(t *testing.T) {
 		"a sample, if it leads elsewhere":      {fate.MovedForNow, Visit{Sampled: true, Budget: 20}, "completed gone:/a"},
 		"not if it fails":                      {fate.Failed, Visit{Sampled: true, Budget: 20}, "completed"},
 		"not if it says to try later":          {fate.TryLater, Visit{Sampled: true, Budget: 20}, "completed"},
-		"not in a collapse":                    {fate.Duplicate, Visit{Collapsed: true, Budget: 20}, "completed"},
+		"not in a collapse":                    {fate.Duplicate, Visit{BareHome: true, Budget: 20}, "completed"},
+		"but a barred one even then":           {fate.NoIndex, Visit{BareHome: true, Budget: 20}, "completed gone:/a"},
 		"the oldest beyond twice the budget":   {fate.Failed, Visit{Budget: 1}, "completed gone:/b gone:/https://shop.a.test/"},
 	} {
 		c.visit.Stored, c.visit.Remembered = []weburl.URL{root}, remembered

@@ -1,6 +1,10 @@
 package coverage
 
-import "github.com/lohisoft/lohibot/internal/fate"
+import (
+	"slices"
+
+	"github.com/lohisoft/lohibot/internal/fate"
+)
 
 // An Outcome is why a visit ended. The values are those of crawler.Outcome.
 type Outcome string
@@ -102,9 +106,11 @@ type finding struct {
 type reach int
 
 const (
-	certainties reach = iota // only a page whose fate says that it is gone
+	orders      reach = iota // only a page that the site has barred, or moved for good
+	certainties              // also a page that is missing
 	askedPages               // also a page that answered and gave no record
-	everything               // also a page that the visit did not come to
+	seenHosts                // also a remembered page that the visit did not come to, on a host that it saw
+	everything               // the whole site
 )
 
 // findings is the second table. The first row that applies decides.
@@ -112,17 +118,37 @@ var findings = []finding{
 	{"another origin stood in", func(t *Tally, _ Outcome, v Visit) bool { return t.doubtsStandIn(v) }, certainties},
 	{"moved for good", func(t *Tally, o Outcome, _ Visit) bool { return o == Moved && !t.home.Temporary }, everything},
 	{"robots.txt forbids all", func(t *Tally, o Outcome, _ Visit) bool {
-		// A passing detour to some other host says nothing of the site's wishes.
-		return o == Forbidden && t.home.Fate == fate.AllDisallowed && (!t.home.Temporary || t.home.URL.IsMainHost())
+		return o == Forbidden && t.home.Fate == fate.AllDisallowed && !t.homeIsElsewhere
 	}, everything},
 	{"ended early", func(_ *Tally, o Outcome, _ Visit) bool { return o != Completed }, certainties},
 	{"home page not read", func(t *Tally, _ Outcome, _ Visit) bool { return !t.homeRead }, certainties},
 	{"under maintenance", func(t *Tally, _ Outcome, v Visit) bool {
-		return t.notices > 1 || t.notices == 1 && len(v.Stored) < 2 // one among real pages is just a page under construction
+		return len(t.notices) > 1 || len(t.notices) == 1 && len(v.Stored) < 2 // one among real pages is just a page under construction
 	}, certainties},
-	{"suddenly far smaller", func(_ *Tally, _ Outcome, v Visit) bool { return v.Collapsed }, certainties},
 	{"a page may be missing", func(t *Tally, _ Outcome, _ Visit) bool { return t.hasGap }, askedPages},
 	{"budget partly used before", func(_ *Tally, _ Outcome, v Visit) bool { return !v.FullBudget }, askedPages},
 	{"only a sample", func(_ *Tally, _ Outcome, v Visit) bool { return v.Sampled }, askedPages},
+	{"home page on another host for now", func(t *Tally, _ Outcome, _ Visit) bool { return t.homeIsElsewhere }, seenHosts},
+	{"budget spent in the seed's folder", func(_ *Tally, _ Outcome, v Visit) bool { return v.stayedInFolder() }, seenHosts},
 	{"whole visit", func(*Tally, Outcome, Visit) bool { return true }, everything},
+}
+
+// collapse overrules that table, once. An outage can take any form, from a 404
+// for every URL to a notice in unknown words, but it seldom lasts for two visits.
+var collapse = finding{name: "suddenly far smaller", reach: orders}
+
+// looksCollapsed reports whether a visit that reaches so far would drop three
+// pages for each one that it has stored, or leave only one bare page.
+func (t *Tally) looksCollapsed(o Outcome, v Visit, reach reach) bool {
+	if v.CollapsedBefore || o == Moved && reach == everything || o == Forbidden {
+		return false
+	}
+	lost := 0
+	for _, u := range v.Remembered {
+		if !slices.Contains(v.Stored, u) && !t.drops(u, orders) && (t.drops(u, reach) || reach == everything && v.FromMainHost) {
+			lost++
+		}
+	}
+	isBare := v.BareHome && reach >= askedPages && len(v.Stored) <= 1 && len(v.Remembered) != 1
+	return isBare || lost > 0 && lost >= 3*len(v.Stored)
 }

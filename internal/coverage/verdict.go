@@ -3,20 +3,25 @@ package coverage
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // A Visit is what the verdict needs to know besides the steps.
 type Visit struct {
+	Seed         weburl.URL
 	FromMainHost bool // the seed is on the site's own name, or on www.
-	FullBudget   bool
 	Sampled      bool // a revisit that did not choose its pages anew
-	Collapsed    bool // the site has just lost most of its pages
-	Budget       int
+	BareHome     bool // the home page is next to empty, and nameless or behind a temporary redirect
 
-	Stored     []weburl.URL // by this visit
-	Remembered []weburl.URL // from earlier ones, the most recent first
+	Budget      int
+	FullBudget  bool // nothing else has used any of it
+	OutOfBudget bool
+
+	Stored          []weburl.URL // by this visit
+	Remembered      []weburl.URL // from earlier ones, the most recent first
+	CollapsedBefore bool         // the last visit's Verdict.Collapsed
 }
 
 // A Verdict is what a visit amounts to.
@@ -26,9 +31,10 @@ type Verdict struct {
 	MovedTo  weburl.URL
 	TryLater bool // the site failed, and should be left alone for a while
 
-	SawAll  bool         // the visit saw all that its seed leads to
-	Replace bool         // and that is the whole site
-	Gone    []weburl.URL // sorted
+	SawAll    bool         // the visit saw all that its seed leads to
+	Replace   bool         // and that is the whole site
+	Collapsed bool         // the site seems to have lost most of its pages, which the next visit must confirm
+	Gone      []weburl.URL // sorted
 }
 
 // Verdict judges the visit.
@@ -38,27 +44,27 @@ func (t *Tally) Verdict(v Visit) Verdict {
 	verdict := Verdict{
 		Outcome: outcome, Err: err, MovedTo: t.movedTo,
 		TryLater: outcome == Unavailable || outcome == Unreachable || outcome == Challenged,
-		SawAll:   reach == everything, Replace: reach == everything && v.FromMainHost,
-		Gone: slices.Sorted(slices.Values(t.gone)),
+		SawAll:   reach >= seenHosts, Replace: reach == everything && v.FromMainHost, Collapsed: reach == orders,
+		Gone: slices.Clone(t.barred),
+	}
+	if reach >= certainties {
+		verdict.Gone = append(verdict.Gone, t.missing...)
 	}
 	if !verdict.Replace {
-		verdict.Gone = append(verdict.Gone, t.outdated(v, reach, verdict.Gone)...)
-		slices.Sort(verdict.Gone)
+		verdict.Gone = append(verdict.Gone, t.outdated(v, reach)...)
 	}
+	slices.Sort(verdict.Gone)
 	verdict.Gone = slices.Compact(verdict.Gone)
 	return verdict
 }
 
-// outdated returns the remembered pages that a merge must drop, besides those in gone.
-func (t *Tally) outdated(v Visit, reach reach, gone []weburl.URL) (outdated []weburl.URL) {
+// outdated returns the remembered pages that a merge must drop.
+func (t *Tally) outdated(v Visit, reach reach) (outdated []weburl.URL) {
 	held := len(v.Stored)
 	for _, u := range v.Remembered {
-		_, isGone := slices.BinarySearch(gone, u)
 		switch {
-		case isGone, slices.Contains(v.Stored, u):
-		case reach >= askedPages && slices.Contains(t.answered, u),
-			reach == everything && slices.Contains(t.hosts, u.Host()), // it cannot speak for hosts that it never saw
-			held/2 >= v.Budget: // visits that are never whole would add pages without end
+		case slices.Contains(v.Stored, u):
+		case t.drops(u, reach), held/2 >= v.Budget: // visits that are never whole would add pages without end
 			outdated = append(outdated, u)
 		default:
 			held++
@@ -67,8 +73,39 @@ func (t *Tally) outdated(v Visit, reach reach, gone []weburl.URL) (outdated []we
 	return outdated
 }
 
+// drops reports whether a merge that reaches so far drops a page that it has not stored.
+func (t *Tally) drops(u weburl.URL, reach reach) bool {
+	return slices.Contains(t.barred, u) ||
+		reach >= certainties && slices.Contains(t.missing, u) ||
+		reach >= askedPages && slices.Contains(t.answered, u) ||
+		reach >= seenHosts && slices.Contains(t.hosts, u.Host())
+}
+
 func (t *Tally) find(o Outcome, v Visit) finding {
-	return findings[slices.IndexFunc(findings, func(f finding) bool { return f.applies(t, o, v) })]
+	found := findings[slices.IndexFunc(findings, func(f finding) bool { return f.applies(t, o, v) })]
+	if t.looksCollapsed(o, v, found.reach) {
+		return collapse
+	}
+	return found
+}
+
+// stayedInFolder reports whether a seed such as /~ann/ has kept the visit from the rest of the site.
+func (v Visit) stayedInFolder() bool {
+	if !v.OutOfBudget || topFolder(v.Seed) == "" {
+		return false
+	}
+	inside := 0
+	for _, u := range v.Stored {
+		if topFolder(u) == topFolder(v.Seed) {
+			inside++
+		}
+	}
+	return 2*inside > len(v.Stored)
+}
+
+func topFolder(u weburl.URL) string {
+	name, _, _ := strings.Cut(u.Path()[1:], "/")
+	return name
 }
 
 // doubtsStandIn reports whether what the visit found may not be the site. It

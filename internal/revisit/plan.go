@@ -67,7 +67,7 @@ type Plan struct {
 	changed    bool
 	homeLinks  uint64
 	homeUnread bool
-	bareHome   bool // the home page is next to empty, and nameless or behind a temporary redirect
+	bareHome   bool
 }
 
 // NewPlan returns the plan for a visit.
@@ -215,13 +215,11 @@ func (p *Plan) Skip(u weburl.URL) {
 	}
 }
 
-// LooksCollapsed reports whether a visit with so many records has more likely
-// met a notice of some kind than a site that has shrunk. It is believed the second time.
-func (p *Plan) LooksCollapsed(records int) bool {
-	lostThreeQuarters := records > 0 && 4*records <= len(p.known)
-	isLoneAndBare := records == 1 && p.bareHome && len(p.known) != 1
-	return p.scope >= ChooseAnew && !p.old.Collapsed && (lostThreeQuarters || isLoneAndBare)
-}
+// HasBareHome reports whether the home page is next to empty, and nameless or behind a temporary redirect.
+func (p *Plan) HasBareHome() bool { return p.bareHome }
+
+// CollapsedBefore returns the last visit's [Ending.Collapsed].
+func (p *Plan) CollapsedBefore() bool { return p.old.Collapsed }
 
 func (p *Plan) widen(to Scope) { p.scope = max(p.scope, to) }
 

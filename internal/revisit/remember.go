@@ -12,7 +12,7 @@ import (
 type Ending struct {
 	Finished  bool // it ran out of budget or of links, with its full budget
 	SawAll    bool // and met no failure
-	Collapsed bool
+	Collapsed bool // the site seemed to have lost most of its pages
 	HasBudget bool // left over
 }
 
@@ -61,6 +61,7 @@ func (p *Plan) nextState(end Ending) *memory {
 	m := *p.old
 	m.Pages, m.Links = nil, nil
 	if !p.HasRead() { // the site was down, so the next visit takes this one's place
+		m.Collapsed = m.Collapsed || end.Collapsed
 		return &m
 	}
 	m.Visits, m.HomeLinks, m.Collapsed, m.Settings = m.Visits+1, p.homeLinks, end.Collapsed, digestOf(p.opts.Settings)
