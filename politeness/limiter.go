@@ -126,12 +126,16 @@ func (l *Limiter) SetCrawlDelay(host string, d time.Duration) {
 	if d <= l.limits.Delay && l.sites[key] == nil {
 		return
 	}
+	l.site(key).setCrawlDelay(d)
+}
+
+// raiseCrawlDelay keeps one host's short Crawl-delay from replacing another's long one.
+func (l *Limiter) raiseCrawlDelay(host string, d time.Duration) {
+	key := siteOf(host)
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	s := l.site(key)
-	s.crawlDelay = min(d, retryafter.Longest)
-	if s.lastEnd.IsZero() { // forgotten since that response, so take it to be now
-		s.lastEnd = time.Now()
-	}
-	s.putOff(s.crawlDelay)
+	s.setCrawlDelay(max(d, s.crawlDelay))
 }
 
 // ClearWait forgets the Retry-After and the back-off of host's site, for when its

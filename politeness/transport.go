@@ -24,7 +24,7 @@ var errResend = errors.New("politeness: the connection was lost, and the request
 // [*TooSoonError] at once. Where [http.Transport] would send a request again by
 // itself, RoundTrip fails instead. As next resolves the names, the ceilings per
 // address apply only to URLs with an IP address. Behind the Transport of a
-// robots.Gate, it also obeys Crawl-delay.
+// robots.Gate, it also obeys the longest Crawl-delay of the site's hosts.
 //
 // The time that a request waits for its turn counts against
 // [http.Client.Timeout], so a busy client fails requests that it never sent.
@@ -55,7 +55,7 @@ type transport struct {
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if delay, ok := crawldelay.From(req.Context()); ok {
-		t.limiter.SetCrawlDelay(req.URL.Hostname(), delay)
+		t.limiter.raiseCrawlDelay(req.URL.Hostname(), delay)
 	}
 	patience := retryafter.Longest
 	if deadline, ok := req.Context().Deadline(); ok {

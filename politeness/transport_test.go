@@ -14,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/lohisoft/lohibot/internal/crawldelay"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
@@ -122,4 +123,32 @@ func TestTransportDoesNotResend(t *testing.T) {
 	if err := get(client, site.URL, 0); err != nil || dropped.Load() != 1 {
 		t.Errorf("the request arrived %d times, and the next one got %v", dropped.Load(), err)
 	}
+}
+
+func TestTransportKeepsTheLongestCrawlDelayOfASitesHosts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		var sent []string
+		transport := newLimiter(t, Limits{}).Transport(roundTripFunc(func(*http.Request) (*http.Response, error) {
+			sent = append(sent, time.Since(start).String())
+			return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+		}))
+		var requests sync.WaitGroup
+		for _, delay := range []time.Duration{30 * time.Second, 30 * time.Second, time.Second} {
+			requests.Go(func() {
+				ctx := crawldelay.With(t.Context(), delay)
+				resp, err := transport.RoundTrip(httptest.NewRequestWithContext(ctx, http.MethodGet, "http://"+delay.String()+".a.test/", nil))
+				if err != nil {
+					t.Error(err)
+					return
+				}
+				resp.Body.Close()
+			})
+			synctest.Wait()
+		}
+		requests.Wait()
+		if got, want := strings.Join(sent, " "), "30s 1m0s 1m30s"; got != want {
+			t.Errorf("sent at %s, want %s", got, want)
+		}
+	})
 }

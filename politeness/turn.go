@@ -33,6 +33,14 @@ func (s *site) putOff(afterLastEnd time.Duration) {
 	}
 }
 
+func (s *site) setCrawlDelay(d time.Duration) {
+	s.crawlDelay = min(d, retryafter.Longest)
+	if s.lastEnd.IsZero() { // forgotten since the response that told of it, so take that to be now
+		s.lastEnd = time.Now()
+	}
+	s.putOff(s.crawlDelay)
+}
+
 func (s *site) idle(now time.Time) bool {
 	until := s.notBefore
 	if s.doublings > 0 || s.crawlDelay > 0 {

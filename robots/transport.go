@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -70,7 +71,8 @@ func (t *transport) check(req *http.Request) (crawlDelay time.Duration, _ error)
 	} else if err != nil {
 		return 0, err
 	}
-	return rules.CrawlDelay(), rules.check(req.URL)
+	// net/http sends /x/../private as it is, and the server takes it for /private.
+	return rules.CrawlDelay(), cmp.Or(rules.check(req.URL), rules.check(req.URL.ResolveReference(req.URL)))
 }
 
 // fetchAs copies only the headers that name the crawler. Cookies and

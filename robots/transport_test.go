@@ -121,3 +121,13 @@ func TestFetchMayUseTheClientThatTheGateGuards(t *testing.T) {
 	}
 	s.want(t, "/robots.txt MyBot/1.0 id=1, /rules MyBot/1.0 id=1")
 }
+
+func TestTransportSeesThroughDotSegments(t *testing.T) {
+	s := newSite(t, map[string]http.Handler{"/robots.txt": reply(200, "User-agent: *\nDisallow: /private")})
+	client := &http.Client{Transport: (&Gate{Token: "MyBot"}).Transport(nil)}
+	for path, want := range map[string]bool{"/x/../private": true, "/./private": true, "/private/../x": true, "/x/../public": false} {
+		if _, forbidden := errors.AsType[*ForbiddenError](get(t, client, s.URL+path)); forbidden != want {
+			t.Errorf("%s: forbidden is %t", path, forbidden)
+		}
+	}
+}
