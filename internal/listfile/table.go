@@ -112,11 +112,14 @@ func (t *table) decide(next row) []Entry {
 // from headers such as "nr,name" and "domain,id".
 func (h header) isMistypedSite(fields, next []string) bool {
 	usual := slices.ContainsFunc(fields[1:], isUsualEnding)
-	switch fits := len(next) == h.width; {
-	case fits:
+	hasEnding := slices.ContainsFunc(fields[1:], isEnding)
+	switch {
+	case len(next) == h.width:
 		return usual && h.column == 0 && isSite(next[0])
-	case h.column == 0 && len(next) > 0:
-		return slices.ContainsFunc(fields[1:], isEnding)
+	case len(next) == 0: // a header alone often starts with a word that is an ending too, as in "name,date"
+		return usual || hasEnding && h.column == 0 && !isEnding(fields[0])
+	case h.column == 0 || h.column > len(next): // the next row has no site where this one says
+		return hasEnding
 	}
 	return usual
 }
