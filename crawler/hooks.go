@@ -9,6 +9,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/fate"
 	"github.com/lohisoft/lohibot/internal/fetch"
 	"github.com/lohisoft/lohibot/internal/weburl"
+	"github.com/lohisoft/lohibot/politeness"
 )
 
 // A Request is what [Config.Guard] is asked about.
@@ -29,7 +30,9 @@ type Request struct {
 var ErrSkip = errors.New("skip this URL")
 
 // An OptOutError is what a [Config.Guard] returns if it keeps an opt-out list of
-// its own. The visit then treats the domain as opted out.
+// its own. The visit then treats the domain as opted out. For a public suffix
+// such as co.uk, it purges only the visited site. Erase the site's [Memory] when
+// you add to such a list: a guard is not asked about remembered pages.
 type OptOutError struct {
 	Domain string // in lower-case ASCII; the request's host is it or is under it
 }
@@ -65,6 +68,9 @@ func (c *Crawler) askGuard(ctx context.Context, r fetch.Planned) (optedOut strin
 	case err == nil:
 		return "", nil
 	case optOut != nil && weburl.IsUnder(weburl.URL(r.URL).Host(), optOut.Domain):
+		if new(politeness.OptOut).Add(optOut.Domain) != nil { // a suffix such as co.uk, whose purge would take a country
+			return r.Site, nil
+		}
 		return optOut.Domain, nil
 	case errors.Is(err, ErrSkip):
 		return "", &fate.Error{Fate: fate.SkippedByCaller, Err: err}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -240,4 +241,62 @@ func TestSiteThatWantsToBeLeftAloneIsNotProbed(t *testing.T) {
 		w.run(append(numbered("https://s%d.test", 30), "a.test")...)
 		w.want("connections", fmt.Sprint(dials.Load()), "1")
 	})
+}
+
+func TestSiteThatAGuardHasSinceOptedOutIsNotProbed(t *testing.T) {
+	inWorld(t, routes{"/": page()}, func(w *world) {
+		w.SetHost("a.test", at("127.0.0.9"))
+		var dials atomic.Int32
+		w.failDials(func(ctx context.Context, to netip.AddrPort) error {
+			if to.Addr().String() != "127.0.0.9" {
+				return silence(ctx)
+			}
+			dials.Add(1)
+			return nil
+		})
+		w.cfg.Guard = func(_ context.Context, r crawler.Request) error {
+			if r.Site == "a.test" && time.Since(w.start) > time.Hour {
+				return &crawler.OptOutError{Domain: r.Site}
+			}
+			return nil
+		}
+		c := w.newCrawler()
+		for _, seeds := range [][]string{{"a.test"}, {"a.test"}, numbered("https://s%d.test", 30)} {
+			if err := c.Run(w.Context(), crawler.Seeds(seeds...), crawler.JSONLines(io.Discard)); err != nil {
+				w.Fatal(err)
+			}
+			time.Sleep(2 * time.Hour)
+		}
+		w.want("connections", fmt.Sprint(dials.Load()), "1")
+	})
+}
+
+func TestSitesThatWereUnreachableShowAnOutageOnlyIfOthersHaveAnswered(t *testing.T) {
+	for name, c := range map[string]struct {
+		downFrom time.Duration
+		want     string
+	}{
+		"all fail again":             {0, "[unreachable/0/false:40]"},
+		"the first ones are back up": {500 * time.Millisecond, "[completed/1/true:40]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, routes{"*/": page()}, func(w *world) {
+				w.cfg.Concurrency = 10
+				w.servFail(func(string) bool { return w.during(c.downFrom, 3*time.Minute) })
+				seeds := func(yield func(crawler.Seed, error) bool) {
+					for _, site := range numbered("s%d.test", 40) {
+						if !yield(crawler.Seed{URL: site, WasUnreachable: true}, nil) {
+							return
+						}
+					}
+				}
+				var results []*crawler.Result
+				err := crawler.Run(w.Context(), w.cfg, seeds, crawler.SinkFunc(func(_ context.Context, r *crawler.Result) error {
+					results = append(results, r)
+					return nil
+				}))
+				w.want("outcomes", fmt.Sprint(countOutcomes(results), err), c.want+"<nil>")
+			})
+		})
+	}
 }

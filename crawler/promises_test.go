@@ -14,6 +14,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/internal/pause"
 	"github.com/lohisoft/lohibot/politeness"
 )
 
@@ -258,6 +259,16 @@ func TestP5Walls(t *testing.T) {
 		},
 		{name: "robots.txt leads to a sign-in path", routes: routes{"/robots.txt": found("/login"), "/": found("/login")}, asked: "/R /", result: "walled gone:/"},
 		{
+			name:   "robots.txt leads to rules in a sign-in folder",
+			routes: routes{"/robots.txt": found("/auth/robots"), "/auth/robots": rules("Disallow: /")},
+			asked:  "/R /auth/robots", result: "forbidden replace gone:/",
+		},
+		{
+			name:   "robots.txt leads to rules at another site's root",
+			routes: routes{"/robots.txt": found("//b.test/?robots=1"), "b.test/": rules("Disallow: /")},
+			asked:  "/R b.test/?robots=1", result: "forbidden replace gone:/",
+		},
+		{
 			name:   "robots.txt leads to a form",
 			routes: routes{"/robots.txt": found("/gate?r"), "/": found("/gate?h"), "/gate": html(password)},
 			asked:  "/R /gate?r /", result: "walled gone:/",
@@ -342,6 +353,13 @@ func TestP7OptOut(t *testing.T) {
 			w.cfg.Guard = func(_ context.Context, r crawler.Request) error {
 				return map[string]error{"https://shop.a.test/robots.txt": &crawler.OptOutError{Domain: "shop.a.test"}}[r.URL]
 			}
+		}},
+		{name: "of a public suffix, by the guard", routes: routes{"a.co.uk/": page()}, seed: "a.co.uk", result: "opted-out purge:a.co.uk", setUp: func(w *world) {
+			w.cfg.Guard = func(context.Context, crawler.Request) error { return &crawler.OptOutError{Domain: "co.uk"} }
+		}},
+		{name: "while connecting", routes: routes{"/": page()}, result: "opted-out purge:a.test", setUp: func(w *world) {
+			optOutAt(time.Second, "a.test")(w)
+			w.failDials(func(ctx context.Context, _ netip.AddrPort) error { return pause.For(ctx, 5*time.Second) })
 		}},
 		{name: "where robots.txt leads", routes: routes{"*/robots.txt": found("//b.test/robots.txt")}, setUp: optOutAt(0, "b.test"), asked: "/R", result: "unavailable until:10m0s"},
 		{name: "where the site moved", routes: routes{"*/*": moved("//b.test/")}, setUp: optOutAt(0, "b.test"), asked: "/R /", result: "moved replace gone:/ to:b.test/ | opted-out purge:b.test"},

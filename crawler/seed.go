@@ -30,6 +30,11 @@ type Seed struct {
 
 	// Memory is that of the site's last result, if the caller keeps it.
 	Memory Memory
+
+	// WasUnreachable says that the site's last visit ended as Unreachable. Set it
+	// when you try such sites again. If all the sites of a crawl fail, it would
+	// otherwise wait for its own network to come back.
+	WasUnreachable bool
 }
 
 // Site returns the registrable domain that the seed belongs to, in lower-case

@@ -64,7 +64,7 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 		},
 	})}
 	v.fetcher = c.client.Open(fetch.Visit{
-		Site: seed.site, Ledger: ledger, Spent: seed.Spent, Memory: account(c.rulePool, sharedForRules),
+		Site: seed.site, Ledger: ledger, Spent: seed.Spent, WasUnreachable: seed.WasUnreachable, Memory: account(c.rulePool, sharedForRules),
 		OnSitemap: v.queue.frontier.AddSitemap, OnSignIn: v.redirects.NoteSignIn,
 	})
 	return v

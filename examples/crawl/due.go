@@ -76,7 +76,7 @@ func (p *past) resumed(list iter.Seq2[crawler.Seed, error], giveUp func(site str
 		givenUp := map[string]bool{}
 		for seed, err := range p.unfinishedThen(list) {
 			site, _ := seed.Site() // the crawler reports a bad seed
-			seed.Spent = p.site(site).Spent
+			seed.Spent, seed.WasUnreachable = p.site(site).Spent, p.site(site).wasUnreachable
 			switch at, isDue := p.dueAt(site); {
 			case isDue && time.Until(at) > p.policy.Delay:
 				waiting = append(waiting, seed)

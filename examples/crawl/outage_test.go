@@ -18,14 +18,15 @@ type resolver interface {
 	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
 }
 
-// A brokenDNS answers SERVFAIL to everything until a given time.
+// A brokenDNS answers SERVFAIL for the names that contain some text, until a given time.
 type brokenDNS struct {
 	resolver
+	text  string
 	until time.Time
 }
 
 func (d brokenDNS) LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error) {
-	if time.Now().Before(d.until) {
+	if strings.Contains(host, d.text) && time.Now().Before(d.until) {
 		return nil, &net.DNSError{Err: "server misbehaving", Name: host, IsTemporary: true}
 	}
 	return d.resolver.LookupNetIP(ctx, network, host)
@@ -47,7 +48,7 @@ func TestOutageOfOursIsSaidAndBlamesNoSite(t *testing.T) {
 			defer web.Close()
 			web.Handle("*/*", crawlertest.Page())
 			network := web.Network()
-			network.Resolver = brokenDNS{network.Resolver, time.Now().Add(c.lasts)}
+			network.Resolver = brokenDNS{network.Resolver, ".test", time.Now().Add(c.lasts)}
 			args := strings.Fields(resume + "-concurrency 30")
 			for i := range sites {
 				args = append(args, fmt.Sprintf("s%d.test", i))
@@ -60,4 +61,28 @@ func TestOutageOfOursIsSaidAndBlamesNoSite(t *testing.T) {
 			wantText(t, stderr.String(), c.says...)
 		})
 	}
+}
+
+func TestResumeOfNothingButDeadSitesIsNoOutage(t *testing.T) {
+	t.Chdir(t.TempDir())
+	synctest.Test(t, func(t *testing.T) {
+		web := crawlertest.NewMemoryWeb()
+		defer web.Close()
+		web.Handle("*/*", crawlertest.Page())
+		network := web.Network()
+		network.Resolver = brokenDNS{network.Resolver, "lame", time.Now().Add(24 * time.Hour)}
+		args := strings.Fields(resume + "live.test")
+		for i := range 30 {
+			args = append(args, fmt.Sprintf("lame%d.test", i))
+		}
+		for range 2 {
+			var stderr strings.Builder
+			start := time.Now()
+			if code := runUntil(t.Context(), t.Context(), args, network, io.Discard, &stderr); code != 0 || time.Since(start) > time.Minute {
+				t.Errorf("exit %d after %v", code, time.Since(start))
+			}
+			wantText(t, stderr.String(), "30 unreachable")
+			time.Sleep(time.Hour)
+		}
+	})
 }

@@ -21,7 +21,8 @@ type past struct {
 
 type pastSite struct {
 	schedule.Standing
-	stored []string // URLs, kept only while a second visit may come
+	stored         []string // URLs, kept only while a second visit may come
+	wasUnreachable bool
 }
 
 // finishedSite stands for each site that is done and has no wait left, which is most.
@@ -65,7 +66,7 @@ func (p *past) addVisit(line reportLine, urls []string, ended time.Time) {
 	s.Standing = p.after(s.Standing, line, ended)
 	switch {
 	case !s.Finished:
-		p.sites[line.Site] = &pastSite{s.Standing, append(s.stored, urls...)}
+		p.sites[line.Site] = &pastSite{s.Standing, append(s.stored, urls...), line.Outcome == crawler.Unreachable}
 		p.seeds = append(p.seeds, crawler.Seed{URL: line.Seed, Moves: line.Moves})
 	case line.NotBefore.After(p.now):
 		p.sites[line.Site] = &pastSite{Standing: s.Standing}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/conn"
@@ -25,6 +24,8 @@ type Visit struct {
 	Ledger *Ledger
 	Spent  int            // of the budget, before this visit
 	Memory *quota.Account // for the rules of robots.txt
+
+	WasUnreachable bool // at its last visit
 
 	// What robots.txt files bring to light.
 	OnSitemap func(base weburl.URL, ref string)
@@ -45,7 +46,6 @@ type Fetcher struct {
 	addresses map[string][]netip.Addr // by host
 	approved  map[string]bool         // the origins that the guard has allowed a request to
 	answered  bool                    // some request got a response
-	leftAlone *atomic.Bool            // the site must not be probed; probes outlive the visit
 	spent     int
 	bytes     int64
 }
@@ -57,7 +57,7 @@ func (c *Client) Open(v Visit) *Fetcher {
 		client: c, visit: v, session: c.opts.Conn.NewSession(),
 		optOuts:   optOuts{list: c.opts.OptOut, site: v.Site},
 		pace:      newPace(&c.opts, v.Site),
-		addresses: map[string][]netip.Addr{}, approved: map[string]bool{}, leftAlone: new(atomic.Bool),
+		addresses: map[string][]netip.Addr{}, approved: map[string]bool{},
 	}
 	f.robots = robotsFiles{gate: robots.Gate{Token: c.opts.Token, Fetch: f.fetchForGate}, origins: map[string]robotsFile{}}
 	return f
@@ -68,7 +68,10 @@ func (c *Client) Open(v Visit) *Fetcher {
 // a later outage.
 func (f *Fetcher) Close(wasCutShort bool) {
 	f.session.Close()
-	f.leftAlone.Store(wasCutShort || len(f.optOuts.met) > 0)
+	if wasCutShort || len(f.optOuts.met) > 0 {
+		f.client.dns.Forget(f.visit.Site)
+		f.client.routes.Forget(f.visit.Site)
+	}
 }
 
 // A Request is a page or a sitemap to get.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"sync/atomic"
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/conn"
@@ -105,7 +104,7 @@ func (f *Fetcher) resolve(ctx context.Context, a *attempt) ([]netip.Addr, error)
 	case stage == conn.Lookup:
 		err = f.judge(ctx, c.dns, outage.Failure{Began: began, Target: a.plan.Site, Err: err})
 	case !weburl.IsAddr(host):
-		c.dns.Succeeded(ctx, began, a.plan.Site, c.lookupProbe(host, f.leftAlone))
+		c.dns.Succeeded(ctx, began, outage.Witness{Target: a.plan.Site, Site: a.plan.Site, Probe: c.lookupProbe(host)})
 	}
 	if isSitesFailure(err) {
 		return nil, f.explain(ctx, err)
@@ -126,7 +125,7 @@ func (f *Fetcher) connect(ctx context.Context, u weburl.URL, addr netip.Addr) er
 	case conn.IsSilence(err), conn.IsTimeout(err):
 		return f.judge(ctx, c.routes, outage.Failure{Began: began, Target: addr.String(), Err: err})
 	case err == nil, conn.IsAnswer(err):
-		c.routes.Succeeded(ctx, began, addr.String(), c.dialProbe(u.Host(), to, f.leftAlone))
+		c.routes.Succeeded(ctx, began, outage.Witness{Target: addr.String(), Site: weburl.Site(u.Host()), Probe: c.dialProbe(u.Host(), to)})
 	}
 	return err
 }
@@ -134,6 +133,9 @@ func (f *Fetcher) connect(ctx context.Context, u weburl.URL, addr netip.Addr) er
 // judge returns the failure's own error if it is the site's, and otherwise an
 // *outageError or the error that ends the crawl.
 func (f *Fetcher) judge(ctx context.Context, d *outage.Detector, failure outage.Failure) error {
+	if f.visit.WasUnreachable && !d.HasWitness() { // or a list of only dead sites would pass for an outage
+		return failure.Err
+	}
 	start := time.Now()
 	failure.NoRoute = conn.IsNoRoute(failure.Err)
 	isOurs, err := d.IsOurs(ctx, failure)
@@ -147,21 +149,21 @@ func (f *Fetcher) judge(ctx context.Context, d *outage.Detector, failure outage.
 	return failure.Err
 }
 
-func (c *Client) lookupProbe(host string, leftAlone *atomic.Bool) outage.Probe {
-	return c.probe(host, leftAlone, func(ctx context.Context) bool {
+func (c *Client) lookupProbe(host string) outage.Probe {
+	return c.probe(host, func(ctx context.Context) bool {
 		return c.opts.Conn.DNSFails(ctx, host, c.opts.RequestTimeout)
 	})
 }
 
-func (c *Client) dialProbe(host string, to netip.AddrPort, leftAlone *atomic.Bool) outage.Probe {
-	return c.probe(host, leftAlone, func(ctx context.Context) bool { return conn.IsSilence(c.opts.Conn.Knock(ctx, to)) })
+func (c *Client) dialProbe(host string, to netip.AddrPort) outage.Probe {
+	return c.probe(host, func(ctx context.Context) bool { return conn.IsSilence(c.opts.Conn.Knock(ctx, to)) })
 }
 
-func (c *Client) probe(host string, leftAlone *atomic.Bool, isSilent func(context.Context) bool) outage.Probe {
+func (c *Client) probe(host string, isSilent func(context.Context) bool) outage.Probe {
 	return func(ctx context.Context) outage.Finding {
 		optedOut, err := c.opts.OptOut.Match(host)
 		switch {
-		case optedOut != "", err != nil, leftAlone.Load():
+		case optedOut != "", err != nil:
 			return outage.Withdrawn
 		case isSilent(ctx):
 			return outage.Silent

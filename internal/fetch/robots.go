@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
@@ -134,8 +135,9 @@ func (f *Fetcher) getRobots(ctx context.Context, u weburl.URL) (*http.Response, 
 	isOwnSite := weburl.Site(u.Host()) == f.visit.Site
 	// A site that has moved or is private often sends every URL to its new home
 	// page or to a sign-in page. Neither is a robots.txt, or ours to ask for.
-	isNewHome := !isOwnSite && u.Path() == "/" && u.IsMainHost()
-	if isNewHome || !strings.HasSuffix(u.Path(), "robots.txt") && wall.IsSignInRedirect(f.robots.loading, u) {
+	isNewHome := !isOwnSite && u.Path() == "/" && u.IsMainHost() && !strings.Contains(u.Query(), "robots")
+	isSignIn := wall.IsSignInRedirect(f.robots.loading, u) && !strings.Contains(path.Base(u.Path()), "robots")
+	if isNewHome || isSignIn {
 		return &http.Response{StatusCode: http.StatusNotFound, Body: http.NoBody}, nil
 	}
 	if err := f.optOuts.check(ctx, u); err != nil {

@@ -102,6 +102,9 @@ func (f *Fetcher) prepare(ctx context.Context, a *attempt, addr netip.Addr) (_ *
 	if err := connect(); err != nil { // costs nothing if the connection is still good
 		return nil, 0, err
 	}
+	if err := f.optOuts.check(ctx, a.URL); err != nil { // connecting and the guard may have been slow
+		return nil, 0, err
+	}
 
 	opts := &f.client.opts
 	req := &http.Request{Method: http.MethodGet, URL: a.target().Std(), Header: opts.Header}

@@ -87,20 +87,21 @@ func (d *Detector) tick() Mark {
 	return d.now
 }
 
-// Succeeded notes an attempt that got an answer, even a negative one. If probe
-// is not nil, it can repeat the attempt later to test the network.
-func (d *Detector) Succeeded(ctx context.Context, began Mark, target string, probe Probe) {
-	if lasted := d.noteSuccess(began, target, probe); lasted > 0 {
+// Succeeded notes an attempt that got an answer, even a negative one. If w has
+// a Probe, that may be called later to test the network.
+func (d *Detector) Succeeded(ctx context.Context, began Mark, w Witness) {
+	lasted := d.noteSuccess(began, w)
+	if lasted > 0 {
 		d.log.WarnContext(ctx, "the network is back; going on", "what", d.layer.Name, "after", lasted.Round(time.Second))
 	}
 }
 
 // noteSuccess returns the length of the outage that this success ends, or 0.
-func (d *Detector) noteSuccess(began Mark, target string, probe Probe) (lasted time.Duration) {
+func (d *Detector) noteSuccess(began Mark, w Witness) (lasted time.Duration) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if probe != nil {
-		d.witnesses.add(target, probe)
+	if w.Probe != nil {
+		d.witnesses.add(w)
 		d.gaveUp = false
 	}
 	d.worked = max(d.worked, began)

@@ -23,10 +23,10 @@ func inNetwork(t *testing.T, cheapProbes bool, witnesses int, test func(*network
 	synctest.Test(t, func(t *testing.T) {
 		n := &network{Detector: New(Layer{Name: "DNS", CheapProbes: cheapProbes}, slog.New(slog.DiscardHandler)), t: t}
 		for i := range witnesses {
-			n.Succeeded(t.Context(), n.Begin(), fmt.Sprint("good", i), func(context.Context) Finding {
+			n.Succeeded(t.Context(), n.Begin(), Witness{Target: fmt.Sprint("good", i), Probe: func(context.Context) Finding {
 				n.probes++
 				return map[bool]Finding{false: Answered, true: Silent}[n.down]
-			})
+			}})
 		}
 		test(n)
 	})

@@ -21,26 +21,28 @@ const (
 	Withdrawn // the target must be left alone now, and was not tried
 )
 
-// A witness is a target that has answered before. Probes go only to witnesses,
-// so nothing is contacted that the crawl was not given.
-type witness struct {
-	target string
-	probe  Probe
-	used   bool // it has answered a probe, and a cache may answer the next
+// A Witness is a target that has answered. Probes go only to witnesses, so
+// nothing is contacted that the crawl was not given.
+type Witness struct {
+	Target string // the site or the address
+	Site   string // whose visit it answered
+	Probe  Probe
+
+	used bool // it has answered a probe, and a cache may answer the next
 }
 
 // witnesses are the latest targets that answered, the next to ask first.
-type witnesses []witness
+type witnesses []Witness
 
-func (w *witnesses) add(target string, probe Probe) {
-	if !slices.ContainsFunc(*w, func(x witness) bool { return x.target == target }) {
-		*w = slices.Insert((*w)[:min(len(*w), manySites-1)], 0, witness{target: target, probe: probe})
+func (w *witnesses) add(latest Witness) {
+	if !slices.ContainsFunc(*w, func(x Witness) bool { return x.Target == latest.Target }) {
+		*w = slices.Insert((*w)[:min(len(*w), manySites-1)], 0, latest)
 	}
 }
 
 // best returns the unused witnesses, or all if there are none.
-func (w witnesses) best() []witness {
-	if unused := slices.DeleteFunc(slices.Clone(w), func(x witness) bool { return x.used }); len(unused) > 0 {
+func (w witnesses) best() []Witness {
+	if unused := slices.DeleteFunc(slices.Clone(w), func(x Witness) bool { return x.used }); len(unused) > 0 {
 		return unused
 	}
 	return slices.Clone(w)
@@ -59,19 +61,19 @@ func (d *Detector) probe(ctx context.Context, f Failure, failed Mark) {
 	for _, w := range d.startProbe(failed) {
 		began := d.Begin()
 		timed, cancel := context.WithTimeout(ctx, probeTimeout)
-		finding := w.probe(timed)
+		finding := w.Probe(timed)
 		cancel()
 		switch {
 		case finding == Answered:
 			d.retire(w, true)
-			d.Succeeded(ctx, began, w.target, nil)
+			d.Succeeded(ctx, began, Witness{})
 			return
 		case ctx.Err() != nil:
 			return
 		case finding == Withdrawn:
 			d.retire(w, false)
 		default:
-			d.noteFailure(w.target)
+			d.noteFailure(w.Target)
 			wasSilent = true
 		}
 	}
@@ -80,11 +82,18 @@ func (d *Detector) probe(ctx context.Context, f Failure, failed Mark) {
 	}
 }
 
-// retire drops a witness, or keeps it as the last to ask.
-func (d *Detector) retire(w witness, keep bool) {
+// Forget drops the witnesses of a site that must be left alone.
+func (d *Detector) Forget(site string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.witnesses = slices.DeleteFunc(d.witnesses, func(x witness) bool { return x.target == w.target })
+	d.witnesses = slices.DeleteFunc(d.witnesses, func(x Witness) bool { return x.Site == site })
+}
+
+// retire drops a witness, or keeps it as the last to ask.
+func (d *Detector) retire(w Witness, keep bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.witnesses = slices.DeleteFunc(d.witnesses, func(x Witness) bool { return x.Target == w.Target })
 	if keep {
 		w.used = true
 		d.witnesses = append(d.witnesses, w)
@@ -92,7 +101,7 @@ func (d *Detector) retire(w witness, keep bool) {
 }
 
 // startProbe returns no witnesses if the question has been settled since failed.
-func (d *Detector) startProbe(failed Mark) []witness {
+func (d *Detector) startProbe(failed Mark) []Witness {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.worked > failed || d.lastProbe > failed {
