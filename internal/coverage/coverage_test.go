@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,6 +112,9 @@ func TestEveryFinding(t *testing.T) {
 			v.Seed, v.OutOfBudget, v.Stored = seed, outOfBudget, []weburl.URL{root, root + "~ann/", root + "~ann/cv"}
 		}
 	}
+	eightTimes := func(f fate.Fate) *Tally {
+		return tally(append([]Step{home(fate.Stored)}, slices.Repeat([]Step{inner(f)}, 8)...)...)
+	}
 	afterStandIn := func(noDNS bool) *Tally {
 		t := tally(home(fate.Stored))
 		t.NoteStandIn(StandIn{Step{URL: "https://gone.a.test/", Fate: fate.HostDown}, noDNS})
@@ -130,6 +134,10 @@ func TestEveryFinding(t *testing.T) {
 		{tally(detour(fate.AllDisallowed, "https://repairs.a.test/")), ordinary, "ended early", false},
 		{tally(home(fate.LeftSite), Step{Fate: fate.Panicked}), ordinary, "ended early", false},
 		{tally(home(fate.Missing), inner(fate.Stored)), ordinary, "home page not read", false},
+		{eightTimes(fate.Duplicate), ordinary, "hardly a page behind the links", false},
+		{eightTimes(fate.Duplicate), with(func(v *Visit) { v.Remembered = v.Stored }), "whole visit", true},
+		{eightTimes(fate.Missing), ordinary, "whole visit", true},
+		{eightTimes(fate.NoIndex), ordinary, "whole visit", true},
 		{tally(read, inner(fate.Failed), inner(fate.Stored)), ordinary, "a page may be missing", false},
 		{tally(read), with(func(v *Visit) { v.FullBudget = false }), "budget partly used before", false},
 		{tally(read), with(func(v *Visit) { v.Sampled = true }), "only a sample", false},

@@ -125,6 +125,9 @@ var findings = []finding{
 	{"under maintenance", func(t *Tally, _ Outcome, v Visit) bool {
 		return len(t.notices) > 1 || len(t.notices) == 1 && len(v.Stored) < 2 // one among real pages is just a page under construction
 	}, certainties},
+	{"hardly a page behind the links", func(t *Tally, _ Outcome, v Visit) bool {
+		return len(v.Remembered) == 0 && len(v.Stored) <= 2 && t.emptyAnswers(v) >= 8 // with a memory, collapse sees to this
+	}, certainties},
 	{"a page may be missing", func(t *Tally, _ Outcome, _ Visit) bool { return t.hasGap }, askedPages},
 	{"budget partly used before", func(_ *Tally, _ Outcome, v Visit) bool { return !v.FullBudget }, askedPages},
 	{"only a sample", func(_ *Tally, _ Outcome, v Visit) bool { return v.Sampled }, askedPages},

@@ -81,6 +81,16 @@ func (t *Tally) drops(u weburl.URL, reach reach) bool {
 		reach >= seenHosts && slices.Contains(t.hosts, u.Host())
 }
 
+// emptyAnswers counts the answers that gave neither a page nor a reason to drop one.
+func (t *Tally) emptyAnswers(v Visit) (n int) {
+	for _, u := range t.answered {
+		if !slices.Contains(v.Stored, u) && !t.drops(u, certainties) {
+			n++
+		}
+	}
+	return n
+}
+
 func (t *Tally) find(o Outcome, v Visit) finding {
 	found := findings[slices.IndexFunc(findings, func(f finding) bool { return f.applies(t, o, v) })]
 	if t.looksCollapsed(o, v, found.reach) {
