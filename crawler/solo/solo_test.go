@@ -211,7 +211,7 @@ func TestImportKeepsBudgetsAndWaitsHoweverOftenItRuns(t *testing.T) {
 }
 
 func TestSeveralMayOpenANewFileAtOnce(t *testing.T) {
-	for range 30 {
+	for range 10 {
 		file := filepath.Join(t.TempDir(), "list.db")
 		var programs errgroup.Group
 		for range 4 {

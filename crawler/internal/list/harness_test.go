@@ -195,7 +195,7 @@ func (r *rig) workWithRival() {
 
 func (r *rig) until(what string, holds func() bool) {
 	r.Helper()
-	for limit := time.Now().Add(4 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for limit := time.Now().Add(4 * time.Minute); !holds(); time.Sleep(40 * time.Millisecond) {
 		if time.Now().After(limit) {
 			r.Fatalf("waited in vain for %s; the sink has %s", what, r.delivered(0))
 		}

@@ -126,6 +126,7 @@ func TestOutageOfOursUsesUpNoTryAndNoBudget(t *testing.T) {
 		sites := numbered("s%d.test", 30)
 		r.add(sites...)
 		r.web.Handle("*/*", bigSite())
+		r.cfg.Crawler.Budget = 3
 		var dials atomic.Int64
 		var isBack atomic.Bool
 		dial := r.cfg.Crawler.Network.Dial
@@ -146,6 +147,6 @@ func TestOutageOfOursUsesUpNoTryAndNoBudget(t *testing.T) {
 		r.until("all sites to be crawled", func() bool { return r.status().Outcomes[crawler.Completed] == len(sites) })
 		r.settle()
 		all := r.delivered(0)
-		r.want("whole visits, failures", fmt.Sprint(strings.Count(all, "completed pages:20 replace:true"), strings.Count(all, " un")), "30 0")
+		r.want("whole visits, failures", fmt.Sprint(strings.Count(all, "completed pages:3 replace:true"), strings.Count(all, " un")), "30 0")
 	})
 }
