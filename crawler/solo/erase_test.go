@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,31 +16,37 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/list"
 )
 
-// Rows that come and go make SQLite move the others between pages.
-func TestP7OptOutLeavesNoFragmentInAFileThatHasSeenMuchUse(t *testing.T) {
-	const sites = 200
+// SQLite may leave copies of what is in a table's leaf pages, which no delete overwrites. See schema1.sql.
+func TestP7TextIsOnlyWhereADeleteOverwritesIt(t *testing.T) {
+	const pageSize, tableLeaf = 4096, 0x0d
 	file := filepath.Join(t.TempDir(), "list.db")
-	l, random := open(t, file), rand.New(rand.NewPCG(1, 1))
-	for range 10 * sites {
-		n := random.IntN(sites)
-		name := []string{"secret", "public"}[n%2]
-		site, text := fmt.Sprintf("s%d.%s.test", n, name), strings.Repeat(name+".test title ", 1+random.IntN(100))
+	l := open(t, file)
+	for n := 1; n < 1500; n += 50 {
+		text := strings.Repeat("secret", n)
 		must(t, l.db.Write(t.Context(), `
-			DELETE FROM lohibot.memories WHERE site = @site;
-			INSERT INTO lohibot.memories (site, memory) VALUES (@site, @text);
-			INSERT INTO lohibot.mentions (site, host) VALUES (@site, @host) ON CONFLICT DO NOTHING;
-			DELETE FROM lohibot.outbox WHERE started = @n;
-			INSERT INTO lohibot.outbox (result, started, due_at) VALUES (@result, @n, 0)`,
-			list.Args{
-				"site": site, "text": text, "host": "test." + name + ".", "n": n,
-				"result": fmt.Appendf(nil, `{"Records":[{"url":"https://%s/","title":"%s"}]}`, site, text),
-			}, nil))
+			INSERT INTO lohibot.memories (site, memory) VALUES (@n, @text);
+			INSERT INTO lohibot.outbox (result, started, due_at) VALUES (@bytes, 0, 0)`,
+			list.Args{"n": n, "text": text, "bytes": []byte(text)}, nil))
 	}
-	must(t, l.OptOut(t.Context(), "secret.test"))
-	content, err := os.ReadFile(file)
-	must(t, err)
-	if secret, public := bytes.Count(content, []byte("secret.test title")), bytes.Count(content, []byte("public.test title")); secret > 0 || public == 0 {
-		t.Errorf("the file has %d titles of the site that opted out, and %d of the other", secret, public)
+	pagesWithText := func() (leaves, others int) {
+		must(t, l.db.Scrub(t.Context()))
+		content, err := os.ReadFile(file)
+		must(t, err)
+		for page := range slices.Chunk(content, pageSize) {
+			if hasText := bytes.Contains(page, []byte("secret")); hasText && page[0] == tableLeaf {
+				leaves++
+			} else if hasText {
+				others++
+			}
+		}
+		return leaves, others
+	}
+	if leaves, others := pagesWithText(); leaves > 0 || others == 0 {
+		t.Errorf("the text is in %d leaf pages and %d others", leaves, others)
+	}
+	must(t, l.db.Write(t.Context(), `DELETE FROM lohibot.memories; DELETE FROM lohibot.outbox`, nil, nil))
+	if leaves, others := pagesWithText(); leaves+others > 0 {
+		t.Errorf("the deleted text is in %d pages", leaves+others)
 	}
 }
 

@@ -104,6 +104,14 @@ func (r *rig) skip(d time.Duration) {
 	r.sql("UPDATE lohibot.totals SET answered_at = answered_at - " + r.span(d) + "; UPDATE lohibot.sites SET " + strings.Join(changes, ", "))
 }
 
+// passWeeks lets time pass a week at a time, and the worker do what falls due.
+func (r *rig) passWeeks(n int) {
+	for range n {
+		r.skip(week)
+		r.settle()
+	}
+}
+
 // settle waits until nothing is due or under way.
 func (r *rig) settle() {
 	r.Helper()

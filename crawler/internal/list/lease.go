@@ -51,10 +51,11 @@ func (w *Worker) take(ctx context.Context, site string, forOwnVisit bool) (*leas
 		UPDATE lohibot.sites SET epoch = epoch + 1, lease_until = now() + @lease
 		WHERE site = @site AND lease_until <= now() AND not_before <= now() AND (NOT @own OR (seed IS NOT NULL AND due_at <= now()))
 		RETURNING epoch, now(), coalesce(seed, ''), moves, moves = 0 AND led_by <> '', wait_cleared, (SELECT answered_at FROM lohibot.totals),
-			coalesce((SELECT memory FROM lohibot.memories WHERE site = @site AND @own), ''),
+			coalesce(outcome = 'unreachable', false), coalesce((SELECT memory FROM lohibot.memories WHERE site = @site AND @own), ''),
 			spent, resets_at, put_off, unchanged, first_failed, last_failed, dead_for`,
 		Args{"site": site, "own": forOwnVisit, "lease": w.storedLease()},
-		into(&l.epoch, &l.started, &l.seed.URL, &l.seed.Moves, &l.discovered, &l.waitCleared, &l.anyAnswerAt, &l.seed.Memory,
+		into(&l.epoch, &l.started, &l.seed.URL, &l.seed.Moves, &l.discovered, &l.waitCleared, &l.anyAnswerAt,
+			&l.seed.WasUnreachable, &l.seed.Memory,
 			&s.Spent, &s.ResetsAt, &s.Retries, &s.Unchanged, &s.FirstFailed, &s.LastFailed, &s.DeadFor))
 	if err != nil || l.epoch == 0 {
 		return nil, err

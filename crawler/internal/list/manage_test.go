@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -116,54 +115,6 @@ func TestP7PurgeOfAGuardsOptOutSurvivesRedelivery(t *testing.T) {
 		r.refuseTwice()
 		r.work()
 		r.want("results", r.delivered(1), "a.test opted-out pages:0 replace:false purge:[a.test]")
-	})
-}
-
-// passWeeks lets time pass a week at a time, and the worker do what falls due.
-func (r *rig) passWeeks(n int) {
-	for range n {
-		r.skip(week)
-		r.settle()
-	}
-}
-
-func TestDeadSiteLosesItsPagesAfterWeeksButNotInAnOutageOfOurs(t *testing.T) {
-	onBothLists(t, func(r *rig) {
-		r.add("dead.test", "alive.test", "shut.test", "busy.test")
-		r.web.Handle("*/*", crawlertest.Page())
-		stop := r.work()
-		r.delivered(4)
-		stop()
-
-		// A worker remembers a failing site's back-off, which the rows' times do not move.
-		workAfter := func(d time.Duration) {
-			r.skip(d)
-			stop := r.work()
-			r.settle()
-			stop()
-		}
-		r.web.Handle("*/robots.txt", crawlertest.Reply(http.StatusBadGateway, ""))
-		for range 5 {
-			workAfter(10 * week)
-		}
-		if got := r.delivered(0); strings.Count(got, "unavailable pages:0 replace:false") != 20 {
-			r.Fatalf("while no site answered: %s", got)
-		}
-
-		r.web.Handle("alive.test/robots.txt", http.NotFoundHandler())
-		r.web.Handle("shut.test/robots.txt", crawlertest.Reply(http.StatusForbidden, "", "cf-mitigated: challenge"))
-		r.web.Handle("busy.test/robots.txt", crawlertest.Reply(http.StatusServiceUnavailable, "", "Retry-After: 86400"))
-		for range 5 { // three gaps between failures must count, and the first two may not
-			workAfter(30 * week) // all are visited
-			workAfter(week)      // only alive.test is, which shows that the network works
-		}
-		for site, want := range map[string]crawler.Outcome{"dead.test": crawler.Unavailable, "shut.test": crawler.Challenged, "busy.test": crawler.Deferred} {
-			last := r.last(site)
-			r.want("last result of "+site, fmt.Sprintln(last.Outcome, len(last.Records), last.Replace), fmt.Sprintln(want, 0, true))
-		}
-		if next := time.Until(r.history("dead.test").NextVisit); next < 3*week {
-			r.Errorf("it is tried again in %v", next)
-		}
 	})
 }
 

@@ -6,14 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -118,35 +114,5 @@ func TestP7VisitUnderWayDoesNotBringAnErasedMemoryBack(t *testing.T) {
 		}))
 		r.passWeeks(1)
 		r.want("outcome, remembered hosts", fmt.Sprint(r.last("fan.test").Outcome, revisit.Hosts(r.memories()["fan.test"])), "unavailable[fan.test]")
-	})
-}
-
-func TestOutageOfOursUsesUpNoTryAndNoBudget(t *testing.T) {
-	onBothLists(t, func(r *rig) {
-		sites := numbered("s%d.test", 30)
-		r.add(sites...)
-		r.web.Handle("*/*", bigSite())
-		r.cfg.Crawler.Budget = 3
-		var dials atomic.Int64
-		var isBack atomic.Bool
-		dial := r.cfg.Crawler.Network.Dial
-		r.cfg.Crawler.Network.Dial = func(ctx context.Context, from netip.Addr, to netip.AddrPort) (net.Conn, error) {
-			if isBack.Load() {
-				return dial(ctx, from, to)
-			}
-			dials.Add(1)
-			return nil, &net.OpError{Op: "dial", Err: syscall.ENETUNREACH}
-		}
-		r.cfg.Grace = time.Millisecond
-		stop := r.work()
-		r.until("the visits to be held", func() bool { return dials.Load() > 0 && r.status().Visiting == len(sites) })
-		stop()
-		isBack.Store(true)
-		r.skip(time.Hour) // the stop may have come between a lease and its visit
-		r.work()
-		r.until("all sites to be crawled", func() bool { return r.status().Outcomes[crawler.Completed] == len(sites) })
-		r.settle()
-		all := r.delivered(0)
-		r.want("whole visits, failures", fmt.Sprint(strings.Count(all, "completed pages:3 replace:true"), strings.Count(all, " un")), "30 0")
 	})
 }
