@@ -106,7 +106,7 @@ const (
 	notQueued = -1
 	handedOut = -2 // or refused
 
-	overhead = 240 // the most that a candidate costs beyond its URL
+	overhead = 260 // the most that a candidate costs beyond its URL
 )
 
 // New returns an empty Queue.
