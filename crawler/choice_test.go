@@ -112,6 +112,11 @@ func TestChoiceFollowsTheLayout(t *testing.T) {
 			asked:  "/ /ch1.html /ch2.html /ch3.html /ch4.html",
 		},
 		{
+			name: "a manual's Next is no menu", budget: 4,
+			routes: routes{"/": titled(`<ul><li>[/a]<li>[/b]<li>[/c]</ul>`), "/a": titled("<nav>[/aa Next]</nav>")},
+			asked:  "/ /a /b /c",
+		},
+		{
 			name: "a link that only says Next is no vote", budget: 3,
 			routes: routes{"/": titled(`[/a][/b][/c]`), "/a": titled("[/c Next]")},
 			asked:  "/ /a /b",

@@ -47,50 +47,76 @@ func cleanHeading(s string) string {
 }
 
 // cleanLinkText returns what a link's text says of its target: nothing for
-// "Next »", and "Install" for "Next: Install".
-func cleanLinkText(s string) string {
+// "Next »", and "Install" for "Next: Install". It reports whether the link turns a page, as those do.
+func cleanLinkText(s string) (_ string, turnsPage bool) {
 	s = withoutDecoration(s)
-	if i := strings.IndexByte(s, ':'); i > 0 && isDirection(s[:i]) {
-		s = withoutDecoration(s[i+1:])
-	} else if i := strings.IndexByte(s, '-'); i > 0 && s[i-1] == ' ' && isDirection(s[:i]) {
-		s = withoutDecoration(s[i+1:])
+	if label, rest := cutLabel(s); rest != "" && fillerOf(label) != noFiller {
+		s, turnsPage = withoutDecoration(rest), fillerOf(label) == direction
 	}
-	if s == "" || !isLetter(s[0]) && !isWordy(s) || isDirection(s) {
-		return ""
+	if filler := fillerOf(s); filler != noFiller || s == "" || !isLetter(s[0]) && !isWordy(s) {
+		return "", turnsPage || filler == direction
 	}
-	return s
+	return s, turnsPage
 }
 
-// isDirection reports whether a text says only which way a link goes.
-func isDirection(s string) bool {
-	var buf nameBuffer
-	if len(s) > len(buf) {
-		return false
+// cutLabel cuts "Next: Install" and "Next - Install". For other texts, rest is empty.
+func cutLabel(s string) (label, rest string) {
+	if i := strings.IndexByte(s, ':'); i > 0 {
+		return s[:i], s[i+1:]
 	}
-	if s != "" && (!isLetter(s[0]) || !isLetter(s[len(s)-1])) {
-		s = strings.Trim(s, ".…+-<>[]() ")
+	if i := strings.IndexByte(s, '-'); i > 0 && s[i-1] == ' ' {
+		return s[:i], s[i+1:]
+	}
+	return s, ""
+}
+
+// A filler is a link text that says nothing of the link's target.
+type filler uint8
+
+const (
+	noFiller   filler = iota
+	direction         // such as "Next"
+	invitation        // such as "Read more"
+)
+
+func fillerOf(s string) filler {
+	var buf nameBuffer
+	if s == "" || len(s) > len(buf) {
+		return noFiller
+	}
+	if !isLetter(s[0]) || !isLetter(s[len(s)-1]) {
+		s = strings.Trim(s, ".…:+-<>[]() ")
 	}
 	if s != "" && s[0] >= utf8.RuneSelf {
-		return directions[strings.ToLower(s)]
+		return fillers[strings.ToLower(s)]
 	}
-	return directions[string(buf.lower([]byte(s)))]
+	return fillers[string(buf.lower([]byte(s)))]
 }
 
-var directions = func() map[string]bool {
-	set := map[string]bool{}
-	for phrase := range strings.SplitSeq(
-		"next,previous,prev,up,back,forward,top,back to top,first page,last page,next page,previous page,next post,previous post,next article,previous article,"+
-			"next chapter,previous chapter,next topic,previous topic,older,newer,older posts,newer posts,older entries,newer entries,"+
-			"more,read more,continue reading,learn more,more info,view more,see more,here,click here,"+
-			"weiter,zurück,vor,nächste,nächster,vorherige,vorheriger,nächste seite,vorherige seite,nächster beitrag,vorheriger beitrag,"+
-			"ältere beiträge,neuere beiträge,ältere einträge,neuere einträge,nach oben,weiterlesen,mehr,mehr erfahren,mehr lesen,mehr infos,hier,"+
-			"suivant,suivante,précédent,précédente,page suivante,page précédente,article suivant,article précédent,retour,"+
-			"articles plus anciens,articles plus récents,lire la suite,en savoir plus,ici,"+
-			"ďalej,ďalší,ďalšia,ďalšie,nasledujúci,nasledujúca,predchádzajúci,predchádzajúca,predošlý,predošlá,späť,čítať ďalej,čítať viac,viac,"+
-			"další,následující,předchozí,zpět,číst dál,číst více,více,starší příspěvky,novější příspěvky,staršie články,novšie články,"+
-			"siguiente,anterior,leer más,successivo,precedente,avanti,indietro,próximo,volgende,vorige,następna,poprzednia,"+
-			"далее,назад,次へ,前へ,下一页,上一页,下一篇,上一篇,阅读更多,阅读全文,続きを読む", ",") {
-		set[phrase] = true
+const (
+	directions = "next,previous,prev,up,back,forward,top,back to top,next up,first page,last page,next page,previous page," +
+		"next post,previous post,next article,previous article,next chapter,previous chapter,next topic,previous topic," +
+		"older,newer,older posts,newer posts,older entries,newer entries," +
+		"weiter,zurück,vor,nächste,nächster,vorherige,vorheriger,nächste seite,vorherige seite,nächster beitrag,vorheriger beitrag," +
+		"ältere beiträge,neuere beiträge,ältere einträge,neuere einträge,nach oben," +
+		"suivant,suivante,précédent,précédente,page suivante,page précédente,article suivant,article précédent,retour," +
+		"articles plus anciens,articles plus récents," +
+		"ďalej,ďalší,ďalšia,ďalšie,nasledujúci,nasledujúca,predchádzajúci,predchádzajúca,predošlý,predošlá,späť,staršie články,novšie články," +
+		"další,následující,předchozí,zpět,starší příspěvky,novější příspěvky," +
+		"siguiente,anterior,successivo,precedente,avanti,indietro,próximo,volgende,vorige,następna,poprzednia," +
+		"далее,назад,次へ,前へ,下一页,上一页,下一篇,上一篇"
+
+	invitations = "more,read more,continue reading,learn more,more info,view more,see more,here,click here," +
+		"weiterlesen,mehr,mehr erfahren,mehr lesen,mehr infos,hier,lire la suite,en savoir plus,ici," +
+		"čítať ďalej,čítať viac,viac,číst dál,číst více,více,leer más,阅读更多,阅读全文,続きを読む"
+)
+
+var fillers = func() map[string]filler {
+	all := map[string]filler{}
+	for kind, phrases := range map[filler]string{direction: directions, invitation: invitations} {
+		for phrase := range strings.SplitSeq(phrases, ",") {
+			all[phrase] = kind
+		}
 	}
-	return set
+	return all
 }()

@@ -89,7 +89,11 @@ func (r *reader) endLink(closed bool) {
 	if l.inHeading && !l.hasHeading && r.heading.open && isPermalink(l.URL, r.heading.buf, l.headingAt) {
 		r.heading.cutTo(l.headingAt)
 	}
-	l.Text = cleanLinkText(l.keptText(closed))
+	text, turnsPage := cleanLinkText(l.keptText(closed))
+	l.Text = text
+	if turnsPage { // manuals put "Next" in a menu's markup
+		l.Place = inTrail
+	}
 	r.addLink(l.Link)
 }
 
@@ -103,7 +107,7 @@ func (l *openLink) keptText(closed bool) string {
 		return l.unclosed()
 	case l.title != "":
 		return l.title
-	case l.firstBlock > 0 && l.firstBlock < len(l.buf) && l.firstProse != l.firstBlock && isDirection(withoutDecoration(l.upTo(l.firstBlock))):
+	case l.firstBlock > 0 && l.firstBlock < len(l.buf) && l.firstProse != l.firstBlock && fillerOf(withoutDecoration(l.upTo(l.firstBlock))) != noFiller:
 		// "Next" in one block, and the next page's title in another that is no paragraph.
 		return string(bytes.TrimSpace(l.buf[l.firstBlock:cmp.Or(l.secondBlock, len(l.buf))]))
 	}

@@ -11,18 +11,19 @@ func TestPlaces(t *testing.T) {
 	const a = "<a href=a>Alpha</a>"
 	names := map[Place]string{InText: "text", InHeading: "heading", InSidebar: "side", InMenu: "menu", InFooter: "footer"}
 	for markup, want := range map[string]string{
-		"<nav>A</nav>A<aside>A</aside><footer>A</footer>":                                "menu0 text0 side0 footer0",
-		"<h2>A</h2><a href=b><h3>Card</h3></a>":                                          "heading0 heading0",
-		"<ul id=topNav><li>A<ul><li>A</ul><li>A</ul>A":                                   "menu1 menu2 menu1 text0",
-		"<nav>A<div class=dropdown-menu>A</div></nav>":                                   "menu0 menu1",
-		"<table><tr><td class=leftmenu>A</td><td>A</td></table>":                         "menu0 text0",
-		"<header>A</header><article><header>A</header><footer>A</footer></article>":      "menu0 text0 side0",
-		"<footer><nav>A</nav></footer><aside><nav>A</nav></aside>":                       "footer0 menu0",
-		"<nav><ol class=breadcrumb><li>A</ol></nav><nav class=pagination>A</nav>":        "side1 side0",
-		"<p>text<div class=site-footer>A</div><div class=card-footer>A</div>":            "footer0 text0",
-		"<div class=nav-open>A" + prose + "</div><div class=unavailable>A</div>":         "text0 text0",
-		"<div><nav>A</div>A" + prose:                                                     "menu0 text0",
-		strings.Repeat("<div>", 1000) + strings.Repeat("</div>", 1000) + "<nav>A</nav>A": "menu0 text0",
+		"<nav>A</nav>A<aside>A</aside><footer>A</footer>":                                                    "menu0 text0 side0 footer0",
+		"<nav><a href=b><img alt=Next></a><a href=c>Up: Clay</a><a href=d><img></a><a href=e>More</a></nav>": "side0 side0 menu0 menu0",
+		"<h2>A</h2><a href=b><h3>Card</h3></a>":                                                              "heading0 heading0",
+		"<ul id=topNav><li>A<ul><li>A</ul><li>A</ul>A":                                                       "menu1 menu2 menu1 text0",
+		"<nav>A<div class=dropdown-menu>A</div></nav>":                                                       "menu0 menu1",
+		"<table><tr><td class=leftmenu>A</td><td>A</td></table>":                                             "menu0 text0",
+		"<header>A</header><article><header>A</header><footer>A</footer></article>":                          "menu0 text0 side0",
+		"<footer><nav>A</nav></footer><aside><nav>A</nav></aside>":                                           "footer0 menu0",
+		"<nav><ol class=breadcrumb><li>A</ol></nav><nav class=pagination>A</nav>":                            "side1 side0",
+		"<p>text<div class=site-footer>A</div><div class=card-footer>A</div>":                                "footer0 text0",
+		"<div class=nav-open>A" + prose + "</div><div class=unavailable>A</div>":                             "text0 text0",
+		"<div><nav>A</div>A" + prose:                                                                         "menu0 text0",
+		strings.Repeat("<div>", 1000) + strings.Repeat("</div>", 1000) + "<nav>A</nav>A":                     "menu0 text0",
 	} {
 		var got []string
 		for _, l := range parse(t, strings.ReplaceAll(markup, "A", a), nil).Links {

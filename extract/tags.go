@@ -84,7 +84,7 @@ func (r *reader) inlineTag(name atom.Atom, selfClosing bool) {
 	case atom.Area:
 		if t.has(keyHref) {
 			link := r.newLink()
-			link.Text = cleanLinkText(attributeText(r.z.value(keyAlt), maxLinkText))
+			link.Text, _ = cleanLinkText(attributeText(r.z.value(keyAlt), maxLinkText))
 			r.addLink(link)
 		}
 	case atom.Img:

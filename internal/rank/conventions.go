@@ -64,7 +64,12 @@ var conventions = []convention{
 		topNames: "feed",
 		subNames: "print drucken tlac tisk imprimer edit revisions",
 	},
-	{points: lastViews, names: "undefined", pattern: `.*%7b%7b.*`}, // what a script left unfinished, as /{{post.url}}
+	{ // links that a script or a template left broken, as /{{post.url}} and /a/https://b.example
+		points:  lastViews,
+		folders: "http: https:",
+		names:   "undefined",
+		pattern: `.*%7b%7b.*`,
+	},
 	{ // search
 		points:   lastViews,
 		folders:  "catalogsearch",
@@ -116,7 +121,7 @@ var conventions = []convention{
 			sitemap site-map mapa-stranok mapa-stranky mapa-stranek mapa-webu plan-du-site`,
 		params: "letter",
 		pattern: `(.*/)?(genindex-\w|ix\d\d|(a-z|letter)/\w|(functions|globals|namespacemembers)(_\w+)?_\w|api-index-[\d-]+)|` +
-			`(.*[/_-])?(concept|function|variable|command|option|operator|key|keyword|symbol|name|subject|general|alphabetical|help)s?[_-]index`,
+			`(.*[/_-])?(concept|function|variable|command|option|operator|key|keyword|symbol|name|subject|library|general|alphabetical|help)s?[_-]index`,
 	},
 	{ // page 2 of a list
 		points: lastPages, excuse: namedInText,

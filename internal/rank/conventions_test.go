@@ -19,7 +19,7 @@ func TestConventions(t *testing.T) {
 		/util_8h_source.html /classTree-members.html /functions_func_b.html /docs/README.md /src/main.cpp /index.php?action=profile;u=3
 		/showthread.php?tid=4&action=lastpost /threads/kilns.12/post-99 /viewonline.php`: true,
 		// Shops, and links that a script left unfinished.
-		`/shop/?filter_colour=red /collections/all?filter.v.price.gte=1 /products/mug?variant=7 /catalogsearch/advanced /{{post.url}} /a/undefined`: true,
+		`/shop/?filter_colour=red /collections/all?filter.v.price.gte=1 /products/mug?variant=7 /catalogsearch/advanced /{{post.url}} /a/undefined /a/https://b.test/`: true,
 		// Calendars and accounts.
 		`/events/2025-03/ /kalendar/2025/3/14 /termine?monat=3 /events/day/17 /moj-ucet/ /aktuality/strana/2 //webmail.a.test/`: true,
 
