@@ -71,6 +71,11 @@ func TestExactMatchesComeFirstAmongSeveralWords(t *testing.T) {
 	x.store(home("form.test", "Garden tools"), titled("exact.test", "/", "", "/a/b/c", "A garden tool for each of the seasons"),
 		whole("passing.test", crawler.Record{URL: "https://passing.test/"}, crawler.Record{URL: "https://passing.test/1", Description: "no tool left in the garden"}))
 	x.expect("garden tool", "https://exact.test/a/b/c", "https://form.test/", "https://passing.test/1")
+
+	// Another form in the title does not make a passing mention prominent.
+	x.store(whole("passing.test", crawler.Record{URL: "https://passing.test/"},
+		crawler.Record{URL: "https://passing.test/1", Title: "Old tools in a garden shed", Description: "no tool left"}), titled("exact.test", "/", ""))
+	x.expect("garden tool", "https://form.test/", "https://passing.test/1")
 }
 
 func TestLongerAndShorterWordsStandIn(t *testing.T) {

@@ -32,7 +32,7 @@ type Score struct {
 	Exact int // of these, as they were typed
 
 	HasOwn      bool // a word is the page's own, and not only its site's
-	IsProminent bool // each word stands in a title, a link, the address or a place as telling
+	IsProminent bool // each word stands as typed in a title, a link, the address or a place as telling
 	NamesSite   bool // a word is in the site's domain or motto, or in the title or first heading of its home page
 	IsOnTopic   bool // the words that do not name the site weigh as much as in the page's title
 	IsDescribed bool // it is a home page, and several words all describe its site
@@ -107,16 +107,18 @@ func (s Scorer) judgeTopic(onPage, onSite []match) Score {
 	score := Score{IsProminent: true}
 	var topicWords, topicWeight float64
 	for i, t := range s.terms {
-		switch {
-		case t.Optional:
-		case onSite[i].weight >= inHomeHeading:
+		if t.Optional {
+			continue
+		}
+		page, site := onPage[i], onSite[i]
+		if page.exactWeight < leastBest && site.exactWeight < inHomeHeading {
+			score.IsProminent = false
+		}
+		if site.weight >= inHomeHeading {
 			score.NamesSite = true
-		default:
-			score.IsProminent = score.IsProminent && onPage[i].weight >= leastBest
-			topicWeight += onPage[i].weight
-			if onPage[i].weight+onSite[i].weight > 0 {
-				topicWords++
-			}
+		} else if page.weight+site.weight > 0 {
+			topicWords++
+			topicWeight += page.weight
 		}
 	}
 	score.IsOnTopic = topicWords > 0 && topicWeight/topicWords >= leastOnTopic
@@ -139,18 +141,26 @@ func (s Scorer) count(onPage, onSite []match) (words, exact int) {
 
 // A match is what a page has of one term.
 type match struct {
-	weight    float64 // of all its forms
-	closeness float64 // of the closest
+	weight      float64 // of all its forms
+	exactWeight float64 // of those that are Exact
+	closeness   float64 // of the closest
 }
 
-func (m match) value() float64 { return m.closeness * saturate(m.weight) }
+func (m *match) add(weight, closeness float64) {
+	m.weight += weight * closeness
+	m.closeness = max(m.closeness, closeness)
+	if closeness == Exact {
+		m.exactWeight += weight
+	}
+}
+
+func (m *match) value() float64 { return m.closeness * saturate(m.weight) }
 
 func (s Scorer) match(w Weights) []match {
 	matches := make([]match, len(s.terms))
 	for word, weight := range w.Words() {
 		for _, i := range s.uses[word] {
-			closeness := s.terms[i].Forms[word]
-			matches[i] = match{matches[i].weight + weight.value()*closeness, max(matches[i].closeness, closeness)}
+			matches[i].add(weight.value(), s.terms[i].Forms[word])
 		}
 	}
 	return matches
