@@ -39,6 +39,8 @@ func TestPartialViewNeverErasesASite(t *testing.T) {
 		"a refusal, and www. stands in":          {www, bareIsDown(func(context.Context) error { return syscall.ECONNREFUSED }), "a.test", "completed www.a.test/"},
 		"a 404, and www. stands in":              {routes{"/": http.NotFoundHandler(), "www.a.test/": page()}, nil, "a.test", "completed www.a.test/ gone:/"},
 		"a loop, and www. stands in":             {routes{"/": found("/"), "www.a.test/": page()}, nil, "a.test", "completed www.a.test/"},
+		"a default page, and www. stands in":     {routes{"/": html("<title>Welcome to nginx!</title>"), "www.a.test/": page()}, nil, "a.test", "completed www.a.test/"},
+		"a default page, and www. is empty":      {routes{"/": html("<title>Welcome to nginx!</title>"), "www.a.test/": http.NotFoundHandler()}, nil, "a.test", "unavailable gone:www.a.test/"},
 		"a 404, and www. challenges":             {routes{"/": http.NotFoundHandler(), "www.a.test/robots.txt": html(anubis)}, nil, "a.test", "challenged"},
 		"a subdomain":                            {routes{"club.a.test/": page()}, nil, "https://club.a.test/", "completed club.a.test/"},
 		"a subdomain that forbids all":           {routes{"club.a.test/robots.txt": rules("Disallow: /")}, nil, "club.a.test", "forbidden gone:club.a.test/"},

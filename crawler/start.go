@@ -85,11 +85,11 @@ func mayBeBackSoon(failure coverage.Step, standIn weburl.URL) bool {
 	return false
 }
 
-// mayBeOnWWW reports whether t is the home page of a bare domain, and is missing
-// or loops without ever leading to www.
+// mayBeOnWWW reports whether t is the home page of a bare domain, and is missing,
+// loops or is a server's default page, without ever leading to www.
 func (v *visit) mayBeOnWWW(t task, f fate.Fate) bool {
 	bare := v.seed.url.Host()
-	return t.home && (f == fate.Missing || f == fate.BadRedirect) && v.seed.mayMeanWWW() &&
+	return t.home && (f == fate.Missing || f == fate.BadRedirect || f == fate.Placeholder) && v.seed.mayMeanWWW() &&
 		t.choice.URL.Host() == bare && t.URL.Host() != "www."+bare && v.fetcher.RequestsLeft() > 0
 }
 

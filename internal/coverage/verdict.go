@@ -140,7 +140,7 @@ func (t *Tally) outcome(v Visit) (Outcome, error) {
 		return Completed, nil
 	}
 	cause := t.home
-	if t.stoodIn != nil && effects[t.stoodIn.Fate].gap && effects[cause.Fate].atHome == "" {
+	if t.stoodIn != nil && effects[t.stoodIn.Fate].atHome != "" && effects[cause.Fate].atHome == "" {
 		cause = &t.stoodIn.Step // a 404 at the stand-in does not show that the site is empty
 	}
 	if outcome := effects[cause.Fate].atHome; outcome != "" {
