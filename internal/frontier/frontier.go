@@ -194,7 +194,7 @@ func (f *Frontier) addSplashTarget(home *rank.Page) {
 		}
 	}
 	for _, u := range targets {
-		if u.Path() != home.URL.Path() && u.Path() != "/" && u.PageKey() == home.URL.PageKey() {
+		if u.Path() != home.URL.Path() && u.Path() != "/" && u.TwinKey() == home.URL.TwinKey() {
 			f.second = append(f.second, u)
 			return
 		}

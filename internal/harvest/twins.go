@@ -14,7 +14,7 @@ import (
 type urlKey [8]byte
 
 func keyOf(u weburl.URL) (key urlKey) {
-	binary.LittleEndian.PutUint64(key[:], maphash.String(hashSeed, u.PageKey()))
+	binary.LittleEndian.PutUint64(key[:], maphash.String(hashSeed, u.TwinKey()))
 	return key
 }
 
@@ -75,7 +75,7 @@ func bearsOut(canonical weburl.URL, a, b *page) bool {
 }
 
 func looksLikeHome(u weburl.URL) bool {
-	_, path, _ := strings.Cut(strings.ToLower(u.PageKey()), "/")
+	_, path, _ := strings.Cut(strings.ToLower(u.TwinKey()), "/")
 	name, _, _ := strings.Cut(path, ".")
 	return u.Query() == "" && slices.Contains([]string{"", "index", "home", "homepage", "start", "startseite", "accueil", "uvod", "domov"}, name)
 }

@@ -46,7 +46,7 @@ func TestMarks(t *testing.T) {
 		"/": {}, "/tv/": {}, "/go/x": {}, "/de-luxe": {}, "/en-route": {}, "/de-10": {},
 	} {
 		u, _ := weburl.URL("https://a.test/").Follow(ref)
-		if got, _ := markOf(addressOf(u.PageKey())); got != want {
+		if got, _ := markOf(addressOf(u.TwinKey())); got != want {
 			t.Errorf("%s: got %+v, want %+v", ref, got, want)
 		}
 	}

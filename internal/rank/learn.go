@@ -60,7 +60,7 @@ func (q *Queue) Wasted(u weburl.URL) { q.learn(u, 0, 1) }
 // Repeated notes that u showed a page that is already stored. If that may be
 // because its parameters choose nothing, once is proof enough.
 func (q *Queue) Repeated(u weburl.URL) {
-	plain := u.WithoutQuery().PageKey()
+	plain := u.WithoutQuery().TwinKey()
 	if c := q.pages[idOf(plain)]; c != nil && c.index == handedOut && c.hops > 0 && u.Query() != "" {
 		q.Wasted(u)
 	}

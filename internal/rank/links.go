@@ -28,7 +28,7 @@ type Page struct {
 func (p *Page) ownLanguage() string {
 	lang := p.Lang
 	for _, a := range p.Alternates {
-		if a.Lang == "x-default" || weburl.URL(a.URL).PageKey() != p.URL.PageKey() {
+		if a.Lang == "x-default" || weburl.URL(a.URL).TwinKey() != p.URL.TwinKey() {
 			continue
 		}
 		if languageOf(a.Lang) == languageOf(p.Lang) {
@@ -55,7 +55,7 @@ type source struct {
 // AddPage takes in a page's links.
 func (q *Queue) AddPage(p *Page) {
 	if p.IsHome {
-		q.home = address{host: addressOf(p.URL.PageKey()).host, path: folderOf(p.URL)}
+		q.home = address{host: addressOf(p.URL.TwinKey()).host, path: folderOf(p.URL)}
 	}
 	self := q.visited(p.URL)
 	q.remove(self)
@@ -71,7 +71,7 @@ func (q *Queue) AddPage(p *Page) {
 	ordinary := len(links)
 	links = q.appendLinks(links, self, p.Alternates)
 
-	from := source{isStart: p.IsHome || p.URL.PageKey() == q.seedKey}
+	from := source{isStart: p.IsHome || p.URL.TwinKey() == q.seedKey}
 	var way *offer // to the language that the visit goes on in, if this page is in another
 	if from.isStart {
 		self.hops = 0
@@ -215,7 +215,7 @@ func (q *Queue) noteLink(c *candidate, value int, hops uint8, text string) {
 
 // creditSection raises the page that opens the folder of a new candidate.
 func (q *Queue) creditSection(c *candidate) {
-	key, _, _ := strings.Cut(c.url.PageKey(), "?")
+	key, _, _ := strings.Cut(c.url.TwinKey(), "?")
 	section := q.pages[idOf(key[:max(strings.LastIndexByte(key, '/'), 0)])]
 	if section != nil && section.children < maxChildren {
 		section.children += perChild

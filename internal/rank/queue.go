@@ -121,10 +121,10 @@ func New(opts Options) *Queue {
 // pages there come before all others.
 func (q *Queue) SetSeed(seed weburl.URL) {
 	q.seedKey, q.seedFolder = "", ""
-	if seed.PageKey() == seed.Root().PageKey() {
+	if seed.TwinKey() == seed.Root().TwinKey() {
 		return
 	}
-	q.seedKey, q.seedFolder = seed.PageKey(), folderOf(seed)
+	q.seedKey, q.seedFolder = seed.TwinKey(), folderOf(seed)
 	if path := addressOf(q.seedKey).path; !strings.Contains(strings.TrimPrefix(path, q.seedFolder), ".") {
 		q.seedFolder = path // /~ann is a folder too
 	}
@@ -159,7 +159,7 @@ func (q *Queue) Take(u weburl.URL) {
 
 // Moved notes a redirect.
 func (q *Queue) Moved(from, to weburl.URL) {
-	if from.PageKey() == q.seedKey {
+	if from.TwinKey() == q.seedKey {
 		q.SetSeed(to)
 	}
 	source, target := q.visited(from), q.visited(to)
@@ -176,7 +176,7 @@ func (q *Queue) Spare(u weburl.URL) weburl.URL {
 }
 
 // Knows reports whether u's page has been queued or asked for.
-func (q *Queue) Knows(u weburl.URL) bool { return q.pages[idOf(u.PageKey())] != nil }
+func (q *Queue) Knows(u weburl.URL) bool { return q.pages[idOf(u.TwinKey())] != nil }
 
 // Left yields the URLs that were never handed out, roughly the best first.
 func (q *Queue) Left() iter.Seq[weburl.URL] {
@@ -191,7 +191,7 @@ func (q *Queue) Left() iter.Seq[weburl.URL] {
 
 // visited returns the candidate for a URL that the visit has come to.
 func (q *Queue) visited(u weburl.URL) *candidate {
-	key := u.PageKey()
+	key := u.TwinKey()
 	if c := q.pages[idOf(key)]; c != nil {
 		return c
 	}
@@ -200,7 +200,7 @@ func (q *Queue) visited(u weburl.URL) *candidate {
 
 // found returns the candidate for a URL that is linked to, or nil if it is not admitted.
 func (q *Queue) found(u weburl.URL) *candidate {
-	key := u.PageKey()
+	key := u.TwinKey()
 	c := q.pages[idOf(key)]
 	switch {
 	case c == nil:

@@ -2,9 +2,9 @@ package weburl
 
 import "strings"
 
-// PageKey is the same for the spellings of a URL that nearly always are one
+// TwinKey is the same for the spellings of a URL that nearly always are one
 // page: whatever the scheme, and with or without www., a final slash or an index file.
-func (u URL) PageKey() string {
+func (u URL) TwinKey() string {
 	key := strings.TrimPrefix(string(u[len(u.Scheme())+len("://"):]), "www.")
 	path, query, hasQuery := strings.Cut(key, "?")
 	short := strings.TrimSuffix(withoutIndexFile(path), "/")
