@@ -17,6 +17,7 @@ type convention struct {
 	numbers  string // a parameter whose value is a number
 	hosts    string // the first label of a subdomain
 	pattern  string // a regular expression for the path without its extension; see patternEnds
+	clues    string // every path that fits the pattern contains one of these, which is far quicker to check
 }
 
 // An excuse is what shows that a URL only looks like its convention.
@@ -51,7 +52,7 @@ var conventions = []convention{
 		prefixes: `special spezial spécial špeciálne speciální especial speciale specjalna talk diskussion discussion diskusia diskuse
 			user user_talk benutzer utilisateur redaktor uživatel file datei fichier súbor soubor template vorlage modèle mediawiki playground
 			speciaal speciális служебная 特別 特殊 category_talk template_talk file_talk`,
-		pattern: `.*_8\w{1,3}_source|(.*/)?(class|struct)\w+-members`,
+		pattern: `.*_8\w{1,3}_source|(.*/)?(class|struct)\w+-members`, clues: "_source -members",
 		params: `oldid diff rev printable print redlink veaction mobileaction idx feed share amp ical outlook-ical
 			action=edit action=history action=info action=raw action=print action=printpage action=diff action=source action=purge action=watch
 			action=attachfile action=recall action=backlinks action=fullsearch action=upload format=txt
@@ -68,7 +69,7 @@ var conventions = []convention{
 		points:  lastViews,
 		folders: "http: https:",
 		names:   "undefined",
-		pattern: `.*%7b%7b.*`,
+		pattern: `.*%7b%7b.*`, clues: "%7b%7b",
 	},
 	{ // search
 		points:   lastViews,
@@ -81,7 +82,7 @@ var conventions = []convention{
 		names:  "memberlist userlist viewonline showteam",
 		params: `action=profile action=recent action=stats action=mlist action=who action=unread action=lastpost action=newpost
 			view=unread view=next view=previous goto=newpost goto=lastpost mode=viewprofile`,
-		pattern: `(.*/)?threads/[^/]+/(post-\d+|latest|unread)`,
+		pattern: `(.*/)?threads/[^/]+/(post-\d+|latest|unread)`, clues: "threads/",
 	},
 	{points: lastViews, excuse: inMenu, params: "q"}, // also a path, in old Drupal
 	{ // accounts, and hosts that are not for the public
@@ -103,8 +104,9 @@ var conventions = []convention{
 		points:  lastLists - 50,
 		params:  "month week day date monat datum mesiac mesic mois tribe-bar-date eventdisplay",
 		pattern: `(.*/)?(19|20)\d\d[/_-][01]?\d([/_-][0-3]?\d)?(_archive)?|(.*/)?(calendar|kalendar|kalender|calendrier|agenda|day|week|month)(/[a-z]+)?/[\d/-]+`,
+		clues:   "19 20 alend agenda/ day/ week/ month/",
 	},
-	{points: lastLists - 50, excuse: inMenu, params: "year jahr rok annee", numbers: "m", pattern: `(.*/)?(19|20)\d\d`},
+	{points: lastLists - 50, excuse: inMenu, params: "year jahr rok annee", numbers: "m", pattern: `(.*/)?(19|20)\d\d`, clues: "19 20"},
 	{ // archives by tag or author
 		points: lastLists,
 		folders: `tag tags tagged label product-tag author authors autor auteur stitok stitek stitky schlagwort schlagworte
@@ -122,11 +124,12 @@ var conventions = []convention{
 		params: "letter",
 		pattern: `(.*/)?(genindex-\w|ix\d\d|(a-z|letter)/\w|(functions|globals|namespacemembers)(_\w+)?_\w|api-index-[\d-]+)|` +
 			`(.*[/_-])?(concept|function|variable|command|option|operator|key|keyword|symbol|name|subject|library|general|alphabetical|help)s?[_-]index`,
+		clues: "index ix a-z/ letter/ functions_ globals_ namespacemembers_",
 	},
 	{ // page 2 of a list
 		points: lastPages, excuse: namedInText,
 		numbers: "page paged pg start offset limitstart seite strana stranka pagina strona",
-		pattern: `(.*/)?(page|seite|strana|stranka|pagina|strona|comment-page)[/_-]?\d+`,
+		pattern: `(.*/)?(page|seite|strana|stranka|pagina|strona|comment-page)[/_-]?\d+`, clues: "pag seite str",
 	},
 	{ // small print
 		points: -25,

@@ -3,6 +3,7 @@ package rank
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -30,16 +31,25 @@ var (
 	byNumber  = indexOf(func(c *convention) string { return c.numbers })
 	byHost    = indexOf(func(c *convention) string { return c.hosts })
 
-	patterns = func() map[int]*regexp.Regexp {
-		compiled := map[int]*regexp.Regexp{}
+	patterns = func() (compiled []pattern) {
 		for i, c := range conventions {
 			if c.pattern != "" {
-				compiled[i+1] = regexp.MustCompile(`^(?:` + c.pattern + `)$`)
+				compiled = append(compiled, pattern{i + 1, strings.Fields(c.clues), regexp.MustCompile(`^(?:` + c.pattern + `)$`)})
 			}
 		}
 		return compiled
 	}()
 )
+
+type pattern struct {
+	row   int
+	clues []string
+	whole *regexp.Regexp
+}
+
+func (p pattern) fits(path string) bool {
+	return slices.ContainsFunc(p.clues, func(clue string) bool { return strings.Contains(path, clue) }) && p.whole.MatchString(path)
+}
 
 // firstRow keeps the first of the rows that it is shown. 0 is none.
 type firstRow int
@@ -104,9 +114,9 @@ func (first *firstRow) considerPath(path string) {
 	}
 	if mayFitPattern(name) || strings.HasSuffix(path, "%7d") {
 		whole := strings.TrimPrefix(folder+"/"+name, "/")
-		for row, pattern := range patterns {
-			if pattern.MatchString(whole) {
-				first.consider(row)
+		for _, p := range patterns {
+			if p.fits(whole) {
+				first.consider(p.row)
 			}
 		}
 	}
