@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/schedule"
@@ -22,6 +23,11 @@ import (
 )
 
 func main() {
+	// The heap is small and has few pointers, so collecting it twice as often
+	// saves a fifth of the memory for a little more processor time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	os.Exit(run(os.Args[1:], crawler.Network{}, os.Stdout, os.Stderr))
 }
 
