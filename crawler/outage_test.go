@@ -227,17 +227,23 @@ func TestListOfNothingButSilentSitesComesToAnEnd(t *testing.T) {
 	})
 }
 
+// silenceAllBut lets only one host be reached, and counts the connections to it.
+func (w *world) silenceAllBut(host string) *atomic.Int32 {
+	w.SetHost(host, at("127.0.0.9"))
+	var dials atomic.Int32
+	w.failDials(func(ctx context.Context, to netip.AddrPort) error {
+		if to.Addr().String() != "127.0.0.9" {
+			return silence(ctx)
+		}
+		dials.Add(1)
+		return nil
+	})
+	return &dials
+}
+
 func TestSiteThatWantsToBeLeftAloneIsNotProbed(t *testing.T) {
 	inWorld(t, routes{"*/": page(), "/": reply(429, "", "Retry-After: 3600")}, func(w *world) {
-		w.SetHost("a.test", at("127.0.0.9"))
-		var dials atomic.Int32
-		w.failDials(func(ctx context.Context, to netip.AddrPort) error {
-			if to.Addr().String() != "127.0.0.9" {
-				return silence(ctx)
-			}
-			dials.Add(1)
-			return nil
-		})
+		dials := w.silenceAllBut("a.test")
 		w.run(append(numbered("https://s%d.test", 30), "a.test")...)
 		w.want("connections", fmt.Sprint(dials.Load()), "1")
 	})
@@ -245,15 +251,7 @@ func TestSiteThatWantsToBeLeftAloneIsNotProbed(t *testing.T) {
 
 func TestSiteThatAGuardHasSinceOptedOutIsNotProbed(t *testing.T) {
 	inWorld(t, routes{"/": page()}, func(w *world) {
-		w.SetHost("a.test", at("127.0.0.9"))
-		var dials atomic.Int32
-		w.failDials(func(ctx context.Context, to netip.AddrPort) error {
-			if to.Addr().String() != "127.0.0.9" {
-				return silence(ctx)
-			}
-			dials.Add(1)
-			return nil
-		})
+		dials := w.silenceAllBut("a.test")
 		w.cfg.Guard = func(_ context.Context, r crawler.Request) error {
 			if r.Site == "a.test" && time.Since(w.start) > time.Hour {
 				return &crawler.OptOutError{Domain: r.Site}

@@ -10,7 +10,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// A urlKey is the hash of a URL's PageKey.
+// A urlKey is the hash of a URL's TwinKey.
 type urlKey [8]byte
 
 func keyOf(u weburl.URL) (key urlKey) {

@@ -13,7 +13,7 @@ type address struct {
 	query string
 }
 
-// addressOf takes a PageKey apart.
+// addressOf takes a TwinKey apart.
 func addressOf(key string) address {
 	key, query, _ := strings.Cut(strings.ToLower(key), "?")
 	host, path, _ := strings.Cut(key, "/")

@@ -42,7 +42,7 @@ type Queue struct {
 	startVersion version // of an entry page
 
 	home       address // its path is the home page's folder
-	seedKey    string  // the PageKey of a seed that is not the home page
+	seedKey    string  // the TwinKey of a seed that is not the home page
 	seedFolder string
 	hasMenu    bool // an entry page has one
 }
@@ -94,7 +94,7 @@ func (c *candidate) own() *rare {
 	return c.rare
 }
 
-// An id is the hash of a PageKey. Its seed is random, so that no site can
+// An id is the hash of a TwinKey. Its seed is random, so that no site can
 // arrange a collision, and no order depends on it.
 type id uint64
 

@@ -27,7 +27,7 @@ const (
 	unnumbered recency = current + 1 // the same pages, without a version in their URLs
 )
 
-// versionOf returns the version in a PageKey, and the key without it.
+// versionOf returns the version in a TwinKey, and the key without it.
 func versionOf(key string) (_ version, without string) {
 	path, _, _ := strings.Cut(key, "?")
 	for start := strings.IndexByte(path, '/'); start >= 0 && start < len(path); {
