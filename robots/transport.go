@@ -1,7 +1,6 @@
 package robots
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -71,8 +70,12 @@ func (t *transport) check(req *http.Request) (crawlDelay time.Duration, _ error)
 	} else if err != nil {
 		return 0, err
 	}
+	err = rules.check(req.URL)
 	// net/http sends /x/../private as it is, and the server takes it for /private.
-	return rules.CrawlDelay(), cmp.Or(rules.check(req.URL), rules.check(req.URL.ResolveReference(req.URL)))
+	if meant := req.URL.ResolveReference(req.URL); err == nil && *meant != *req.URL {
+		err = rules.check(meant)
+	}
+	return rules.CrawlDelay(), err
 }
 
 // fetchAs copies only the headers that name the crawler. Cookies and
