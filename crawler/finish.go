@@ -31,7 +31,7 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 		v.coverage.Note(coverage.Step{Fate: fate.SiteOptedOut})
 	}
 	facts := coverage.Visit{
-		Seed: v.seed.url, FromMainHost: v.seed.url.IsMainHost(), Sampled: v.plan.Scope() < revisit.ChooseAnew, BareHome: v.plan.HasBareHome(),
+		Seed: v.seed.url, Sampled: v.plan.Scope() < revisit.ChooseAnew, BareHome: v.plan.HasBareHome(),
 		Budget: v.crawler.cfg.Budget, FullBudget: v.fetcher.HadFullBudget(), OutOfBudget: v.fetcher.RequestsLeft() == 0,
 		Stored: v.harvest.Stored(), Remembered: v.plan.Remembered(), CollapsedBefore: v.plan.CollapsedBefore(),
 	}

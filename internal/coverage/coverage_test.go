@@ -12,7 +12,7 @@ import (
 
 const root = "https://a.test/"
 
-var ordinary = Visit{FromMainHost: true, FullBudget: true, Budget: 20, Stored: []weburl.URL{root}}
+var ordinary = Visit{Seed: root, FullBudget: true, Budget: 20, Stored: []weburl.URL{root}}
 
 func home(f fate.Fate) Step  { return Step{URL: root, Fate: f, Home: true, Seed: true} }
 func inner(f fate.Fate) Step { return Step{URL: root + "a", Fate: f} }
@@ -88,7 +88,7 @@ func TestEveryFate(t *testing.T) {
 	for f := range fate.Count {
 		page := inner(f)
 		got := rows[f]
-		got.atHome = summary(tally(home(f)).Verdict(Visit{FromMainHost: true, FullBudget: true}))
+		got.atHome = summary(tally(home(f)).Verdict(Visit{Seed: root, FullBudget: true}))
 		got.atFourPages = summary(tally(home(fate.Stored), page, page, page, page).Verdict(ordinary))
 		if got != rows[f] {
 			t.Errorf("fate %d: got %q, want %q", f, got, rows[f])
@@ -184,7 +184,7 @@ func TestRememberedPagesThatAMergeDrops(t *testing.T) {
 		visit   Visit
 		want    string
 	}{
-		"a subdomain's visit, on its own host": {fate.NotReached, Visit{FullBudget: true, Budget: 20}, "completed gone:/a gone:/b"},
+		"a subdomain's visit, on its own host": {fate.NotReached, Visit{Seed: "https://club.a.test/", FullBudget: true, Budget: 20}, "completed gone:/a gone:/b"},
 		"a sample, if the page is none now":    {fate.NotHTML, Visit{Sampled: true, Budget: 20}, "completed gone:/a"},
 		"a sample, if it leads elsewhere":      {fate.MovedForNow, Visit{Sampled: true, Budget: 20}, "completed gone:/a"},
 		"not if it fails":                      {fate.Failed, Visit{Sampled: true, Budget: 20}, "completed"},

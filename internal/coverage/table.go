@@ -148,7 +148,7 @@ func (t *Tally) looksCollapsed(o Outcome, v Visit, reach reach) bool {
 	}
 	lost := 0
 	for _, u := range v.Remembered {
-		if !slices.Contains(v.Stored, u) && !t.drops(u, orders) && (t.drops(u, reach) || reach == everything && v.FromMainHost) {
+		if !slices.Contains(v.Stored, u) && !t.drops(u, orders) && (t.drops(u, reach) || reach == everything && v.Seed.IsMainHost()) {
 			lost++
 		}
 	}

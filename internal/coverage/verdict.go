@@ -10,10 +10,9 @@ import (
 
 // A Visit is what the verdict needs to know besides the steps.
 type Visit struct {
-	Seed         weburl.URL
-	FromMainHost bool // the seed is on the site's own name, or on www.
-	Sampled      bool // a revisit that did not choose its pages anew
-	BareHome     bool // the home page is next to empty, and nameless or behind a temporary redirect
+	Seed     weburl.URL
+	Sampled  bool // a revisit that did not choose its pages anew
+	BareHome bool // the home page is next to empty, and nameless or behind a temporary redirect
 
 	Budget      int
 	FullBudget  bool // nothing else has used any of it
@@ -44,7 +43,7 @@ func (t *Tally) Verdict(v Visit) Verdict {
 	verdict := Verdict{
 		Outcome: outcome, Err: err, MovedTo: t.movedTo,
 		TryLater: outcome == Unavailable || outcome == Unreachable || outcome == Challenged,
-		SawAll:   reach >= seenHosts, Replace: reach == everything && v.FromMainHost, Collapsed: reach == orders,
+		SawAll:   reach >= seenHosts, Replace: reach == everything && v.Seed.IsMainHost(), Collapsed: reach == orders,
 		Gone: slices.Clone(t.barred),
 	}
 	if reach >= certainties {
