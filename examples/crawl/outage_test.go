@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 )
 
@@ -32,6 +33,16 @@ func (d brokenDNS) LookupNetIP(ctx context.Context, network, host string) ([]net
 	return d.resolver.LookupNetIP(ctx, network, host)
 }
 
+// withBrokenDNS returns the way to a web in which every site has a page.
+func withBrokenDNS(t *testing.T, text string, lasts time.Duration) crawler.Network {
+	web := crawlertest.NewMemoryWeb()
+	t.Cleanup(web.Close)
+	web.Handle("*/*", crawlertest.Page())
+	network := web.Network()
+	network.Resolver = brokenDNS{network.Resolver, text, time.Now().Add(lasts)}
+	return network
+}
+
 func TestOutageOfOursIsSaidAndBlamesNoSite(t *testing.T) {
 	const sites = 40
 	for _, c := range []struct {
@@ -44,11 +55,7 @@ func TestOutageOfOursIsSaidAndBlamesNoSite(t *testing.T) {
 	} {
 		t.Chdir(t.TempDir())
 		synctest.Test(t, func(t *testing.T) {
-			web := crawlertest.NewMemoryWeb()
-			defer web.Close()
-			web.Handle("*/*", crawlertest.Page())
-			network := web.Network()
-			network.Resolver = brokenDNS{network.Resolver, ".test", time.Now().Add(c.lasts)}
+			network := withBrokenDNS(t, ".test", c.lasts)
 			args := strings.Fields(resume + "-concurrency 30")
 			for i := range sites {
 				args = append(args, fmt.Sprintf("s%d.test", i))
@@ -66,11 +73,7 @@ func TestOutageOfOursIsSaidAndBlamesNoSite(t *testing.T) {
 func TestResumeOfNothingButDeadSitesIsNoOutage(t *testing.T) {
 	t.Chdir(t.TempDir())
 	synctest.Test(t, func(t *testing.T) {
-		web := crawlertest.NewMemoryWeb()
-		defer web.Close()
-		web.Handle("*/*", crawlertest.Page())
-		network := web.Network()
-		network.Resolver = brokenDNS{network.Resolver, "lame", time.Now().Add(24 * time.Hour)}
+		network := withBrokenDNS(t, "lame", 24*time.Hour)
 		args := strings.Fields(resume + "live.test")
 		for i := range 30 {
 			args = append(args, fmt.Sprintf("lame%d.test", i))
