@@ -63,7 +63,7 @@ type Config struct {
 
 	// SiteTimeout bounds one visit, not counting its waits for a turn at a
 	// shared address, for memory or for the network to come back. No request
-	// is begun in its last second. The default is 10 minutes.
+	// is begun with too little of it left for an answer. The default is 10 minutes.
 	SiteTimeout time.Duration
 
 	// Concurrency is how many sites Run visits at once. The default is 100.

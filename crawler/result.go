@@ -45,7 +45,8 @@ type Result struct {
 	// Replace says that Records and Links are now the whole site. It is set
 	// after a whole visit that met no passing failure, when robots.txt forbids
 	// all, and when the site has moved for good. It is not set after an error,
-	// a known maintenance notice, a revisit's sample, or a seed on a subdomain.
+	// a known maintenance notice, a revisit's sample, or a visit that saw only
+	// a part of the site, such as a subdomain or the folder of its seed.
 	// With a Memory, a sudden loss of most pages must be seen by two visits.
 	Replace bool
 

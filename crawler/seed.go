@@ -32,8 +32,8 @@ type Seed struct {
 	Memory Memory
 
 	// WasUnreachable says that the site's last visit ended as Unreachable. Set it
-	// when you try such sites again. If all the sites of a crawl fail, it would
-	// otherwise wait for its own network to come back.
+	// when you try such sites again. Otherwise a crawl in which they all fail
+	// again takes that for an outage of its own network, and waits.
 	WasUnreachable bool
 }
 

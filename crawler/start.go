@@ -86,7 +86,7 @@ func mayBeBackSoon(failure coverage.Step, standIn weburl.URL) bool {
 }
 
 // mayBeOnWWW reports whether t is the home page of a bare domain, and is missing,
-// loops or is a server's default page, without ever leading to www.
+// loops or is a placeholder, without ever leading to www.
 func (v *visit) mayBeOnWWW(t task, f fate.Fate) bool {
 	bare := v.seed.url.Host()
 	return t.home && (f == fate.Missing || f == fate.BadRedirect || f == fate.Placeholder) && v.seed.mayMeanWWW() &&

@@ -25,7 +25,7 @@ const (
 // nothing is contacted that the crawl was not given.
 type Witness struct {
 	Target string // the site or the address
-	Site   string // whose visit it answered
+	Site   string // that it belongs to
 	Probe  Probe
 
 	used bool // it has answered a probe, and a cache may answer the next
