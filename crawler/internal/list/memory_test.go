@@ -80,10 +80,15 @@ func TestP7OptOutLeavesNoWordInTheList(t *testing.T) {
 		}
 		r.want("words after", words(), "kept1 kept2 kept3 kept4 kept5")
 		r.want("memories", r.remembered(), "other.test")
-		stored := r.stored()
+		stored, kept := r.stored(), before["other.test"]
+		if !strings.Contains(stored, kept) {
+			r.Error("the memory of other.test is not in the storage")
+		}
+		// Memories are alike, so a piece of an erased one may stand in the kept one too.
+		stored = strings.ReplaceAll(stored, kept, " ")
 		for site, memory := range before {
-			if isThere := strings.Contains(stored, memory[len(memory)/2:][:20]); isThere != (site == "other.test") {
-				r.Errorf("the old memory of %s is in the storage: %t", site, isThere)
+			if at := strings.Index(stored, memory[len(memory)/2:][:20]); at >= 0 {
+				r.Errorf("the old memory of %s is in the storage: %q", site, stored[max(at-200, 0):min(at+200, len(stored))])
 			}
 		}
 
