@@ -84,7 +84,7 @@ func TestP7OptOutLeavesNoWordInTheList(t *testing.T) {
 		if !strings.Contains(stored, kept) {
 			r.Error("the memory of other.test is not in the storage")
 		}
-		// Memories are alike, so a piece of an erased one may stand in the kept one too.
+		// A match inside the kept memory would be no leftover of an erased one.
 		stored = strings.ReplaceAll(stored, kept, " ")
 		for site, memory := range before {
 			if at := strings.Index(stored, memory[len(memory)/2:][:20]); at >= 0 {
