@@ -38,15 +38,20 @@ var keyNames = [keyCount]string{
 
 // keySlot is a hash under which no two of keyNames collide.
 func keySlot(first, second byte, length int) uint8 {
-	return (first|0x20)*1 + (second | 0x20) + uint8(length)*7
+	return (first | 0x20) + (second | 0x20) + uint8(length)*7
 }
 
-var keysBySlot = func() (slots [256]key) {
+// keyWords has the names that shortWord reads whole.
+var keysBySlot, keyWords = func() (slots [256]key, words [256]uint64) {
 	for k := keyOther + 1; k < keyCount; k++ {
 		name := keyNames[k]
-		slots[keySlot(name[0], name[1], len(name))] = k
+		slot := keySlot(name[0], name[1], len(name))
+		slots[slot] = k
+		if word, end := shortWord([]byte(name+`="value"`), 0); end == len(name) {
+			words[slot] = word
+		}
 	}
-	return slots
+	return slots, words
 }()
 
 func keyOf(name []byte) key {
@@ -60,15 +65,28 @@ func keyOf(name []byte) key {
 	return keyOther
 }
 
+// keyOfWord is keyOf for a name that shortWord has read.
+func keyOfWord(word uint64, length int) key {
+	if slot := keySlot(byte(word), byte(word>>8), length); keyWords[slot] == word {
+		return keysBySlot[slot]
+	}
+	return keyOther
+}
+
 // A tag is a start or end tag, with the places of its attributes' values.
 type tag struct {
 	element
-	markup  []byte
+	page    []byte
 	present uint32 // a bit for each key
 	values  [keyCount]struct{ start, end int32 }
 }
 
 func (t *tag) has(k key) bool { return t.present&(1<<k) != 0 }
+
+func (t *tag) set(k key, start, end int) {
+	t.present |= 1 << k
+	t.values[k].start, t.values[k].end = int32(start), int32(end)
+}
 
 // raw returns an attribute's value as it is written, or nil if it is absent.
 // That serves for keywords and class names, which nobody writes with entities.
@@ -76,7 +94,7 @@ func (t *tag) raw(k key) []byte {
 	if !t.has(k) {
 		return nil
 	}
-	return t.markup[t.values[k].start:t.values[k].end]
+	return t.page[t.values[k].start:t.values[k].end]
 }
 
 // value returns an attribute's value as a browser reads it, or nil if it is absent.
@@ -88,7 +106,7 @@ func (s *skimmer) value(k key) []byte {
 	if decoded, ok := decodeSimply(value); ok {
 		return decoded
 	}
-	s.askPlain(s.tag.markup)
+	s.askPlain(s.Raw())
 	for more := true; more; {
 		var name []byte
 		name, value, more = s.plain.TagAttr()
@@ -101,12 +119,8 @@ func (s *skimmer) value(k key) []byte {
 
 // decodeSimply returns an attribute's value if it needs nothing undone but &amp;.
 func decodeSimply(value []byte) (_ []byte, ok bool) {
-	var seen class
-	for _, c := range value {
-		seen |= classes[c]
-	}
 	switch {
-	case seen&needsDecoding == 0:
+	case !mayNeedDecoding(value):
 		return value, true
 	case bytes.IndexByte(value, '\r') >= 0, bytes.IndexByte(value, 0) >= 0:
 		return nil, false

@@ -1,10 +1,6 @@
 package extract
 
-import (
-	"bytes"
-	"encoding/binary"
-	"math/bits"
-)
+import "bytes"
 
 // A class is a set of the bytes that matter inside a tag.
 type class uint8
@@ -14,14 +10,13 @@ const (
 	closes
 	slash
 	equals
-	needsDecoding
 
 	endsName = space | closes | slash
 )
 
 var classes = [256]class{
-	' ': space, '\t': space, '\n': space, '\r': space | needsDecoding, '\f': space,
-	'>': closes, '/': slash, '=': equals, '&': needsDecoding, 0: needsDecoding,
+	' ': space, '\t': space, '\n': space, '\r': space, '\f': space,
+	'>': closes, '/': slash, '=': equals,
 }
 
 func skipUntil(b []byte, i int, stop class) int {
@@ -36,16 +31,6 @@ func skipSpace(b []byte, i int) int {
 		i++
 	}
 	return i
-}
-
-// skipIndent is skipSpace for where long runs are common, as between tags. It
-// passes over up to eight equal bytes at a time.
-func skipIndent(b []byte) (i int) {
-	for i+8 <= len(b) && classes[b[i]]&space != 0 {
-		differing := binary.LittleEndian.Uint64(b[i:]) ^ uint64(b[i])*0x0101010101010101
-		i += bits.TrailingZeros64(differing) / 8
-	}
-	return skipSpace(b, i)
 }
 
 // past returns the index after the first c from b[i] on, or len(b).

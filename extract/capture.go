@@ -11,6 +11,17 @@ import (
 // kept depends on how the element ends, so it notes where the text breaks.
 type capture struct {
 	text
+
+	// spare is the muted text for one audience. It serves where there is no
+	// other, as when each letter is in an aria-hidden element to animate it.
+	spare text
+
+	captureState
+}
+
+// A captureState is what starts anew with each element. It is apart from the
+// buffers, because what holds no pointers is cheap to clear.
+type captureState struct {
 	open        bool
 	depth       int // of the block elements opened inside it
 	firstLine   int // the text's length at the first break of any kind; 0 before it
@@ -28,17 +39,18 @@ type capture struct {
 		tag      atom.Atom
 		depth    int // of elements with that tag
 	}
-
-	// spare is the muted text for one audience. It serves where there is no
-	// other, as when each letter is in an aria-hidden element to animate it.
-	spare    text
 	spareFor audience
 }
 
 func (c *capture) start(limit int, meantEmpty bool) {
 	c.reset(limit)
 	c.spare.reset(limit)
-	*c = capture{text: c.text, spare: c.spare, open: true, meantEmpty: meantEmpty}
+	c.captureState = captureState{open: true, meantEmpty: meantEmpty}
+}
+
+// emptied returns a capture that has only c's buffers.
+func (c *capture) emptied() capture {
+	return capture{text: text{buf: c.buf[:0]}, spare: text{buf: c.spare.buf[:0]}}
 }
 
 func (c *capture) write(s []byte) {

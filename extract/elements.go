@@ -53,27 +53,25 @@ type element struct {
 	traits traits
 }
 
-// An elementCache spares most tags their look-up. Its key is a name of up to
-// eight bytes, as it is written.
-type elementCache [128]struct {
-	key uint64
+// An elementCache spares most tags their look-up. It goes by the number that
+// shortWord makes of a name.
+type elementCache [128]cachedElement
+
+type cachedElement struct {
+	word uint64
 	element
 }
 
-// lookup returns the element whose name starts at b[start], and where that ends.
-func (c *elementCache) lookup(b []byte, start int) (_ element, end int) {
-	var key uint64
-	for end = start; end < len(b) && classes[b[end]]&endsName == 0; end++ {
-		key = key<<8 | uint64(b[end])
+func (c *elementCache) slotFor(word uint64) *cachedElement { return &c[word*0x9e3779b97f4a7c15>>57] }
+
+// learn returns the element whose name starts at b[start], and where that ends.
+func (c *elementCache) learn(b []byte, start int) (_ element, end int) {
+	end = skipUntil(b, start, endsName)
+	e := elementNamed(b[start:end])
+	if word, wordEnd := shortWord(b, start); wordEnd == end {
+		*c.slotFor(word) = cachedElement{word, e}
 	}
-	if end-start > 8 {
-		return elementNamed(b[start:end]), end
-	}
-	slot := &c[key*0x9e3779b97f4a7c15>>57]
-	if slot.key != key {
-		slot.key, slot.element = key, elementNamed(b[start:end])
-	}
-	return slot.element, end
+	return e, end
 }
 
 func elementNamed(name []byte) element {

@@ -61,7 +61,8 @@ func (r *reader) reset() {
 	clear(r.links)
 	*r = reader{
 		z: skimmer{elements: r.z.elements}, decoded: r.decoded, words: r.words[:0], links: r.links[:0],
-		layout: layout{open: r.layout.open[:0], regions: r.layout.regions[:0]},
+		layout:  layout{open: r.layout.open[:0], regions: r.layout.regions[:0]},
+		heading: r.heading.emptied(), link: openLink{capture: r.link.emptied()},
 	}
 }
 
@@ -96,7 +97,8 @@ func (r *reader) read(body []byte, opts Options) *Page {
 }
 
 func (r *reader) next() bool {
-	kind := r.z.Next()
+	keepsText := r.heading.open || r.link.open // then a blank between two tags parts two words
+	kind := r.z.Next(!keepsText)
 	rawTextOf, inTitle := r.rawTextOf, r.titleState == titleOpen
 	r.rawTextOf = 0
 	if inTitle {
@@ -131,7 +133,7 @@ func (r *reader) text(raw []byte, rawTextOf atom.Atom, inTitle bool) {
 }
 
 func (r *reader) visibleText(raw []byte) {
-	words := trimSpace(raw[r.z.indent:])
+	words := trimSpace(raw)
 	if len(words) == 0 {
 		r.heading.space()
 		r.link.space()

@@ -45,7 +45,9 @@ func (r *reader) linkElement(t *tag) {
 	case is(mediaType, "application/rss+xml"), is(mediaType, "application/atom+xml"):
 		page.Feeds = appendRelated(page.Feeds, string(r.z.value(keyHref)))
 	case languageTag(t.raw(keyHreflang)) != "":
-		page.Alternates = appendRelated(page.Alternates, r.newLink())
+		var link Link
+		r.readLink(&link)
+		page.Alternates = appendRelated(page.Alternates, link)
 	}
 }
 

@@ -17,7 +17,6 @@ import (
 type skimmer struct {
 	page       []byte
 	start, end int // of the current token
-	indent     int // the white space that it starts with, if it is text
 	tag        tag // if it is one
 
 	rawTextOf atom.Atom // the element whose content comes next, if that is not markup
@@ -28,70 +27,113 @@ type skimmer struct {
 	plain  *html.Tokenizer // reads oneTag, and is never shown its end
 }
 
-func (s *skimmer) reset(page []byte) { s.page, s.start, s.end, s.rawTextOf = page, 0, 0, 0 }
+func (s *skimmer) reset(page []byte) {
+	s.page, s.tag.page, s.start, s.end, s.rawTextOf = page, page, 0, 0, 0
+}
 
 func (s *skimmer) Raw() []byte       { return s.page[s.start:s.end] }
 func (s *skimmer) rest() []byte      { return s.page[s.end:] }
 func (s *skimmer) NextIsNotRawText() { s.rawTextOf = 0 }
 
-func (s *skimmer) Next() (kind html.TokenType) {
-	b, size := s.rest(), 0
+// Next reads a token. Most of a page's texts are only the indent of a tag, so it
+// can drop the blanks that come first. Raw text always keeps them.
+func (s *skimmer) Next(dropBlanks bool) html.TokenType {
+	b, i := s.page, s.end
 	if s.rawTextOf != 0 {
-		size, s.rawTextOf = rawTextLen(b, s.rawTextOf), 0
+		return s.scanOther(i)
 	}
-	s.inRawText = size > 0
-	if !s.inRawText {
-		s.indent = skipIndent(b)
-		size = textEnd(b, s.indent)
+	if dropBlanks && i < len(b) && b[i] <= ' ' {
+		i = skipBlanks(b, i)
+	}
+	s.start = i
+	var kind html.TokenType
+	switch {
+	case i+2 >= len(b) || b[i] != '<':
+		return s.scanOther(i)
+	case isLetter(b[i+1]):
+		kind, i = html.StartTagToken, i+len("<")
+	case b[i+1] == '/' && isLetter(b[i+2]):
+		kind, i = html.EndTagToken, i+len("</")
+	default:
+		return s.scanOther(i)
+	}
+
+	// Most tokens are tags, so a name that was seen before costs no call.
+	word, end := shortWord(b, i)
+	slot := s.elements.slotFor(word)
+	if end < len(b) && classes[b[end]]&endsName != 0 && slot.word == word {
+		s.tag.element = slot.element
+	} else {
+		s.tag.element, end = s.elements.learn(b, i)
+	}
+	if kind == html.EndTagToken && end < len(b) && b[end] == '>' {
+		s.end = end + len(">")
+		return kind
+	}
+	return s.scanRestOfTag(kind, end)
+}
+
+// scanOther reads text, a comment or the end of the page.
+func (s *skimmer) scanOther(start int) (kind html.TokenType) {
+	b, size := s.page[start:], 0
+	s.inRawText = s.rawTextOf != 0
+	if s.inRawText {
+		size, s.rawTextOf = rawTextLen(b, s.rawTextOf), 0
+	} else {
+		size = textLen(b)
 	}
 	switch {
 	case size > 0:
 		kind = html.TextToken
-	case len(b) == 0:
-		kind = html.ErrorToken
-	case isLetter(b[1]):
-		kind, size = s.scanTag(b, html.StartTagToken, len("<"))
+	case s.inRawText: // the element is empty
+		return s.Next(false)
+	case len(b) == 0, isLetter(b[1]): // the page ends, perhaps one letter into a tag
+		kind, size = html.ErrorToken, len(b)
 	case b[1] == '/' && len(b) == len("</"):
 		kind, size = html.TextToken, len(b)
-	case b[1] == '/' && isLetter(b[2]):
-		kind, size = s.scanTag(b, html.EndTagToken, len("</"))
 	case bytes.HasPrefix(b, []byte("<!--")):
 		kind, size = html.CommentToken, commentLen(b)
 	default:
 		kind, size = html.CommentToken, past(b, 0, '>') // a doctype too: the reader ignores both
 	}
-	s.start, s.end = s.end, s.end+size
+	s.start, s.end = start, start+size
 	return kind
 }
 
-func (s *skimmer) scanTag(b []byte, kind html.TokenType, nameStart int) (_ html.TokenType, size int) {
-	t := &s.tag
-	var i, valueEnd int
-	t.element, i = s.elements.lookup(b, nameStart)
+// scanRestOfTag reads what follows a tag's name.
+func (s *skimmer) scanRestOfTag(kind html.TokenType, i int) html.TokenType {
+	b, t := s.page, &s.tag
+	var valueStart, valueEnd int
 	t.present = 0
-	for i = skipSpace(b, i); i < len(b) && b[i] != '>'; {
-		keyEnd, start, end, next := attributeAt(b, i)
-		if k := keyOf(b[i:keyEnd]); !t.has(k) { // of repeated attributes, the first counts
-			t.present |= 1 << k
-			t.values[k].start, t.values[k].end = int32(start), int32(end)
+	for i = skipSpace(b, i); i < len(b) && b[i] != '>'; i = skipSpace(b, i) {
+		var k key
+		word, keyEnd := shortWord(b, i)
+		if keyEnd > i && keyEnd+1 < len(b) && b[keyEnd] == '=' && b[keyEnd+1] == '"' { // most are written so
+			k, valueStart = keyOfWord(word, keyEnd-i), keyEnd+len(`="`)
+			i = pastNear(b, valueStart, '"')
+			valueEnd = i - 1
+		} else {
+			k, valueStart, valueEnd, i = attributeAt(b, i)
 		}
-		i, valueEnd = next, end
+		if !t.has(k) { // of repeated attributes, the first counts
+			t.set(k, valueStart, valueEnd)
+		}
 	}
 	if i == len(b) {
-		return html.ErrorToken, len(b)
+		s.end = i
+		return html.ErrorToken
 	}
-	if kind == html.StartTagToken {
-		t.markup = b[:i+1]
-		if t.traits&rawText != 0 {
-			s.rawTextOf = t.name
-		}
-		if b[i-1] == '/' && valueEnd == i { // the slash may belong to an unquoted value
-			kind = s.askPlain(t.markup)
-		} else if b[i-1] == '/' {
-			kind = html.SelfClosingTagToken
-		}
+	s.end = i + len(">")
+	if kind == html.StartTagToken && t.traits&rawText != 0 {
+		s.rawTextOf = t.name
 	}
-	return kind, i + 1
+	switch {
+	case b[i-1] != '/', kind == html.EndTagToken:
+		return kind
+	case valueEnd == i: // the slash may belong to an unquoted value
+		return s.askPlain(s.Raw())
+	}
+	return html.SelfClosingTagToken
 }
 
 func (s *skimmer) askPlain(tag []byte) html.TokenType {
@@ -117,12 +159,10 @@ func (s *skimmer) Text() []byte {
 	return text
 }
 
-// textEnd returns where the first markup from b[i] on starts.
-func textEnd(b []byte, i int) int {
-	for ; ; i++ {
-		if i < len(b) && b[i] != '<' {
-			i = past(b, i, '<') - 1
-		}
+// textLen returns where the first markup starts.
+func textLen(b []byte) int {
+	for i := 0; ; i++ {
+		i = pastNear(b, i, '<') - 1
 		if i >= len(b)-1 {
 			return len(b)
 		}
@@ -160,29 +200,25 @@ func commentLen(b []byte) int {
 	return len(b)
 }
 
-// attributeAt reads the attribute at b[i], and returns where its parts are and
-// where the next one starts.
-func attributeAt(b []byte, i int) (keyEnd, valueStart, valueEnd, next int) {
-	if b[i] == '=' {
-		i++
+// attributeAt reads the attribute at b[i], however it is written. It returns
+// where its value is, and where it ends.
+func attributeAt(b []byte, i int) (k key, valueStart, valueEnd, end int) {
+	keyEnd := i
+	if b[i] != '/' { // even "=" may start a name
+		keyEnd = skipUntil(b, i+1, endsName|equals)
 	}
-	keyEnd = skipUntil(b, i, endsName|equals)
-	if keyEnd+1 < len(b) && b[keyEnd] == '=' && b[keyEnd+1] == '"' { // nearly all are written so
-		end := past(b, keyEnd+2, '"')
-		return keyEnd, keyEnd + 2, end - 1, skipSpace(b, end)
-	}
-	i = skipSpace(b, keyEnd)
+	k, i = keyOf(b[i:keyEnd]), skipSpace(b, keyEnd)
 	switch {
 	case i < len(b) && b[i] == '/':
-		return keyEnd, keyEnd, keyEnd, skipSpace(b, i+1)
+		return k, keyEnd, keyEnd, i + 1
 	case i == len(b) || b[i] != '=':
-		return keyEnd, keyEnd, keyEnd, i
+		return k, keyEnd, keyEnd, i
 	}
 	i = skipSpace(b, i+1)
 	if i < len(b) && (b[i] == '"' || b[i] == '\'') {
-		end := past(b, i+1, b[i])
-		return keyEnd, i + 1, end - 1, skipSpace(b, end)
+		end = pastNear(b, i+1, b[i])
+		return k, i + 1, end - 1, end
 	}
-	end := skipUntil(b, i, space|closes)
-	return keyEnd, i, end, skipSpace(b, end)
+	end = skipUntil(b, i, space|closes)
+	return k, i, end, end
 }

@@ -35,13 +35,19 @@ func describe(kind html.TokenType, raw string, name atom.Atom, text []byte, valu
 	return description
 }
 
+func skim(markup []byte) *skimmer {
+	z := new(skimmer)
+	z.reset(markup)
+	return z
+}
+
 func wantSameAsPlain(t *testing.T, markup []byte) {
 	t.Helper()
-	fast, plain := &skimmer{page: markup}, html.NewTokenizer(bytes.NewReader(markup))
+	fast, plain := skim(markup), html.NewTokenizer(bytes.NewReader(markup))
 	for after, kind := atom.Atom(0), html.TextToken; kind != html.ErrorToken; {
 		kind = plain.Next()
 		raw := string(plain.Raw()) // Token decodes it in place
-		token, gotKind := plain.Token(), fast.Next()
+		token, gotKind := plain.Token(), fast.Next(false)
 		text, gotText := []byte(token.Data), fast.Text()
 		if after != atom.Title && traitsOf(after)&rawText != 0 { // the reader does not ask for such text
 			text, gotText = nil, nil
@@ -62,16 +68,46 @@ func wantSameAsPlain(t *testing.T, markup []byte) {
 	}
 }
 
+// wantOnlyBlanksDropped compares the two ways to skim a page.
+func wantOnlyBlanksDropped(t *testing.T, markup []byte) {
+	t.Helper()
+	all, dropping := skim(markup), skim(markup)
+	for kind := html.TextToken; kind != html.ErrorToken; {
+		kind = all.Next(false)
+		want := all.Raw()
+		if kind == html.TextToken && !all.inRawText {
+			want = bytes.TrimLeftFunc(want, func(r rune) bool { return r <= ' ' })
+		}
+		if kind == html.TextToken && len(want) == 0 {
+			continue
+		}
+		if got := dropping.Next(true); got != kind || !bytes.Equal(dropping.Raw(), want) {
+			t.Fatalf("in %.200q: got %v %.200q, want %v %.200q", markup, got, dropping.Raw(), kind, want)
+		}
+	}
+}
+
+func wantRightTokens(t *testing.T, markup []byte) {
+	t.Helper()
+	wantSameAsPlain(t, markup)
+	wantOnlyBlanksDropped(t, markup)
+}
+
 func TestEveryKeyIsFound(t *testing.T) {
-	for k, name := range keyNames {
-		if got := keyOf([]byte(strings.ToUpper(name))); got != key(k) {
-			t.Errorf("%q is taken for %q", name, keyNames[got])
+	for k := keyOther + 1; k < keyCount; k++ {
+		for _, attribute := range []string{keyNames[k] + `="value"`, strings.ToUpper(keyNames[k]) + `="value"`, keyNames[k] + " = value"} {
+			z := skim([]byte("<p x" + attribute + " " + attribute + ">"))
+			z.Next(false)
+			if z.tag.present != 1<<k|1<<keyOther || string(z.tag.raw(k)) != "value" {
+				t.Errorf("%s: got the keys %b, and the value %q", attribute, z.tag.present, z.tag.raw(k))
+			}
 		}
 	}
 }
 
 var fragments = strings.Split("<|</|>|/>|/|=|\"|'| |\r\n|\x00|&amp;|&copy|&copy=|&lt1=|        |&#x|-|--|!|<!--|-->|--!>|<!|<?|<!DOCTYPE|<![CDATA[|a|A|ž|\xff|"+
 	"<a |<a href=|</a>| HREF| href| rel=ugc| alt=|<img|<h1>|</H1>|<p>|<br|<svg|</svg>|<title>|</title|<script|<script>|</script>|</SCRIPT |<style>|</style|"+
+	` href="| CLASS="| hreflang="| hreflangs="| data-id="| aria-hidden="|<textareas|<a-b|<a_|@|`+
 	"<noscript>|</noscript>|<nav>|</nav>|<div|</div>|<rt>| hidden| class=menu| href=#|<textarea>|<plaintext>|<meta name=description content=", "|")
 
 func randomMarkup(rnd *rand.Rand) (markup []byte) {
@@ -85,14 +121,14 @@ func TestSkimmerAgreesWithPackageHTML(t *testing.T) {
 	rnd := rand.New(rand.NewPCG(1, 1))
 	for range 30_000 {
 		markup := randomMarkup(rnd)
-		wantSameAsPlain(t, markup)
+		wantRightTokens(t, markup)
 		wantTidy(t, parse(t, string(markup), nil))
 	}
 }
 
 func TestOutsidePagesSkimAsPackageHTMLReadsThem(t *testing.T) {
 	for _, page := range outside.Pages(t) {
-		wantSameAsPlain(t, page.HTML)
+		wantRightTokens(t, page.HTML)
 	}
 }
 
@@ -101,5 +137,5 @@ func FuzzSkimmer(f *testing.F) {
 	for range 100 {
 		f.Add(randomMarkup(rnd))
 	}
-	f.Fuzz(wantSameAsPlain)
+	f.Fuzz(wantRightTokens)
 }

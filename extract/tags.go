@@ -83,7 +83,8 @@ func (r *reader) inlineTag(name atom.Atom, selfClosing bool) {
 		r.startLink(selfClosing)
 	case atom.Area:
 		if t.has(keyHref) {
-			link := r.newLink()
+			var link Link
+			r.readLink(&link)
 			link.Text, _ = cleanLinkText(attributeText(r.z.value(keyAlt), maxLinkText))
 			r.addLink(link)
 		}

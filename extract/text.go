@@ -14,7 +14,10 @@ type text struct {
 	dropsIcons bool
 }
 
-func (t *text) reset(limit int) { *t = text{buf: t.buf[:0], room: limit, dropsIcons: true} }
+func (t *text) reset(limit int) {
+	t.buf = t.buf[:0]
+	t.room, t.wantSpace, t.dropsIcons = limit, false, true
+}
 
 // isIcon reports whether r is a glyph of an icon font, or the zero-width space
 // that some permalinks consist of.
@@ -22,7 +25,7 @@ func isIcon(r rune) bool { return '\ue000' <= r && r <= '\uf8ff' || r >= 0xf0000
 
 func (t *text) add(s []byte) {
 	for len(s) > 0 && t.room > 0 {
-		if n := skipIndent(s); n > 0 {
+		if n := skipSpace(s, 0); n > 0 {
 			s, t.wantSpace = s[n:], true
 			continue
 		}
