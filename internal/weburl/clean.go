@@ -16,7 +16,20 @@ var (
 // Clean takes what Resolve returned and drops what does not choose the page:
 // the fragment, user info, a host's final dot, session ids, tracking
 // parameters and needless escapes.
-func Clean(href string) (URL, error) { return clean(href, false) }
+func Clean(href string) (URL, error) {
+	if isPlainlyClean(href) {
+		return URL(href), nil
+	}
+	return clean(href, false)
+}
+
+// isPlainlyClean is the fast path of Clean. Most links are only a host name and
+// a path without escapes, and have nothing to drop.
+func isPlainlyClean(href string) bool {
+	origin := URL(href).Origin()
+	host := origin[len(URL(href).Scheme())+len("://"):]
+	return len(href) <= MaxLen && plainInPath.holdsAll(href[len(origin):]) && isDNSName(host)
+}
 
 func clean(href string, keepSession bool) (URL, error) {
 	href, fragment, _ := strings.Cut(href, "#")
@@ -73,15 +86,24 @@ func (u URL) follow(ref string, keepSession bool) (URL, error) {
 }
 
 func isDNSName(host string) bool {
-	for label := range strings.SplitSeq(host, ".") {
-		if label == "" || len(label) > 63 {
+	const longestName, longestLabel = 253, 63
+	label := 0 // its length so far
+	for i := range len(host) {
+		label++
+		if host[i] == '.' {
+			if label == 1 {
+				return false
+			}
+			label = 0
+		} else if label > longestLabel || !hostBytes.holds(host[i]) {
 			return false
 		}
 	}
-	return len(host) <= 253 && hostBytes.holdsAll(host)
+	return label > 0 && len(host) <= longestName
 }
 
 var (
-	unreserved = NewByteSet(Unreserved)
-	keptInPath = NewByteSet(Unreserved + "/!$&'()*+,;=:@[]")
+	unreserved  = NewByteSet(Unreserved)
+	keptInPath  = NewByteSet(Unreserved + "/!$&'()*+,;=:@[]")
+	plainInPath = NewByteSet(Unreserved + "/!$&'*+,=:@[]") // without the ; ( and ) that mark a session id
 )

@@ -5,25 +5,30 @@ import (
 	"unicode/utf8"
 )
 
-// A ByteSet is a set of bytes, as a table for fast look-up.
-type ByteSet [256]bool
+// A ByteSet is a set of bytes, as a table with a 1 for each member.
+type ByteSet [256]uint8
 
 // NewByteSet returns the set of the bytes in members.
 func NewByteSet(members string) *ByteSet {
 	var set ByteSet
 	for i := range len(members) {
-		set[members[i]] = true
+		set[members[i]] = 1
 	}
 	return &set
 }
 
+func (set *ByteSet) holds(c byte) bool { return set[c] != 0 }
+
+// holdsAll runs over every link, so it takes four bytes in a step.
 func (set *ByteSet) holdsAll(s string) bool {
-	for i := range len(s) {
-		if !set[s[i]] {
-			return false
-		}
+	all := uint8(1)
+	for ; len(s) > 4; s = s[4:] {
+		all &= set[s[0]] & set[s[1]] & set[s[2]] & set[s[3]]
 	}
-	return true
+	for i := range len(s) {
+		all &= set[s[i]]
+	}
+	return all != 0
 }
 
 // Unreserved are the characters of RFC 3986 whose escapes mean the same as they do.
@@ -37,10 +42,10 @@ func NormalizeEscapes(s string, kept, decoded *ByteSet) string {
 	}
 	out := make([]byte, 0, len(s)+8)
 	for i := 0; i < len(s); i++ {
-		c, literal := s[i], kept[s[i]]
+		c, literal := s[i], kept.holds(s[i])
 		if c == '%' && i+2 < len(s) {
 			if n, err := strconv.ParseUint(s[i+1:i+3], 16, 8); err == nil {
-				c, literal = byte(n), decoded[n]
+				c, literal = byte(n), decoded.holds(byte(n))
 				i += 2
 			}
 		}

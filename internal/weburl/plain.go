@@ -11,9 +11,9 @@ var (
 	escapedAlike = func() *ByteSet {
 		set := *neverEscaped
 		for c := utf8.RuneSelf; c < len(set); c++ {
-			set[c] = true
+			set[c] = 1
 		}
-		set[' '] = true
+		set[' '] = 1
 		return &set
 	}()
 
@@ -84,15 +84,20 @@ func (b *Base) plainRelative(ref, path string) (href string, decided bool) {
 }
 
 // hasDotSegment may also report true for a path without one.
-func hasDotSegment(path string) bool {
-	afterSlash := true
-	for i := range len(path) {
-		if afterSlash && (path[i] == '.' || strings.HasPrefix(path[i:], "%2")) {
+func hasDotSegment(path string) bool { return startsSegment(path, ".") || startsSegment(path, "%2") }
+
+// startsSegment reports whether any segment of path starts with prefix.
+func startsSegment(path, prefix string) bool {
+	for i := 0; ; i++ {
+		skipped := strings.IndexByte(path[i:], prefix[0])
+		if skipped < 0 {
+			return false
+		}
+		i += skipped
+		if (i == 0 || path[i-1] == '/') && strings.HasPrefix(path[i:], prefix) {
 			return true
 		}
-		afterSlash = path[i] == '/'
 	}
-	return false
 }
 
 func plainAbsolute(ref string) (href string, decided bool) {
@@ -112,9 +117,7 @@ func plainAbsolute(ref string) (href string, decided bool) {
 
 func indexOrLen(s, chars string) int {
 	for i := range len(chars) {
-		if end := strings.IndexByte(s, chars[i]); end >= 0 {
-			s = s[:end]
-		}
+		s = before(s, chars[i])
 	}
 	return len(s)
 }

@@ -6,15 +6,12 @@ import "strings"
 // page: whatever the scheme, and with or without www., a final slash or an index file.
 func (u URL) TwinKey() string {
 	key := strings.TrimPrefix(string(u[len(u.Scheme())+len("://"):]), "www.")
-	path, query, hasQuery := strings.Cut(key, "?")
+	path := before(key, '?')
 	short := strings.TrimSuffix(withoutIndexFile(path), "/")
-	switch {
-	case !hasQuery:
-		return short
-	case short == path:
+	if len(short) == len(path) {
 		return key
 	}
-	return short + "?" + query
+	return short + key[len(path):]
 }
 
 func withoutIndexFile(path string) string {

@@ -32,10 +32,7 @@ func (u URL) Origin() string {
 func (u URL) Root() URL { return u[:len(u.Origin())+1] }
 
 // Host returns the host without the port.
-func (u URL) Host() string {
-	host, _, _ := strings.Cut(u.authority(), ":")
-	return host
-}
+func (u URL) Host() string { return before(u.authority(), ':') }
 
 // IsMainHost reports whether u is on its site's own name, or on www.
 func (u URL) IsMainHost() bool { return strings.TrimPrefix(u.Host(), "www.") == Site(u.Host()) }
@@ -61,7 +58,7 @@ func (u URL) Query() string {
 }
 
 // WithoutQuery returns the origin and the path.
-func (u URL) WithoutQuery() URL { return u[:indexOrLen(string(u), "?")] }
+func (u URL) WithoutQuery() URL { return URL(before(string(u), '?')) }
 
 // Std returns u as net/http takes it.
 func (u URL) Std() *url.URL {
@@ -70,6 +67,14 @@ func (u URL) Std() *url.URL {
 }
 
 func (u URL) authority() string { return u.Origin()[len(u.Scheme())+len("://"):] }
+
+// before returns s up to its first c, or all of it.
+func before(s string, c byte) string {
+	if i := strings.IndexByte(s, c); i >= 0 {
+		return s[:i]
+	}
+	return s
+}
 
 // Site returns the registrable domain of a host in Clean's spelling. An IP
 // address, and a host that is itself a public suffix, is its own site.

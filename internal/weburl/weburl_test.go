@@ -113,6 +113,36 @@ func FuzzResolveFastPath(f *testing.F) {
 	})
 }
 
+func FuzzCleanFastPath(f *testing.F) {
+	for _, ref := range []string{"/a/b.html", "/a;jsessionid=1", "/(S(lit3py55t21z5v55vlm25s55))/a", "/%7e", "/a|b", "/a?", "/a#", "//a.test./",
+		"//u@a.test/", "//a.test:8/", "//a..test/", "//[::1]/", "http://1.2.3.4/", "/" + strings.Repeat("a", MaxLen)} {
+		f.Add(ref)
+	}
+	f.Fuzz(func(t *testing.T, ref string) {
+		href, ok := NewBase("https://a.test/").Resolve(ref)
+		if !ok || !isPlainlyClean(href) {
+			return
+		}
+		if full, err := clean(href, false); string(full) != href {
+			t.Errorf("%q is taken to be clean, but cleaning gives %q and %v", href, full, err)
+		}
+	})
+}
+
+func TestDNSName(t *testing.T) {
+	label := strings.Repeat("a", 63)
+	longest := strings.Repeat(label+".", 3) + label[:61]
+	for host, want := range map[string]bool{
+		"a": true, "a-1._b.test": true, label + ".test": true, "a." + label: true, longest: true,
+		"": false, ".": false, ".test": false, "a.": false, "a..test": false, "a b.test": false, "A.test": false,
+		label + "a.test": false, "a.a" + label: false, longest + "a": false,
+	} {
+		if got := isDNSName(host); got != want {
+			t.Errorf("isDNSName(%q) = %t, want %t", host, got, want)
+		}
+	}
+}
+
 // What is sent must be the URL that was checked and is stored.
 func FuzzClean(f *testing.F) {
 	for _, ref := range []string{"/a%2fb|^", "/%%32e", "/a;sid=1?utm_a&b=%", "//A.test.:1/ä?ä#ä", "/a??"} {
