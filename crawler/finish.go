@@ -3,6 +3,7 @@ package crawler
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/lohisoft/lohibot/extract"
@@ -90,6 +91,7 @@ func publicError(err error) error {
 }
 
 func recordsAndLinks(pages []harvest.Page) (records []Record, links []Link) {
+	links = slices.Grow(links, countFirstLinks(pages))
 	for _, p := range pages {
 		if !p.Indexed {
 			continue
@@ -106,4 +108,15 @@ func recordsAndLinks(pages []harvest.Page) (records []Record, links []Link) {
 		}
 	}
 	return records, links
+}
+
+func countFirstLinks(pages []harvest.Page) (n int) {
+	for _, p := range pages {
+		for _, link := range p.Outbound {
+			if p.Indexed && !link.IsRepeat {
+				n++
+			}
+		}
+	}
+	return n
 }

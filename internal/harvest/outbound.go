@@ -78,13 +78,15 @@ func (o *outboundLinks) share(kept []*page, pages []Page, optedOut func(host str
 		}
 	}
 	lastUser := make([]int, len(links)) // the page that last had each link, from 1
+	var ofPage []Link                   // gathered here first, so that each page's list is allocated once
 	for i, p := range kept {
 		for number := range p.outbound.numbers() {
 			if links[number].To != "" && lastUser[number] != i+1 {
 				link := links[number]
 				link.IsRepeat = lastUser[number] != 0
-				pages[i].Outbound, lastUser[number] = append(pages[i].Outbound, link), i+1
+				ofPage, lastUser[number] = append(ofPage, link), i+1
 			}
 		}
+		pages[i].Outbound, ofPage = append(pages[i].Outbound, ofPage...), ofPage[:0]
 	}
 }
