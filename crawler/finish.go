@@ -91,7 +91,7 @@ func publicError(err error) error {
 }
 
 func recordsAndLinks(pages []harvest.Page) (records []Record, links []Link) {
-	links = slices.Grow(links, countFirstLinks(pages))
+	links = slices.Grow(links, countDistinctLinks(pages))
 	for _, p := range pages {
 		if !p.Indexed {
 			continue
@@ -110,7 +110,8 @@ func recordsAndLinks(pages []harvest.Page) (records []Record, links []Link) {
 	return records, links
 }
 
-func countFirstLinks(pages []harvest.Page) (n int) {
+// countDistinctLinks counts the links that recordsAndLinks returns.
+func countDistinctLinks(pages []harvest.Page) (n int) {
 	for _, p := range pages {
 		for _, link := range p.Outbound {
 			if p.Indexed && !link.IsRepeat {

@@ -41,17 +41,17 @@ func keySlot(first, second byte, length int) uint8 {
 	return (first | 0x20) + (second | 0x20) + uint8(length)*7
 }
 
-// keyWords has the names that shortWord reads whole.
-var keysBySlot, keyWords = func() (slots [256]key, words [256]uint64) {
+// These hold each key in its slot, and its packed name if packName takes all of it.
+var keysBySlot, packedBySlot = func() (slots [256]key, names [256]uint64) {
 	for k := keyOther + 1; k < keyCount; k++ {
 		name := keyNames[k]
 		slot := keySlot(name[0], name[1], len(name))
 		slots[slot] = k
-		if word, end := shortWord([]byte(name+`="value"`), 0); end == len(name) {
-			words[slot] = word
+		if packed, end := packName([]byte(name+`="value"`), 0); end == len(name) { // it needs eight bytes
+			names[slot] = packed
 		}
 	}
-	return slots, words
+	return slots, names
 }()
 
 func keyOf(name []byte) key {
@@ -65,9 +65,9 @@ func keyOf(name []byte) key {
 	return keyOther
 }
 
-// keyOfWord is keyOf for a name that shortWord has read.
-func keyOfWord(word uint64, length int) key {
-	if slot := keySlot(byte(word), byte(word>>8), length); keyWords[slot] == word {
+// keyOfPacked is keyOf for a name that packName has packed.
+func keyOfPacked(packed uint64, length int) key {
+	if slot := keySlot(byte(packed), byte(packed>>8), length); packedBySlot[slot] == packed {
 		return keysBySlot[slot]
 	}
 	return keyOther

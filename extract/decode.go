@@ -64,7 +64,7 @@ func declaredCharset(label []byte) string {
 // ownCharset looks at the whole page, where package charset stops after 1,024 bytes.
 func ownCharset(z *skimmer, page []byte) string {
 	z.reset(page)
-	for kind := z.Next(true); kind != html.ErrorToken; kind = z.Next(true) {
+	for kind := z.Next(dropIndents); kind != html.ErrorToken; kind = z.Next(dropIndents) {
 		if kind != html.StartTagToken && kind != html.SelfClosingTagToken || z.tag.name != atom.Meta {
 			continue
 		}

@@ -8,10 +8,13 @@ import (
 
 // A page is made of short runs: an indent, a name, a value. For those, a loop
 // over single bytes is slow, and so is a call of bytes.IndexByte. The functions
-// here read eight bytes as one number, and mark the bytes they seek by a bit.
+// here read eight bytes as one number, which is known as SWAR, and mark the
+// bytes they seek by a bit.
 
-// ones, times a byte, has that byte in all eight places.
-const ones = 0x0101010101010101
+const (
+	ones     = 0x0101010101010101 // times a byte, it has that byte in all eight places
+	highBits = 0x80 * ones
+)
 
 // eightAt returns the bytes from b[i] on, the first of them lowest.
 func eightAt(b []byte, i int) uint64 { return binary.LittleEndian.Uint64(b[i : i+8]) }
@@ -19,39 +22,44 @@ func eightAt(b []byte, i int) uint64 { return binary.LittleEndian.Uint64(b[i : i
 // firstMarked returns the place of the first byte of marks that is not zero, or 8.
 func firstMarked(marks uint64) int { return int(uint(bits.TrailingZeros64(marks)) / 8) }
 
-// skipBlanks passes over white space and control characters.
-func skipBlanks(b []byte, i int) int {
+// skipIndent is like skipSpace, but faster for the long runs between tags.
+func skipIndent(b []byte, i int) int {
 	for ; i+8 <= len(b); i += 8 {
-		// The sum takes any byte above a space to 0x80 or more.
 		eight := eightAt(b, i)
-		if marks := ((eight + (0x7f-' ')*ones) | eight) & (0x80 * ones); marks != 0 {
-			return i + firstMarked(marks)
+		spaces := marksBetween(eight, '\t', '\n') | marksBetween(eight, '\f', '\r') | marksBetween(eight, ' ', ' ')
+		if others := spaces ^ highBits; others != 0 {
+			return i + firstMarked(others)
 		}
 	}
-	for i < len(b) && b[i] <= ' ' {
-		i++
-	}
-	return i
+	return skipSpace(b, i)
 }
 
-// shortWord returns the letters from b[i] on as a number, in lower case, and where
-// they end. It takes eight at most, and none near the end of b.
-func shortWord(b []byte, i int) (word uint64, end int) {
+// marksBetween marks the bytes from low to high, which are ASCII. Each sum
+// reaches a byte's high bit if that byte is large enough.
+func marksBetween(eight, low, high uint64) uint64 {
+	ascii := eight &^ highBits
+	return (ascii + (0x80-low)*ones) &^ (ascii + (0x7f-high)*ones) &^ eight & highBits
+}
+
+// packName returns the start of the name at b[i] as a number, in lower case, and
+// where that start ends: at a digit, a hyphen, the name's end, or after eight
+// bytes. Near the end of b it takes nothing.
+func packName(b []byte, i int) (packed uint64, end int) {
 	if i+8 > len(b) {
 		return 0, i
 	}
 	// Every letter has the bit 0x40, and no byte that ends a name has. The other
-	// bytes with that bit pass for letters, and make a word that nobody looks for.
+	// bytes with that bit pass for letters, and make a name that nobody looks for.
 	eight := eightAt(b, i)
 	others := ^eight & (0x40 * ones)
-	beforeOthers := (others&-others)>>6 - 1
+	beforeOthers := (others&-others)>>6 - 1 // all bits of the bytes before the first mark
 	return (eight | 0x20*ones) & beforeOthers, i + firstMarked(others)
 }
 
 // marksBelow marks the first byte of eight that is less than c, and perhaps later ones.
-// Only such a byte gains its high bit by losing c.
+// Only such a byte gains its high bit when c is subtracted.
 func marksBelow(eight uint64, c byte) uint64 {
-	return (eight - uint64(c)*ones) &^ eight & (0x80 * ones)
+	return (eight - uint64(c)*ones) &^ eight & highBits
 }
 
 // marksOf marks the first byte of eight that is c, and perhaps later ones.

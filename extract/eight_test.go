@@ -27,8 +27,8 @@ func runsWithOneByte(filler byte) iter.Seq[[]byte] {
 func TestEightAtATimeFindsWhatOneAtATimeDoes(t *testing.T) {
 	for _, filler := range []byte("a \n\x00!#\x80\xff") {
 		for b := range runsWithOneByte(filler) {
-			if got, want := skipBlanks(b, 0), len(b)-len(bytes.TrimLeftFunc(b, func(r rune) bool { return r <= ' ' })); got != want {
-				t.Fatalf("skipBlanks(%q) = %d, want %d", b, got, want)
+			if got, want := skipIndent(b, 0), skipSpace(b, 0); got != want {
+				t.Fatalf("skipIndent(%q) = %d, want %d", b, got, want)
 			}
 			if got, want := pastNear(b, 1, '"'), past(b, 1, '"'); got != want {
 				t.Fatalf("pastNear(%q) = %d, want %d", b, got, want)
@@ -40,15 +40,15 @@ func TestEightAtATimeFindsWhatOneAtATimeDoes(t *testing.T) {
 	}
 }
 
-func TestOnlyTheSameNameGivesTheSameWord(t *testing.T) {
-	want, _ := shortWord([]byte("aaa>text"), 0)
+func TestOnlyTheSameNameGivesTheSameNumber(t *testing.T) {
+	want, _ := packName([]byte("aaa>text"), 0)
 	for b := range runsWithOneByte('a') {
-		word, end := shortWord(append(append([]byte("aa"), b...), ">and text"...), 0)
+		packed, end := packName(append(append([]byte("aa"), b...), ">and text"...), 0)
 		if end > len(b)+2 || end > skipUntil(b, 0, endsName|equals)+2 {
-			t.Fatalf("after aa, the word runs over the end of the name in %q", b)
+			t.Fatalf("after aa, the packing runs over the end of the name in %q", b)
 		}
-		if isSame := end == 3 && lower(b[0]) == 'a'; (word == want) != isSame {
-			t.Fatalf("after aa, %q gives %#x, and aaa %#x", b, word, want)
+		if isSame := end == 3 && lower(b[0]) == 'a'; (packed == want) != isSame {
+			t.Fatalf("after aa, %q gives %#x, and aaa %#x", b, packed, want)
 		}
 	}
 }

@@ -54,22 +54,25 @@ type element struct {
 }
 
 // An elementCache spares most tags their look-up. It goes by the number that
-// shortWord makes of a name.
+// packName makes of a name.
 type elementCache [128]cachedElement
 
 type cachedElement struct {
-	word uint64
+	packed uint64
 	element
 }
 
-func (c *elementCache) slotFor(word uint64) *cachedElement { return &c[word*0x9e3779b97f4a7c15>>57] }
+func (c *elementCache) slotFor(packed uint64) *cachedElement {
+	return &c[packed*0x9e3779b97f4a7c15>>57]
+}
 
 // learn returns the element whose name starts at b[start], and where that ends.
+// It caches the element if packName takes the whole name.
 func (c *elementCache) learn(b []byte, start int) (_ element, end int) {
 	end = skipUntil(b, start, endsName)
 	e := elementNamed(b[start:end])
-	if word, wordEnd := shortWord(b, start); wordEnd == end {
-		*c.slotFor(word) = cachedElement{word, e}
+	if packed, packedEnd := packName(b, start); packedEnd == end {
+		*c.slotFor(packed) = cachedElement{packed, e}
 	}
 	return e, end
 }

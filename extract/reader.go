@@ -97,8 +97,11 @@ func (r *reader) read(body []byte, opts Options) *Page {
 }
 
 func (r *reader) next() bool {
-	keepsText := r.heading.open || r.link.open // then a blank between two tags parts two words
-	kind := r.z.Next(!keepsText)
+	mode := dropIndents
+	if r.heading.open || r.link.open || r.titleState == titleOpen { // their text is kept, and needs its spaces
+		mode = keepIndents
+	}
+	kind := r.z.Next(mode)
 	rawTextOf, inTitle := r.rawTextOf, r.titleState == titleOpen
 	r.rawTextOf = 0
 	if inTitle {

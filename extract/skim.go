@@ -35,15 +35,19 @@ func (s *skimmer) Raw() []byte       { return s.page[s.start:s.end] }
 func (s *skimmer) rest() []byte      { return s.page[s.end:] }
 func (s *skimmer) NextIsNotRawText() { s.rawTextOf = 0 }
 
-// Next reads a token. Most of a page's texts are only the indent of a tag, so it
-// can drop the blanks that come first. Raw text always keeps them.
-func (s *skimmer) Next(dropBlanks bool) html.TokenType {
+// indents says what Next does with the white space before a token. Most of a
+// page's texts are nothing else. Raw text always keeps it.
+type indents bool
+
+const keepIndents, dropIndents indents = false, true
+
+func (s *skimmer) Next(mode indents) html.TokenType {
 	b, i := s.page, s.end
 	if s.rawTextOf != 0 {
 		return s.scanOther(i)
 	}
-	if dropBlanks && i < len(b) && b[i] <= ' ' {
-		i = skipBlanks(b, i)
+	if mode == dropIndents && i < len(b) && b[i] <= ' ' {
+		i = skipIndent(b, i)
 	}
 	s.start = i
 	var kind html.TokenType
@@ -58,10 +62,10 @@ func (s *skimmer) Next(dropBlanks bool) html.TokenType {
 		return s.scanOther(i)
 	}
 
-	// Most tokens are tags, so a name that was seen before costs no call.
-	word, end := shortWord(b, i)
-	slot := s.elements.slotFor(word)
-	if end < len(b) && classes[b[end]]&endsName != 0 && slot.word == word {
+	// The cache is read here, because a call for every tag would cost more than that.
+	packed, end := packName(b, i)
+	slot := s.elements.slotFor(packed)
+	if end < len(b) && classes[b[end]]&endsName != 0 && slot.packed == packed {
 		s.tag.element = slot.element
 	} else {
 		s.tag.element, end = s.elements.learn(b, i)
@@ -86,7 +90,7 @@ func (s *skimmer) scanOther(start int) (kind html.TokenType) {
 	case size > 0:
 		kind = html.TextToken
 	case s.inRawText: // the element is empty
-		return s.Next(false)
+		return s.Next(keepIndents)
 	case len(b) == 0, isLetter(b[1]): // the page ends, perhaps one letter into a tag
 		kind, size = html.ErrorToken, len(b)
 	case b[1] == '/' && len(b) == len("</"):
@@ -107,9 +111,9 @@ func (s *skimmer) scanRestOfTag(kind html.TokenType, i int) html.TokenType {
 	t.present = 0
 	for i = skipSpace(b, i); i < len(b) && b[i] != '>'; i = skipSpace(b, i) {
 		var k key
-		word, keyEnd := shortWord(b, i)
+		packed, keyEnd := packName(b, i)
 		if keyEnd > i && keyEnd+1 < len(b) && b[keyEnd] == '=' && b[keyEnd+1] == '"' { // most are written so
-			k, valueStart = keyOfWord(word, keyEnd-i), keyEnd+len(`="`)
+			k, valueStart = keyOfPacked(packed, keyEnd-i), keyEnd+len(`="`)
 			i = pastNear(b, valueStart, '"')
 			valueEnd = i - 1
 		} else {
@@ -159,7 +163,7 @@ func (s *skimmer) Text() []byte {
 	return text
 }
 
-// textLen returns where the first markup starts.
+// textLen returns the length of the text before the first markup.
 func textLen(b []byte) int {
 	for i := 0; ; i++ {
 		i = pastNear(b, i, '<') - 1

@@ -47,7 +47,7 @@ func wantSameAsPlain(t *testing.T, markup []byte) {
 	for after, kind := atom.Atom(0), html.TextToken; kind != html.ErrorToken; {
 		kind = plain.Next()
 		raw := string(plain.Raw()) // Token decodes it in place
-		token, gotKind := plain.Token(), fast.Next(false)
+		token, gotKind := plain.Token(), fast.Next(keepIndents)
 		text, gotText := []byte(token.Data), fast.Text()
 		if after != atom.Title && traitsOf(after)&rawText != 0 { // the reader does not ask for such text
 			text, gotText = nil, nil
@@ -68,20 +68,20 @@ func wantSameAsPlain(t *testing.T, markup []byte) {
 	}
 }
 
-// wantOnlyBlanksDropped compares the two ways to skim a page.
-func wantOnlyBlanksDropped(t *testing.T, markup []byte) {
+// wantOnlyIndentsDropped compares the two ways to skim a page.
+func wantOnlyIndentsDropped(t *testing.T, markup []byte) {
 	t.Helper()
 	all, dropping := skim(markup), skim(markup)
 	for kind := html.TextToken; kind != html.ErrorToken; {
-		kind = all.Next(false)
+		kind = all.Next(keepIndents)
 		want := all.Raw()
 		if kind == html.TextToken && !all.inRawText {
-			want = bytes.TrimLeftFunc(want, func(r rune) bool { return r <= ' ' })
+			want = want[skipSpace(want, 0):]
 		}
 		if kind == html.TextToken && len(want) == 0 {
 			continue
 		}
-		if got := dropping.Next(true); got != kind || !bytes.Equal(dropping.Raw(), want) {
+		if got := dropping.Next(dropIndents); got != kind || !bytes.Equal(dropping.Raw(), want) {
 			t.Fatalf("in %.200q: got %v %.200q, want %v %.200q", markup, got, dropping.Raw(), kind, want)
 		}
 	}
@@ -90,14 +90,20 @@ func wantOnlyBlanksDropped(t *testing.T, markup []byte) {
 func wantRightTokens(t *testing.T, markup []byte) {
 	t.Helper()
 	wantSameAsPlain(t, markup)
-	wantOnlyBlanksDropped(t, markup)
+	wantOnlyIndentsDropped(t, markup)
+}
+
+func TestIndentAfterAnUnclosedTitleEndsIt(t *testing.T) {
+	if got := parse(t, "<title> </", nil).Title; got != "" {
+		t.Errorf("got the title %q, want none", got)
+	}
 }
 
 func TestEveryKeyIsFound(t *testing.T) {
 	for k := keyOther + 1; k < keyCount; k++ {
 		for _, attribute := range []string{keyNames[k] + `="value"`, strings.ToUpper(keyNames[k]) + `="value"`, keyNames[k] + " = value"} {
 			z := skim([]byte("<p x" + attribute + " " + attribute + ">"))
-			z.Next(false)
+			z.Next(keepIndents)
 			if z.tag.present != 1<<k|1<<keyOther || string(z.tag.raw(k)) != "value" {
 				t.Errorf("%s: got the keys %b, and the value %q", attribute, z.tag.present, z.tag.raw(k))
 			}

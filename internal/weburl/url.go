@@ -68,10 +68,10 @@ func (u URL) Std() *url.URL {
 
 func (u URL) authority() string { return u.Origin()[len(u.Scheme())+len("://"):] }
 
-// before returns s up to its first c, or all of it.
+// before returns s up to its first c, or all of it. It costs less than strings.Cut.
 func before(s string, c byte) string {
 	if i := strings.IndexByte(s, c); i >= 0 {
-		return s[:i]
+		s = s[:i]
 	}
 	return s
 }
