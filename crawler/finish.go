@@ -3,7 +3,6 @@ package crawler
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/lohisoft/lohibot/extract"
@@ -91,7 +90,6 @@ func publicError(err error) error {
 }
 
 func recordsAndLinks(pages []harvest.Page) (records []Record, links []Link) {
-	links = slices.Grow(links, countDistinctLinks(pages))
 	for _, p := range pages {
 		if !p.Indexed {
 			continue
@@ -108,16 +106,4 @@ func recordsAndLinks(pages []harvest.Page) (records []Record, links []Link) {
 		}
 	}
 	return records, links
-}
-
-// countDistinctLinks counts the links that recordsAndLinks returns.
-func countDistinctLinks(pages []harvest.Page) (n int) {
-	for _, p := range pages {
-		for _, link := range p.Outbound {
-			if p.Indexed && !link.IsRepeat {
-				n++
-			}
-		}
-	}
-	return n
 }

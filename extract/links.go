@@ -25,17 +25,14 @@ type openLink struct {
 	headingAt  int    // when that had this many bytes
 }
 
-// readLink sets link to the one that the current tag starts, without its text.
-func (r *reader) readLink(link *Link) {
-	t := &r.z.tag
-	*link = Link{Level: uint8(min(r.layout.lists, math.MaxUint8))}
-	link.URL = string(r.z.value(keyHref))
-	if t.has(keyRel) {
-		rel := r.z.value(keyRel)
-		link.NoFollow = hasRel(rel, "nofollow") || hasRel(rel, "ugc") || hasRel(rel, "sponsored")
-	}
-	if t.has(keyHreflang) {
-		link.Lang = languageTag(t.raw(keyHreflang))
+// newLink returns the link that the current tag starts, without its text.
+func (r *reader) newLink() Link {
+	rel := r.z.value(keyRel)
+	return Link{
+		URL:      string(r.z.value(keyHref)),
+		NoFollow: hasRel(rel, "nofollow") || hasRel(rel, "ugc") || hasRel(rel, "sponsored"),
+		Level:    uint8(min(r.layout.lists, math.MaxUint8)),
+		Lang:     languageTag(r.z.tag.raw(keyHreflang)),
 	}
 }
 
@@ -59,8 +56,7 @@ func (r *reader) startLink(selfClosing bool) {
 		return
 	}
 	l := &r.link
-	r.readLink(&l.Link)
-	l.hasHeading, l.title, l.alt, l.altFirst = false, "", "", false
+	l.Link, l.hasHeading, l.title, l.alt, l.altFirst = r.newLink(), false, "", "", false
 	l.inHeading, l.headingAt = r.heading.open, len(r.heading.buf)
 	l.start(maxLinkText, selfClosing)
 }

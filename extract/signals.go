@@ -45,9 +45,7 @@ func (r *reader) linkElement(t *tag) {
 	case is(mediaType, "application/rss+xml"), is(mediaType, "application/atom+xml"):
 		page.Feeds = appendRelated(page.Feeds, string(r.z.value(keyHref)))
 	case languageTag(t.raw(keyHreflang)) != "":
-		var link Link
-		r.readLink(&link)
-		page.Alternates = appendRelated(page.Alternates, link)
+		page.Alternates = appendRelated(page.Alternates, r.newLink())
 	}
 }
 

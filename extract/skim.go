@@ -43,23 +43,20 @@ const keepIndents, dropIndents indents = false, true
 
 func (s *skimmer) Next(mode indents) html.TokenType {
 	b, i := s.page, s.end
-	if s.rawTextOf != 0 {
-		return s.scanOther(i)
-	}
-	if mode == dropIndents && i < len(b) && b[i] <= ' ' {
+	if mode == dropIndents && s.rawTextOf == 0 && i < len(b) && b[i] <= ' ' {
 		i = skipIndent(b, i)
 	}
 	s.start = i
 	var kind html.TokenType
 	switch {
-	case i+2 >= len(b) || b[i] != '<':
-		return s.scanOther(i)
+	case s.rawTextOf != 0, i+2 >= len(b), b[i] != '<':
+		return s.scanOther()
 	case isLetter(b[i+1]):
 		kind, i = html.StartTagToken, i+len("<")
 	case b[i+1] == '/' && isLetter(b[i+2]):
 		kind, i = html.EndTagToken, i+len("</")
 	default:
-		return s.scanOther(i)
+		return s.scanOther()
 	}
 
 	// The cache is read here, because a call for every tag would cost more than that.
@@ -78,8 +75,8 @@ func (s *skimmer) Next(mode indents) html.TokenType {
 }
 
 // scanOther reads text, a comment or the end of the page.
-func (s *skimmer) scanOther(start int) (kind html.TokenType) {
-	b, size := s.page[start:], 0
+func (s *skimmer) scanOther() (kind html.TokenType) {
+	b, size := s.page[s.start:], 0
 	s.inRawText = s.rawTextOf != 0
 	if s.inRawText {
 		size, s.rawTextOf = rawTextLen(b, s.rawTextOf), 0
@@ -100,7 +97,7 @@ func (s *skimmer) scanOther(start int) (kind html.TokenType) {
 	default:
 		kind, size = html.CommentToken, past(b, 0, '>') // a doctype too: the reader ignores both
 	}
-	s.start, s.end = start, start+size
+	s.end = s.start + size
 	return kind
 }
 

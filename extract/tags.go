@@ -83,8 +83,7 @@ func (r *reader) inlineTag(name atom.Atom, selfClosing bool) {
 		r.startLink(selfClosing)
 	case atom.Area:
 		if t.has(keyHref) {
-			var link Link
-			r.readLink(&link)
+			link := r.newLink()
 			link.Text, _ = cleanLinkText(attributeText(r.z.value(keyAlt), maxLinkText))
 			r.addLink(link)
 		}

@@ -26,9 +26,8 @@ func Clean(href string) (URL, error) {
 // isPlainlyClean is the fast path of Clean. Most links are only a host name and
 // a path without escapes, and have nothing to drop.
 func isPlainlyClean(href string) bool {
-	origin := URL(href).Origin()
-	host := origin[len(URL(href).Scheme())+len("://"):]
-	return len(href) <= MaxLen && plainInPath.holdsAll(href[len(origin):]) && isDNSName(host)
+	u := URL(href)
+	return len(href) <= MaxLen && plainInPath.holdsAll(href[len(u.Origin()):]) && isDNSName(u.authority())
 }
 
 func clean(href string, keepSession bool) (URL, error) {
