@@ -100,9 +100,10 @@ func openFleet(tb testing.TB, url string) *backend {
 			return pgtest.Query[map[string]string](tb, url, "SELECT json_object_agg(site, memory) FROM lohibot.memories")
 		},
 		stored: func() string {
+			// Bytes are shown in hex. A small memory is JSON in base64, so in base64 a result could pass for a piece of one.
 			return pgtest.Query[string](tb, url, `
 				SELECT concat((SELECT string_agg(convert_from(result, 'UTF8'), '') FROM lohibot.outbox), string_agg(query_to_xml('TABLE lohibot.' || tablename, false, false, '')::text, ''))
-				FROM pg_tables WHERE schemaname = 'lohibot'`)
+				FROM set_config('xmlbinary', 'hex', true), pg_tables WHERE schemaname = 'lohibot'`)
 		},
 	}
 }
