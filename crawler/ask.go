@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/lohisoft/lohibot/internal/classify"
-	"github.com/lohisoft/lohibot/internal/content"
-	"github.com/lohisoft/lohibot/internal/fate"
-	"github.com/lohisoft/lohibot/internal/fetch"
-	"github.com/lohisoft/lohibot/internal/frontier"
-	"github.com/lohisoft/lohibot/internal/revisit"
+	"github.com/lohisoft/lohibot/crawler/internal/classify"
+	"github.com/lohisoft/lohibot/crawler/internal/content"
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
+	"github.com/lohisoft/lohibot/crawler/internal/fetch"
+	"github.com/lohisoft/lohibot/crawler/internal/frontier"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 )
 
 // ask fetches one URL, and hands what came to the parts that keep it.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/lohisoft/lohibot/internal/fetch"
-	"github.com/lohisoft/lohibot/internal/quota"
+	"github.com/lohisoft/lohibot/crawler/internal/fetch"
+	"github.com/lohisoft/lohibot/crawler/internal/quota"
 	"github.com/lohisoft/lohibot/politeness"
 )
 

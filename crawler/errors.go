@@ -1,8 +1,8 @@
 package crawler
 
 import (
-	"github.com/lohisoft/lohibot/internal/conn"
-	"github.com/lohisoft/lohibot/internal/outage"
+	"github.com/lohisoft/lohibot/crawler/internal/conn"
+	"github.com/lohisoft/lohibot/crawler/internal/outage"
 )
 
 // ErrPrivateAddress is wrapped by the Err of a [Result] whose site has only

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"time"
 
+	"github.com/lohisoft/lohibot/crawler/internal/coverage"
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
+	"github.com/lohisoft/lohibot/crawler/internal/fetch"
+	"github.com/lohisoft/lohibot/crawler/internal/harvest"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 	"github.com/lohisoft/lohibot/extract"
-	"github.com/lohisoft/lohibot/internal/coverage"
-	"github.com/lohisoft/lohibot/internal/fate"
-	"github.com/lohisoft/lohibot/internal/fetch"
-	"github.com/lohisoft/lohibot/internal/harvest"
-	"github.com/lohisoft/lohibot/internal/revisit"
 )
 
 // tryLater is how long a failing site is left alone if it does not say.

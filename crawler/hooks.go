@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/lohisoft/lohibot/internal/fate"
-	"github.com/lohisoft/lohibot/internal/fetch"
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
+	"github.com/lohisoft/lohibot/crawler/internal/fetch"
 	"github.com/lohisoft/lohibot/internal/weburl"
 	"github.com/lohisoft/lohibot/politeness"
 )

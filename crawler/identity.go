@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lohisoft/lohibot/internal/conn"
+	"github.com/lohisoft/lohibot/crawler/internal/conn"
 	"github.com/lohisoft/lohibot/verify"
 )
 

@@ -33,7 +33,7 @@ func TestNoGoroutineOfTheCrawlerIsLeftWaiting(t *testing.T) {
 		_ = crawler.Run(ctx, cfg, crawler.Seeds(append(numbered("s%d.test", 10), last)...), crawler.JSONLines(io.Discard))
 		stacks := make([]byte, 1<<20)
 		for stack := range strings.SplitSeq(string(stacks[:runtime.Stack(stacks, true)]), "\n\n") {
-			isOurs := strings.Contains(stack, "lohibot/internal/conn") || strings.Contains(stack, "lohibot/crawler.") || strings.Contains(stack, "http.(*persistConn)")
+			isOurs := strings.Contains(stack, "lohibot/crawler/internal/conn") || strings.Contains(stack, "lohibot/crawler.") || strings.Contains(stack, "http.(*persistConn)")
 			isLeaving := !strings.Contains(stack, ".Read") && (strings.Contains(stack, "[runnable]") || strings.Contains(stack, "[running]"))
 			if isOurs && !isLeaving {
 				t.Errorf("left behind:\n%s", stack)

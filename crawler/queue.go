@@ -3,11 +3,11 @@ package crawler
 import (
 	"iter"
 
-	"github.com/lohisoft/lohibot/internal/coverage"
-	"github.com/lohisoft/lohibot/internal/fate"
-	"github.com/lohisoft/lohibot/internal/frontier"
-	"github.com/lohisoft/lohibot/internal/redirect"
-	"github.com/lohisoft/lohibot/internal/revisit"
+	"github.com/lohisoft/lohibot/crawler/internal/coverage"
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
+	"github.com/lohisoft/lohibot/crawler/internal/frontier"
+	"github.com/lohisoft/lohibot/crawler/internal/redirect"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/lohisoft/lohibot/internal/coverage"
-	"github.com/lohisoft/lohibot/internal/fate"
-	"github.com/lohisoft/lohibot/internal/frontier"
-	"github.com/lohisoft/lohibot/internal/revisit"
+	"github.com/lohisoft/lohibot/crawler/internal/coverage"
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
+	"github.com/lohisoft/lohibot/crawler/internal/frontier"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 )
 
 // checkUnseen drops the remembered pages that were not read and may no longer

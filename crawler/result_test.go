@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/internal/coverage"
+	"github.com/lohisoft/lohibot/crawler/internal/coverage"
 )
 
 func TestOutcomesAreSpelledAsCoverageSpellsThem(t *testing.T) {

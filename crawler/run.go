@@ -9,11 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lohisoft/lohibot/internal/conn"
-	"github.com/lohisoft/lohibot/internal/coverage"
-	"github.com/lohisoft/lohibot/internal/fate"
-	"github.com/lohisoft/lohibot/internal/fetch"
-	"github.com/lohisoft/lohibot/internal/panics"
+	"github.com/lohisoft/lohibot/crawler/internal/conn"
+	"github.com/lohisoft/lohibot/crawler/internal/coverage"
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
+	"github.com/lohisoft/lohibot/crawler/internal/fetch"
+	"github.com/lohisoft/lohibot/crawler/internal/panics"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/lohisoft/lohibot/internal/fate"
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lohisoft/lohibot/internal/classify"
-	"github.com/lohisoft/lohibot/internal/conn"
-	"github.com/lohisoft/lohibot/internal/coverage"
-	"github.com/lohisoft/lohibot/internal/fate"
-	"github.com/lohisoft/lohibot/internal/frontier"
+	"github.com/lohisoft/lohibot/crawler/internal/classify"
+	"github.com/lohisoft/lohibot/crawler/internal/conn"
+	"github.com/lohisoft/lohibot/crawler/internal/coverage"
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
+	"github.com/lohisoft/lohibot/crawler/internal/frontier"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 

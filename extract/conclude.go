@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/lohisoft/lohibot/internal/placeholder"
+	"github.com/lohisoft/lohibot/extract/internal/placeholder"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 

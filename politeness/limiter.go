@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/lohisoft/lohibot/internal/retryafter"
+	"github.com/lohisoft/lohibot/internal/httpheader"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -166,7 +166,7 @@ func (l *Limiter) NotBefore(host string) time.Time {
 // RetryAfter returns the wait that a response's headers ask for, or 0. It reads
 // seconds, decimals and dates, a date against the response's own Date. An
 // absurd wait becomes a century.
-func RetryAfter(h http.Header) time.Duration { return retryafter.Parse(h) }
+func RetryAfter(h http.Header) time.Duration { return httpheader.RetryAfter(h) }
 
 func siteOf(host string) string { return weburl.Site(weburl.CanonicalHost(host)) }
 

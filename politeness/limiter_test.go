@@ -14,7 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/lohisoft/lohibot/internal/retryafter"
+	"github.com/lohisoft/lohibot/internal/httpheader"
 )
 
 func newLimiter(t *testing.T, limits Limits) *Limiter {
@@ -30,7 +30,7 @@ func newLimiter(t *testing.T, limits Limits) *Limiter {
 func ask(t *testing.T, l *Limiter, host string, addr netip.Addr, takes time.Duration, status int, header http.Header) time.Duration {
 	t.Helper()
 	start := time.Now()
-	turn, err := l.Wait(t.Context(), host, addr, retryafter.Longest)
+	turn, err := l.Wait(t.Context(), host, addr, httpheader.LongestWait)
 	if err != nil {
 		t.Error(err)
 		return 0
@@ -165,9 +165,9 @@ func TestRetryAfter(t *testing.T) {
 		"Sun, 06 Nov 1994 09:50:00 +0100": time.Minute,
 		"1994-11-06T08:50:00Z":            time.Minute,
 		"Sun, 06 Nov 1994 08:00:00 GMT":   0,
-		"Fri, 31 Dec 9999 23:59:59 GMT":   retryafter.Longest,
-		strings.Repeat("9", 400):          retryafter.Longest,
-		"9223372037":                      retryafter.Longest,
+		"Fri, 31 Dec 9999 23:59:59 GMT":   httpheader.LongestWait,
+		strings.Repeat("9", 400):          httpheader.LongestWait,
+		"9223372037":                      httpheader.LongestWait,
 		"-5":                              0,
 		"NaN":                             0,
 		"soon":                            0,
@@ -182,7 +182,7 @@ func FuzzRetryAfter(f *testing.F) {
 	f.Add("1e400", "")
 	f.Add("Sun, 06 Nov 1994 08:50:00 GMT", "Sun Nov  6 08:49:00 1994")
 	f.Fuzz(func(t *testing.T, value, date string) {
-		if got := RetryAfter(http.Header{"Retry-After": {"7", value}, "Date": {date}}); got < 7*time.Second || got > retryafter.Longest {
+		if got := RetryAfter(http.Header{"Retry-After": {"7", value}, "Date": {date}}); got < 7*time.Second || got > httpheader.LongestWait {
 			t.Errorf("got %v", got)
 		}
 	})

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/crawldelay"
-	"github.com/lohisoft/lohibot/internal/retryafter"
+	"github.com/lohisoft/lohibot/internal/httpheader"
 )
 
 var errResend = errors.New("politeness: the connection was lost, and the request is not sent again without a pause")
@@ -57,7 +57,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if delay, ok := crawldelay.From(req.Context()); ok {
 		t.limiter.raiseCrawlDelay(req.URL.Hostname(), delay)
 	}
-	patience := retryafter.Longest
+	patience := httpheader.LongestWait
 	if deadline, ok := req.Context().Deadline(); ok {
 		patience = time.Until(deadline)
 	}

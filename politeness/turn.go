@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/lohisoft/lohibot/internal/httpheader"
 	"github.com/lohisoft/lohibot/internal/pause"
-	"github.com/lohisoft/lohibot/internal/retryafter"
 )
 
 const (
@@ -34,7 +34,7 @@ func (s *site) putOff(afterLastEnd time.Duration) {
 }
 
 func (s *site) setCrawlDelay(d time.Duration) {
-	s.crawlDelay = min(d, retryafter.Longest)
+	s.crawlDelay = min(d, httpheader.LongestWait)
 	if s.lastEnd.IsZero() { // forgotten since the response that told of it, so take that to be now
 		s.lastEnd = time.Now()
 	}
@@ -133,7 +133,7 @@ func waitRate(ctx context.Context, r *rate.Limiter) error {
 // Status 0, 429 and 5xx double the pause, up to ten times over; any other
 // halves it again. A Retry-After that is longer than the pause replaces it.
 func (t *Turn) Done(status int, header http.Header) {
-	asked := retryafter.Parse(header)
+	asked := httpheader.RetryAfter(header)
 	t.end(func(s *site) {
 		if status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
 			s.doublings = min(s.doublings+1, maxDoublings)
@@ -142,7 +142,7 @@ func (t *Turn) Done(status int, header http.Header) {
 		}
 		base := max(t.limiter.limits.Delay, s.crawlDelay)
 		s.lastEnd = time.Now()
-		s.putOff(max(asked, base, min(base, retryafter.Longest>>s.doublings)<<s.doublings))
+		s.putOff(max(asked, base, min(base, httpheader.LongestWait>>s.doublings)<<s.doublings))
 	})
 }
 

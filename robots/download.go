@@ -8,8 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lohisoft/lohibot/internal/encoding"
-	"github.com/lohisoft/lohibot/internal/retryafter"
+	"github.com/lohisoft/lohibot/internal/httpheader"
 	"github.com/lohisoft/lohibot/internal/wall"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
@@ -30,7 +29,7 @@ func (g *Gate) download(ctx context.Context, file weburl.URL, fetch fetchFunc) (
 		rules, next, err := g.read(resp, file)
 		resp.Body.Close()
 		if next == "" {
-			return rules, file, retryafter.Parse(resp.Header), err
+			return rules, file, httpheader.RetryAfter(resp.Header), err
 		}
 		file = next
 	}
@@ -63,7 +62,7 @@ func (g *Gate) parse(resp *http.Response) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	coding := encoding.Unreadable(resp.Header, text)
+	coding := httpheader.UnreadableEncoding(resp.Header, text)
 	if coding != "" {
 		return nil, fmt.Errorf("%w: %.20q", errEncoding, coding)
 	}

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/lohisoft/lohibot/internal/retryafter"
+	"github.com/lohisoft/lohibot/internal/httpheader"
 )
 
 // maxFileSize is the least that RFC 9309 section 2.5 lets a crawler read.
@@ -123,7 +123,7 @@ func (p *parser) read(number int, line string) {
 		p.rule(rule{line: number, text: line}, value)
 	case "crawl-delay", "crawldelay", "crawl delay":
 		p.afterDelay = true
-		delay := retryafter.Seconds(strings.Replace(value, ",", ".", 1))
+		delay := httpheader.Seconds(strings.Replace(value, ",", ".", 1))
 		for _, g := range []*group{&p.own, &p.everyone} {
 			if g.openForDelay {
 				g.crawlDelay = max(g.crawlDelay, delay)

@@ -17,8 +17,8 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/crawler/index"
 	"github.com/lohisoft/lohibot/crawler/solo"
-	"github.com/lohisoft/lohibot/examples/search/internal/index"
 	"github.com/lohisoft/lohibot/politeness"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
-	"github.com/lohisoft/lohibot/examples/search/internal/index"
+	"github.com/lohisoft/lohibot/crawler/index"
 )
 
 func must(t testing.TB, err error) {

@@ -25,11 +25,11 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/crawler/index"
+	"github.com/lohisoft/lohibot/crawler/index/web"
 	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
-	"github.com/lohisoft/lohibot/examples/search/internal/index"
-	"github.com/lohisoft/lohibot/examples/search/internal/web"
 )
 
 func main() {

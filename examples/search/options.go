@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/index/web"
 	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
-	"github.com/lohisoft/lohibot/examples/search/internal/web"
 )
 
 const usage = `usage: search [flags] [site ...]

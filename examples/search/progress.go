@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/lohisoft/lohibot/examples/search/internal/web"
+	"github.com/lohisoft/lohibot/crawler/index/web"
 )
 
 // progress is how far the first visits have come. The crawl sets it, and the page shows it.

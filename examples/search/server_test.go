@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/examples/search/internal/index"
+	"github.com/lohisoft/lohibot/crawler/index"
 )
 
 const markup = `<img src=x onerror="document.title='ran'"><script>document.title='ran'</script> odd`

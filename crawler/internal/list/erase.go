@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/internal/revisit"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 

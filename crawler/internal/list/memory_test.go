@@ -15,7 +15,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
-	"github.com/lohisoft/lohibot/internal/revisit"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 )
 
 func titled(title, body string) http.Handler {

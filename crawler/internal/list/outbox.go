@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/internal/panics"
+	"github.com/lohisoft/lohibot/crawler/internal/panics"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 

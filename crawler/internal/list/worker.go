@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/conn"
 	"github.com/lohisoft/lohibot/crawler/schedule"
-	"github.com/lohisoft/lohibot/internal/conn"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 

@@ -1,0 +1,105 @@
+package index
+
+import (
+	"fmt"
+	"hash/fnv"
+	"net/url"
+	"strings"
+
+	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
+)
+
+// A place is a page's rowid in the table terms. FTS5 yields matches by rowid, so
+// places put home pages first, and then the more trusted sites: a search that
+// stops early has seen the likeliest pages.
+type place int64
+
+const pageBits = 40
+
+// firstInner is above the place of every home page.
+const firstInner = place(rank.SeedTrust+1) << pageBits
+
+func placeOf(page int64, isHome bool, trust rank.Trust) place {
+	p := place(rank.SeedTrust-trust)<<pageBits | place(page)
+	if !isHome {
+		p += firstInner
+	}
+	return p
+}
+
+func (p place) isHome() bool { return p < firstInner }
+
+func (p place) page() int64 { return int64(p) & (1<<pageBits - 1) }
+
+// An entry is a page's rows in the tables entries and terms.
+type entry struct {
+	place   place
+	digest  int64
+	site    string
+	prior   float64
+	weights rank.Weights
+
+	best, own, host, inherited string
+}
+
+func (e entry) page() int64 { return e.place.page() }
+
+func newEntry(id int64, p rank.Page, profile rank.Profile, trust rank.Trust) entry {
+	ranked := profile.Entry(p, trust)
+	keys := siteKeys(p.URL)
+	for _, name := range ranked.Names {
+		keys = append(keys, nameKey(name))
+	}
+	e := entry{
+		place: placeOf(id, ranked.IsHome, trust), site: profile.Site, prior: ranked.Prior, weights: ranked.Weights,
+		best: strings.Join(ranked.Best, " "), own: joinTexts(ranked.Texts), host: joinTexts(append(ranked.Host, keys)),
+	}
+	if !ranked.IsHome {
+		var inherited strings.Builder
+		for word := range profile.Inherited.Words() {
+			inherited.WriteString(word + " ")
+		}
+		e.inherited = inherited.String()
+	}
+	e.digest = int64(hash(fmt.Sprint(e)))
+	return e
+}
+
+// joinTexts puts a token that no query has between the texts, so that no phrase spans two.
+func joinTexts(texts [][]string) string {
+	var joined []string
+	for _, words := range texts {
+		joined = append(joined, strings.Join(words, " "))
+	}
+	return strings.Join(joined, " | ")
+}
+
+// nameKey is the token of the home pages whose site has a name.
+func nameKey(name string) string { return "=" + name }
+
+// siteKey is the token of the pages that site:filter lets through.
+func siteKey(filter string) string { return fmt.Sprintf("@%x", hash(strings.ToLower(filter))) }
+
+// siteKeys returns a token for each domain that a page is under, and for each folder that it is in.
+func siteKeys(pageURL string) (keys []string) {
+	name := host(pageURL)
+	for domain := range domains(name) {
+		keys = append(keys, siteKey(domain))
+	}
+	u, err := url.Parse(pageURL)
+	if err != nil {
+		return keys
+	}
+	folders := []string{strings.TrimPrefix(name, "www.")}
+	for segment := range strings.FieldsFuncSeq(u.EscapedPath(), func(r rune) bool { return r == '/' }) {
+		folders = append(folders, segment)
+		keys = append(keys, siteKey(strings.Join(folders, "/")))
+	}
+	return keys
+}
+
+func hash(text string) uint64 {
+	h := fnv.New64a()
+	h.Write([]byte(text))
+	return h.Sum64()
+}

@@ -1,0 +1,109 @@
+package index
+
+import (
+	"context"
+	"hash/crc32"
+	"slices"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
+)
+
+// Put applies a result in one transaction, by the steps that [crawler.Sink] lists.
+// It trusts the site as a seed.
+func (x *Index) Put(ctx context.Context, r *crawler.Result) error { return x.PutTrusted(ctx, r, 1) }
+
+// PutTrusted is Put for a site that the crawl list gives so much trust, where a seed has 1.
+func (x *Index) PutTrusted(ctx context.Context, r *crawler.Result, trust float64) error {
+	var dropped map[string]int
+	err := x.write(ctx, func(t *txn) {
+		dropped = t.purge(r.Purge)
+		for domain := range dropped {
+			x.logged.Store(domain, nil)
+		}
+		t.rememberPurges(r)
+		if !onlyPurges(r) && t.claimNewest(r) {
+			t.store(r, x.bannedHosts(t, r), rank.TrustLevel(trust))
+		}
+		t.reindex()
+	})
+	if err == nil && (len(dropped) > 0 || onlyPurges(r)) { // after the latter, the crawl list has erased its part
+		x.logPurges(dropped)
+		x.AskForScrub()
+	}
+	return err
+}
+
+func onlyPurges(r *crawler.Result) bool { return r.Outcome == crawler.OptedOut && len(r.Records) == 0 }
+
+// claimNewest reports whether no later result of the site has been stored.
+func (t *txn) claimNewest(r *crawler.Result) bool {
+	return len(column[string](t, `
+		INSERT INTO results VALUES (?1, ?2)
+		ON CONFLICT DO UPDATE SET started = ?2 WHERE started <= ?2
+		RETURNING site`, r.Site, r.Started.UnixMicro())) > 0
+}
+
+// store writes only what differs from the rows that are there, so an unchanged site makes nothing stale.
+func (t *txn) store(r *crawler.Result, banned map[string]bool, trust rank.Trust) {
+	records := slices.DeleteFunc(slices.Clone(r.Records), func(page crawler.Record) bool { return banned[host(page.URL)] })
+	var urls []string
+	for _, page := range records {
+		urls = append(urls, page.URL)
+	}
+	// A page that is stored again keeps its id, and so its place among equal matches.
+	t.exec(`
+		DELETE FROM pages WHERE site = ? AND (? OR url IN (SELECT value FROM json_each(?)))
+		AND url NOT IN (SELECT value FROM json_each(?))`, r.Site, r.Replace, array(t, r.Gone), array(t, urls))
+
+	for _, page := range records {
+		if len(records) < len(r.Records) {
+			page.Anchors = nil // they may be from the banned pages
+		}
+		t.exec(`
+			INSERT INTO pages (url, site, host, address, title, description, headings, anchors)
+			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+			ON CONFLICT (url) DO UPDATE SET site = ?2, title = ?5, description = ?6, headings = ?7, anchors = ?8
+			WHERE (site, title, description, headings, anchors) != (?2, ?5, ?6, ?7, ?8)`,
+			page.URL, r.Site, backwards(host(page.URL)), crawler.PageKey(page.URL),
+			page.Title, page.Description, array(t, page.Headings), array(t, page.Anchors))
+	}
+	t.storeLinks(urls, slices.DeleteFunc(slices.Clone(r.Links), func(l crawler.Link) bool { return banned[host(l.From)] || banned[host(l.To)] }))
+
+	if len(urls) > 0 {
+		t.exec(`
+			INSERT INTO sites (site, trust, start) VALUES (?1, ?2, ?3)
+			ON CONFLICT DO UPDATE SET trust = ?2, start = iif(?4, ?3, start) WHERE trust != ?2 OR ?4 AND start != ?3`,
+			r.Site, trust, urls[0], r.Replace)
+	}
+}
+
+// storeLinks makes links the only ones from the pages at some URLs.
+func (t *txn) storeLinks(from []string, links []crawler.Link) {
+	type link struct {
+		from, address string
+		hash          uint32
+	}
+	stale := map[link]bool{}
+	for row := range t.rows(`
+		SELECT url, links.address, hash FROM pages JOIN links ON source = id
+		WHERE url IN (SELECT value FROM json_each(?))`, array(t, from)) {
+		var l link
+		t.check(row.Scan(&l.from, &l.address, &l.hash))
+		stale[l] = true
+	}
+	for _, found := range links {
+		l := link{found.From, crawler.PageKey(found.To), crc32.ChecksumIEEE([]byte(found.Text))}
+		if _, isStored := stale[l]; !isStored {
+			t.exec(`
+				INSERT INTO links (source, address, hash, host, text) SELECT id, ?, ?, ?, ? FROM pages WHERE url = ?
+				ON CONFLICT DO NOTHING`, l.address, l.hash, backwards(host(found.To)), found.Text, l.from)
+		}
+		stale[l] = false
+	}
+	for l, isStale := range stale {
+		if isStale {
+			t.exec(`DELETE FROM links WHERE source = (SELECT id FROM pages WHERE url = ?) AND address = ? AND hash = ?`, l.from, l.address, l.hash)
+		}
+	}
+}

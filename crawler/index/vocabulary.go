@@ -1,0 +1,85 @@
+package index
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
+	"github.com/lohisoft/lohibot/crawler/index/internal/words"
+)
+
+// One site's words are spread over the whole vocabulary, so updating their
+// counts rewrites hundreds of the file's pages. The counts only say how rare a
+// word is, so the changes wait, and those of many writes are applied together.
+const (
+	pagesPerWaitingWrite = 1000 // so a small index is always exact
+	mostWaitingWrites    = 100
+)
+
+// wordCounts says by how many pages the count of each word changes.
+type wordCounts map[string]int
+
+func (c wordCounts) add(weights rank.Weights, pages int) {
+	for word := range weights.Words() {
+		c[word] += pages
+	}
+}
+
+// sorted returns the words whose change passes a test.
+func (c wordCounts) sorted(test func(change int) bool) (some []string) {
+	for word, change := range c {
+		if test(change) {
+			some = append(some, word)
+		}
+	}
+	slices.Sort(some)
+	return some
+}
+
+// updateVocabulary adds the new words and their stems at once, and queues the changes of the counts.
+func (t *txn) updateVocabulary(changes wordCounts) {
+	maps.DeleteFunc(changes, func(_ string, change int) bool { return change == 0 })
+	added := column[string](t, `INSERT OR IGNORE INTO vocabulary SELECT value, 0 FROM json_each(?) RETURNING word`,
+		array(t, changes.sorted(func(change int) bool { return change > 0 })))
+	t.exec(`INSERT OR IGNORE INTO stems `+stemPairs, array(t, stemsOf(added)))
+
+	waiting := value[int](t, `INSERT INTO waiting_counts VALUES (?) RETURNING rowid`, t.json(changes))
+	if waiting > min(t.size()/pagesPerWaitingWrite, mostWaitingWrites) {
+		t.applyCounts()
+	}
+}
+
+// applyCounts empties the queue, and drops the words that no page has any more.
+func (t *txn) applyCounts() {
+	sum := wordCounts{}
+	for _, text := range column[[]byte](t, `DELETE FROM waiting_counts RETURNING changes`) {
+		var changes wordCounts
+		t.check(json.Unmarshal(text, &changes))
+		for word, change := range changes {
+			sum[word] += change
+		}
+	}
+	t.exec(`
+		INSERT INTO vocabulary SELECT key, value FROM json_each(?) WHERE true
+		ON CONFLICT DO UPDATE SET pages = pages + excluded.pages`, t.json(sum))
+	gone := column[string](t, `DELETE FROM vocabulary WHERE word IN (SELECT value FROM json_each(?)) AND pages = 0 RETURNING word`,
+		array(t, sum.sorted(func(change int) bool { return change <= 0 })))
+	t.exec(`DELETE FROM stems WHERE (stem, word) IN (`+stemPairs+`)`, array(t, stemsOf(gone)))
+}
+
+// size returns how many pages the index has. It is a little too high after purges.
+func (t *txn) size() int { return value[int](t, `SELECT ifnull(max(page), 0) FROM entries`) }
+
+// stemPairs reads what stemsOf returns.
+const stemPairs = `SELECT value ->> 0, value ->> 1 FROM json_each(?)`
+
+// stemsOf returns pairs of stem and word.
+func stemsOf(some []string) (pairs [][2]string) {
+	for _, word := range some {
+		for _, stem := range words.Stems(word) {
+			pairs = append(pairs, [2]string{stem, word})
+		}
+	}
+	return pairs
+}

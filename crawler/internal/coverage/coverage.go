@@ -1,0 +1,155 @@
+// Package coverage alone decides how a visit ended, and what a sink may erase.
+// It is told what became of each URL, and does no I/O.
+package coverage
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+const (
+	maxFailuresInRow = 4
+	maxWallsInRow    = 3
+)
+
+// A Step is what became of one URL. Each hop of a redirect is a step.
+type Step struct {
+	URL  weburl.URL
+	Fate fate.Fate
+	Err  error
+
+	Via       []weburl.URL // the URLs that redirected here
+	Temporary bool         // one of those redirects was
+
+	Home, Seed, Sitemap bool // what the first URL of the chain was asked for as
+}
+
+// A Tally gathers the steps of one visit. The zero value is ready.
+type Tally struct {
+	failures, walls int // in a row
+	failedOrigins   []string
+	hasGap          bool
+	notices         []weburl.URL // of maintenance, once for each URL that led to one
+	answered        []weburl.URL // with a page or a redirect, or with a word that there is none
+	hosts           []string     // that gave a page, or that the home page was sought on
+	barred          []weburl.URL // by the site's own word, or moved for good
+	missing         []weburl.URL
+	movedTo         weburl.URL
+
+	homeRead        bool
+	homeIsElsewhere bool  // a temporary redirect led from it to a host such as status.example.com
+	home            *Step // why the home page was not read
+	stoodIn         *StandIn
+
+	ended Outcome // "" while the visit may go on
+	err   error
+}
+
+// Note takes one step into account.
+func (t *Tally) Note(s Step) {
+	e := effects[s.Fate]
+	t.hasGap = t.hasGap || e.gap
+	if s.Fate == fate.Maintenance || s.Fate == fate.Known && slices.Contains(t.notices, s.URL) {
+		t.notices = append(t.notices, s.URL)
+	}
+	if (e.streak == answer || e.streak == redirect) && !e.gap {
+		t.answered = append(t.answered, s.URL)
+	}
+	if (e.read || s.Home) && !slices.Contains(t.hosts, s.URL.Host()) {
+		t.hosts = append(t.hosts, s.URL.Host())
+	}
+	if e.gone && !s.Sitemap && s.URL != "" {
+		t.noteGone(s)
+	}
+	if s.Fate == fate.LeftSite && s.Seed {
+		t.movedTo = s.URL.Root()
+	}
+	if s.Home {
+		t.noteHome(s)
+	}
+	t.countStreak(s)
+	// Nothing overrules an opt-out, and only a panic overrules another ending.
+	if e.ends != "" && t.ended != OptedOut && (t.ended == "" || e.ends == OptedOut || e.ends == Panicked) {
+		t.ended, t.err = e.ends, s.Err
+	}
+}
+
+func (t *Tally) noteGone(s Step) {
+	switch {
+	case s.Fate == fate.MovedForGood:
+		if !s.Temporary {
+			t.barred = append(t.barred, s.URL)
+		}
+	case s.Fate == fate.Missing:
+		t.missing = append(append(t.missing, s.Via...), s.URL)
+	case s.Fate == fate.Challenge: // says nothing of the URLs before it
+		t.barred = append(t.barred, s.URL)
+	case s.Fate == fate.NoIndex && s.Temporary: // it may be a notice
+		t.barred, t.missing = append(t.barred, s.URL), append(t.missing, s.Via...)
+	default:
+		t.barred = append(append(t.barred, s.Via...), s.URL)
+	}
+}
+
+func (t *Tally) noteHome(s Step) {
+	t.homeIsElsewhere = s.Temporary && !s.URL.IsMainHost()
+	switch e := effects[s.Fate]; {
+	case e.read:
+		t.homeRead, t.home = true, nil
+	case s.Fate == fate.MovedForGood, s.Fate == fate.MovedForNow, e.ends != "":
+	case s.Fate == fate.LeftSite, s.Fate == fate.AllDisallowed:
+		t.home, t.ended, t.err = &s, e.atHome, s.Err
+	default:
+		t.home = &s
+	}
+}
+
+func (t *Tally) countStreak(s Step) {
+	switch effects[s.Fate].streak {
+	case answer:
+		t.failures, t.walls = 0, 0
+	case redirect:
+		t.failures = 0
+	case wall:
+		t.failures, t.walls = 0, t.walls+1
+	case failure:
+		t.failures++
+	case originFailure:
+		if origin := s.URL.Origin(); !slices.Contains(t.failedOrigins, origin) {
+			t.failedOrigins, t.failures = append(t.failedOrigins, origin), t.failures+1
+		}
+	}
+	switch {
+	case t.ended != "":
+	case t.failures >= maxFailuresInRow:
+		t.ended, t.err = Unavailable, fmt.Errorf("%d requests in a row failed", t.failures)
+	case t.walls >= maxWallsInRow:
+		t.ended, t.err = Walled, fmt.Errorf("%d pages in a row are behind a wall", t.walls)
+	}
+}
+
+// A StandIn is the failure of the seed's own origin, after which the visit went
+// on at another. That one may serve something else.
+type StandIn struct {
+	Step
+	NoDNS bool // nothing at all is known of the seed's origin
+}
+
+// NoteStandIn takes the first such failure into account.
+func (t *Tally) NoteStandIn(s StandIn) {
+	if t.stoodIn == nil {
+		t.stoodIn = &s
+	}
+}
+
+// HasEnded reports whether the visit must make no more requests.
+func (t *Tally) HasEnded() bool { return t.ended != "" }
+
+// HomeIsShut reports whether the home page is walled or down. A sitemap is then
+// no way round it.
+func (t *Tally) HomeIsShut() bool {
+	return t.home != nil && effects[t.home.Fate].atHome != "" && effects[t.home.Fate].atHome != Forbidden
+}

@@ -1,0 +1,112 @@
+package harvest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lohisoft/lohibot/crawler/internal/content"
+	"github.com/lohisoft/lohibot/crawler/internal/quota"
+	"github.com/lohisoft/lohibot/extract"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+func newHarvest(limit int) *Harvest {
+	pool := quota.NewPool(1 << 30)
+	return New(pool.Open(limit), pool.Open(limit))
+}
+
+// gather takes a path or URL and its markup in turn.
+func gather(h *Harvest, pages ...string) []Page {
+	for i := 0; i < len(pages); i += 2 {
+		u, _ := weburl.URL("https://a.test/").Follow(pages[i])
+		parsed, _ := extract.Parse(strings.NewReader(pages[i+1]), extract.Options{URL: u.Std()})
+		h.Add(content.NewPage(u, "a.test", parsed))
+	}
+	return h.Collect(func(host string) bool { return strings.HasPrefix(host, "out.") })
+}
+
+func TestOnePageOneRecord(t *testing.T) {
+	const mug, jug = "<title>Mug</title><h1>Mug</h1>", "<title>Jug</title><h1>Jug</h1>"
+	names := func(path string) string { return "<link rel=canonical href=" + path + ">" }
+	for name, c := range map[string]struct {
+		pages []string
+		want  string
+	}{
+		"a hidden token differs":           {[]string{"/a", mug + "<input type=hidden value=1>", "/b", mug + "<input type=hidden value=2>"}, "/a"},
+		"an index file with a clock":       {[]string{"/", mug + "<p>10:00", "/index.php", mug + "<p>10:01"}, "/"},
+		"www. with a clock":                {[]string{"/a", mug + "<p>10:00", "//www.a.test/a/", mug + "<p>10:01"}, "/a"},
+		"a variant after its canonical":    {[]string{"/mug", mug, "/sale/mug", mug + names("/mug") + "<p>Sale"}, "/mug"},
+		"a variant before its canonical":   {[]string{"/sale/mug", mug + names("/mug") + "<p>Sale", "/mug", mug}, "/mug"},
+		"two variants, canonical unread":   {[]string{"/a", mug + names("/mug") + "<p>A", "/b", mug + names("/mug") + "<p>B"}, "/a"},
+		"a second home page with a clock":  {[]string{"/", mug + "<p>10:00", "/home", mug + names("/") + "<p>10:01"}, "/"},
+		"a home that is another page":      {[]string{"/", mug, "/home", jug + names("/")}, "/ /home"},
+		"an index file that is another":    {[]string{"/", mug, "/index.php", jug}, "/ /index.php"},
+		"a wrong canonical":                {[]string{"/mug", mug, "/jug", jug + names("/mug")}, "/mug /jug"},
+		"all name the home page":           {[]string{"/", mug + "<p>Hello", "/a", mug + names("/") + "<p>Prices", "/b", mug + names("/") + "<p>Hours"}, "/ /a /b"},
+		"one title, different texts":       {[]string{"/a", mug + "<p>Prices", "/b", mug + "<p>Hours"}, "/a /b"},
+		"one title, different pictures":    {[]string{"/a", "<title>Photo</title><img src=1>", "/b", "<title>Photo</title><img src=2>"}, "/a /b"},
+		"a canonical that is not for us":   {[]string{"/mug", mug + "<meta name=robots content=noindex>", "/a", mug + names("/mug")}, "/a"},
+		"a canonical on some other domain": {[]string{"/a", mug + names("//b.test/a")}, "/a"},
+	} {
+		var got []string
+		for _, p := range gather(newHarvest(1<<20), c.pages...) {
+			if p.Indexed {
+				got = append(got, p.URL.Path())
+			}
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: got %q, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestLinkTextsReachTheirPage(t *testing.T) {
+	h := newHarvest(1 << 20)
+	h.Alias("https://a.test/old", "https://a.test/older")
+	h.Alias("https://a.test/older", "https://a.test/tea/")
+	h.Alias("https://a.test/x", "https://a.test/y")
+	h.Alias("https://a.test/y", "https://a.test/x")
+	pages := gather(h,
+		"/", `<a href=/tea>Slash</a><a href=http://www.a.test/tea/index.html>Index</a><a href=/old>Moved</a><a href=/x>Loop</a><a href=/tea/ rel=nofollow>No</a>`,
+		"//out.a.test/", `<a href=//a.test/tea/>Opted out</a>`,
+		"/tea/", `<title>Tea</title><a href=/old>Itself</a><a href=//out.b.test/>Opted out</a><a href=//b.test/>Friend</a>`)
+	if got := fmt.Sprint(len(pages), pages[1].Anchors, len(pages[0].Internal), pages[1].Outbound); got != "2 [Slash Index Moved] 3 [{https://b.test/ Friend false}]" {
+		t.Error(got)
+	}
+}
+
+func TestTellingTextsComeFirstWhenThereAreTooMany(t *testing.T) {
+	var links strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&links, "<a href=/a>4.%d</a><a href=/a>Table %[1]d</a>", i)
+	}
+	pages := gather(newHarvest(1<<20), "/a", "", "/", links.String()+"<a href=/a>Rare words</a><a href=/a>Common words</a>", "/b", "<a href=/a>Common words</a>")
+	if got := pages[0].Anchors; len(got) != 50 || !slices.Equal(got[:3], []string{"Common words", "Rare words", "Table 0"}) || got[49] != "Table 47" {
+		t.Errorf("%q", got)
+	}
+}
+
+func TestOutboundLinksAreSharedBetweenSites(t *testing.T) {
+	var links strings.Builder
+	for i := range 600 {
+		fmt.Fprintf(&links, "<a href=//tracker.test/%d>Bug</a><a href=//user%[1]d.forum.test/>User</a>", i)
+	}
+	perSite := map[string]int{}
+	for _, p := range gather(newHarvest(1<<20), "/", links.String(), "/friends", "<a href=//friend.test/>Friend</a><a href=//friend.test/cv>CV</a>") {
+		for _, link := range p.Outbound {
+			perSite[weburl.Site(link.To.Host())]++
+		}
+	}
+	if got := fmt.Sprint(perSite); got != "map[forum.test:249 friend.test:2 tracker.test:249]" {
+		t.Error(got)
+	}
+}
+
+func TestRecordIsKeptWhenMemoryRunsOut(t *testing.T) {
+	p := gather(newHarvest(100), "/", "<title>T</title>"+strings.Repeat("<h2>Heading</h2>", 9)+"<a href=//b.test/1>One</a><a href=//b.test/2>Two</a>")[0]
+	if p.Title != "T" || len(p.Headings) != 2 || len(p.Outbound) != 1 {
+		t.Errorf("%+v", p)
+	}
+}

@@ -1,0 +1,92 @@
+package revisit
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/lohisoft/lohibot/crawler/internal/harvest"
+	"github.com/lohisoft/lohibot/crawler/internal/quota"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// version1 is the format as users have stored it. It must stay readable.
+const version1 = `{"settings":14695981039346656037,"visits":3,"last_whole":"2026-12-01T00:00:00Z","samples_left":5,"small":true,"home_links":7,
+"pages":[{"url":"https://a.test/","title":"Home","description":"Teas","headings":[{"level":1,"text":"Tea"}],"links":[0,1,2],"digest":9,"visit":3,"link_digest":7,"etag":"\"x\""},
+{"url":"https://shop.a.test/","title":"Shop","visit":2,"modified":"Tue, 01 Dec 2026 00:00:00 GMT","date_only":true},{"url":"https://a.test/","texts_only":true,"links":[0]}],
+"links":[{"to":"https://shop.a.test/","text":"Buy"},{"to":"https://b.test/","text":"B"},{"to":"https://c.test/","text":"C"}]}`
+
+func packed(text string) string {
+	var zipped bytes.Buffer
+	z := gzip.NewWriter(&zipped)
+	fmt.Fprint(z, text)
+	z.Close()
+	return "1." + base64.RawURLEncoding.EncodeToString(zipped.Bytes())
+}
+
+func planFor(memory string) *Plan {
+	return NewPlan(Options{Site: "a.test", Memory: memory, Account: quota.NewPool(MaxUnpacked).Open(MaxUnpacked)})
+}
+
+func TestVersion1IsRead(t *testing.T) {
+	p := planFor(packed(version1))
+	home := p.Recall("https://a.test/", nil)
+	got := fmt.Sprint(p.Unseen(), home.Title, home.Description, home.Headings, len(home.Links), len(home.Outbound), len(p.RecallTexts()),
+		p.known["https://a.test/"].header(), p.known["https://shop.a.test/"].header())
+	if want := `[https://a.test/ https://shop.a.test/]HomeTeas[{1 Tea}] 1 2 1 map[If-None-Match:["x"]] map[If-Modified-Since:[Tue, 01 Dec 2026 00:00:00 GMT]]`; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func textOf(t *testing.T, memory string) string {
+	z, err := gzip.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(memory[len(version):])))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, _ := io.ReadAll(z)
+	return string(text)
+}
+
+func TestWithoutHostsLeavesNoTrace(t *testing.T) {
+	text := textOf(t, WithoutHosts(packed(version1), func(host string) bool { return host == "b.test" || host == "shop.a.test" }))
+	if strings.Contains(text, "b.test") || strings.Contains(strings.ToLower(text), "shop") || !strings.Contains(text, `"links":[{"to":"https://c.test/","text":"C"}]`) {
+		t.Error(text)
+	}
+}
+
+func TestNoIndexPageLeavesOnlyItsLinkTexts(t *testing.T) {
+	text := textOf(t, planFor("").Remember([]harvest.Page{
+		{URL: "https://a.test/", Indexed: true},
+		{URL: "https://a.test/secret", Internal: []harvest.Link{{To: "https://a.test/", Text: "Start"}}},
+	}, Ending{}))
+	if strings.Contains(text, "secret") || !strings.Contains(text, "Start") {
+		t.Error(text)
+	}
+}
+
+func TestMemoryBeyondItsSizeIsNotMade(t *testing.T) {
+	if m := planFor("").Remember([]harvest.Page{{URL: "https://a.test/", Indexed: true, Title: strings.Repeat("x", MaxUnpacked)}}, Ending{}); m != "" {
+		t.Errorf("%d bytes", len(m))
+	}
+}
+
+// FuzzMemory passes the checksum, as only someone who edits a memory would.
+func FuzzMemory(f *testing.F) {
+	f.Add(version1)
+	f.Add(`{"pages":[{"url":"https://a.test/","links":[4],"etag":"a\r\nCookie: b"},{"url":"https://b.test/"},{"url":"a"}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		p := planFor(packed(text))
+		p.RecallTexts()
+		for _, u := range p.Unseen() {
+			p.Recall(u, nil)
+			if header := fmt.Sprint(p.known[u].header()); weburl.Site(u.Host()) != "a.test" || strings.ContainsAny(header, "\r\n") {
+				t.Errorf("%s would be asked for with %q", u, header)
+			}
+		}
+		WithoutHosts(packed(text), func(string) bool { return false })
+	})
+}

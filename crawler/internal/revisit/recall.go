@@ -1,0 +1,55 @@
+package revisit
+
+import (
+	"iter"
+
+	"github.com/lohisoft/lohibot/crawler/internal/content"
+	"github.com/lohisoft/lohibot/extract"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// Recall returns the remembered page at u as if it had just been read. If a
+// 304 came with directives in its headers, pass them; otherwise nil.
+func (p *Plan) Recall(u weburl.URL, directives *content.Page) *content.Page {
+	old := p.known[u]
+	page := &extract.Page{
+		Title: old.Title, Description: old.Description, Headings: old.Headings,
+		Links: p.linksOf(old), Digest: old.Digest, UnavailableAfter: old.Expires,
+	}
+	if d := directives; d != nil {
+		page.NoIndex, page.NoFollow, page.NoSnippet, page.MaxSnippet = d.NoIndex, d.NoFollow, d.NoSnippet, d.MaxSnippet
+	}
+	return content.NewPage(u, p.opts.Site, page)
+}
+
+// RecallTexts returns the link texts that noindex pages gave, as such pages.
+func (p *Plan) RecallTexts() (pages []*content.Page) {
+	for i := range p.old.Pages {
+		if old := &p.old.Pages[i]; old.TextsOnly {
+			pages = append(pages, &content.Page{URL: old.URL, Page: &extract.Page{NoIndex: true, Links: p.linksOf(old)}})
+		}
+	}
+	return pages
+}
+
+// RecallAliases yields each URL that led to a remembered page, and that page.
+// Only a whole visit asks for such URLs again.
+func (p *Plan) RecallAliases() iter.Seq2[weburl.URL, weburl.URL] {
+	return func(yield func(from, to weburl.URL) bool) {
+		for _, old := range p.old.Pages {
+			for _, alias := range old.Aliases {
+				if p.scope == Whole || !yield(alias, old.URL) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (p *Plan) linksOf(old *page) []extract.Link {
+	links := make([]extract.Link, len(old.Links))
+	for i, number := range old.Links {
+		links[i] = extract.Link{URL: string(p.old.Links[number].To), Text: p.old.Links[number].Text}
+	}
+	return links
+}
