@@ -49,7 +49,7 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 		Purge: v.fetcher.OptOutsMet(), Skips: v.skips.mostImportant(),
 	}
 	if v.plan.HasRead() { // a site that is down has no records, even if some are remembered
-		r.Records, r.Links = recordsAndLinks(pages)
+		r.addPages(pages)
 	}
 	r.Unchanged = r.Outcome == Completed && v.plan.IsUnchanged(pages)
 	if r.Outcome != OptedOut && !v.crawler.cfg.NoMemory {
@@ -89,21 +89,26 @@ func publicError(err error) error {
 	return err
 }
 
-func recordsAndLinks(pages []harvest.Page) (records []Record, links []Link) {
+func (r *Result) addPages(pages []harvest.Page) {
 	for _, p := range pages {
 		if !p.Indexed {
 			continue
 		}
 		// Empty lists are [] in JSON, not null.
-		records = append(records, Record{
+		r.Records = append(r.Records, Record{
 			URL: string(p.URL), Title: p.Title, Description: p.Description,
 			Headings: append([]extract.Heading{}, p.Headings...), Anchors: append([]string{}, p.Anchors...),
 		})
 		for _, link := range p.Outbound {
 			if !link.IsRepeat {
-				links = append(links, Link{string(p.URL), string(link.To), link.Text})
+				r.Links = append(r.Links, Link{string(p.URL), string(link.To), link.Text})
 			}
 		}
+		if p.Original != "" {
+			if r.Originals == nil {
+				r.Originals = map[string]string{}
+			}
+			r.Originals[string(p.URL)] = string(p.Original)
+		}
 	}
-	return records, links
 }

@@ -42,6 +42,11 @@ type Result struct {
 	Records []Record // the home page's first, if it has one
 	Links   []Link   // 500 at most, shared fairly between their sites; each target and text once
 
+	// Originals maps the URL of a record to the page of another site that it
+	// names as canonical. That is only the site's claim, and is often wrong: an
+	// index that has both pages can compare them, and show just the original.
+	Originals map[string]string `json:",omitzero"`
+
 	// Replace says that Records and Links are now the whole site. It is set
 	// after a whole visit that met no passing failure, when robots.txt forbids
 	// all, and when the site has moved for good. It is not set after an error,

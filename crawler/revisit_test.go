@@ -502,3 +502,17 @@ func TestNoMemory(t *testing.T) {
 		s.want("what is held, and the memory", held(r)+string(r.Memory), held(first))
 	})
 }
+
+func TestCanonicalOnAnotherSiteIsReportedAndRemembered(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.pages["/i"] += `<link rel=canonical href="https://www.a.test/i">`
+		s.pages["/j"] += `<link rel=canonical href="https://b.test/j?utm_source=a">`
+		first, _ := s.visit()
+		sample, _ := s.visit()
+		optOutAt(0, "b.test")(s.world)
+		s.crawler = s.newCrawler()
+		last, _ := s.visit()
+		const named = "map[https://a.test/j:https://b.test/j]"
+		s.want("at first, remembered, opted out", fmt.Sprint(first.Originals, sample.Originals, last.Originals), named+" "+named+" map[]")
+	})
+}

@@ -17,6 +17,7 @@ type Page struct {
 	Headings           []extract.Heading
 	Anchors            []string // the texts of the links to it
 
+	Original weburl.URL // the page of another site that it names as canonical, if any
 	Digest   uint64
 	Aliases  []weburl.URL // other URLs whose links count for it, sorted
 	Internal []Link       // its links that gave another page one of its Anchors
@@ -37,6 +38,9 @@ func (h *Harvest) Collect(optedOut func(host string) bool) []Page {
 	pages := make([]Page, len(kept))
 	for i, p := range kept {
 		pages[i] = Page{URL: p.url, Indexed: p.indexed, Title: p.title, Description: p.description, Headings: p.headings, Digest: p.digest}
+		if p.original != "" && !optedOut(p.original.Host()) {
+			pages[i].Original = p.original
+		}
 	}
 	maps.DeleteFunc(h.aliases, func(_ urlKey, a alias) bool { return optedOut(a.from.Host()) })
 	h.joinAnchors(kept, pages)

@@ -35,7 +35,8 @@ type page struct {
 	indexed            bool // false for a page that gives only link texts
 	title, description string
 	headings           []extract.Heading
-	digest, bodyHash   uint64 // of its text and of its bytes; 0 if there is none to go by
+	original           weburl.URL // its canonical URL, if that is on another site
+	digest, bodyHash   uint64     // of its text and of its bytes; 0 if there is none to go by
 	anchors, outbound  linkList
 }
 
@@ -70,6 +71,9 @@ func (h *Harvest) Add(p *content.Page) (_ Twin, isTwin bool) {
 	var canonical weburl.URL
 	if p.Canonical != "" {
 		canonical, _ = weburl.Clean(p.Canonical) // one that is invalid is as good as none
+	}
+	if canonical != "" && canonical.Host() != p.URL.Host() && weburl.Site(canonical.Host()) != weburl.Site(p.URL.Host()) {
+		added.original = canonical
 	}
 
 	earlier, isCanonical := h.twins.find(added, canonical)

@@ -10,6 +10,9 @@ func Hosts(packed string) (hosts []string) {
 	}
 	for _, p := range m.Pages {
 		hosts = append(hosts, p.URL.Host())
+		if p.Original != "" {
+			hosts = append(hosts, p.Original.Host())
+		}
 		for _, alias := range p.Aliases {
 			hosts = append(hosts, alias.Host())
 		}

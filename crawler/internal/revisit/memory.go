@@ -50,6 +50,7 @@ type page struct {
 	Title       string            `json:"title,omitzero"`
 	Description string            `json:"description,omitzero"`
 	Headings    []extract.Heading `json:"headings,omitzero"`
+	Original    weburl.URL        `json:"original,omitzero"`
 	Aliases     []weburl.URL      `json:"aliases,omitzero"` // URLs that redirect to it or repeat it, whose link texts are its own
 	Links       []int             `json:"links,omitzero"`   // in the memory's Links
 
@@ -123,7 +124,7 @@ func (m *memory) isSound() bool {
 	}
 	return !slices.ContainsFunc(m.Links, func(l link) bool { return isBad(l.To) }) &&
 		!slices.ContainsFunc(m.Pages, func(p page) bool {
-			return isBad(p.URL) || slices.ContainsFunc(p.Aliases, isBad) || slices.ContainsFunc(p.Links, func(i int) bool { return i < 0 || i >= len(m.Links) })
+			return isBad(p.URL) || p.Original != "" && isBad(p.Original) || slices.ContainsFunc(p.Aliases, isBad) || slices.ContainsFunc(p.Links, func(i int) bool { return i < 0 || i >= len(m.Links) })
 		})
 }
 
@@ -174,6 +175,9 @@ func WithoutHosts(packed string, drop func(host string) bool) string {
 	for i := range m.Pages {
 		p := &m.Pages[i]
 		p.Aliases = slices.DeleteFunc(p.Aliases, func(u weburl.URL) bool { return drop(u.Host()) })
+		if p.Original != "" && drop(p.Original.Host()) {
+			p.Original = ""
+		}
 		old := p.Links
 		p.Links = nil
 		for _, number := range old {

@@ -13,7 +13,7 @@ import (
 func (p *Plan) Recall(u weburl.URL, directives *content.Page) *content.Page {
 	old := p.known[u]
 	page := &extract.Page{
-		Title: old.Title, Description: old.Description, Headings: old.Headings,
+		Title: old.Title, Description: old.Description, Headings: old.Headings, Canonical: string(old.Original),
 		Links: p.linksOf(old), Digest: old.Digest, UnavailableAfter: old.Expires,
 	}
 	if d := directives; d != nil {

@@ -28,7 +28,7 @@ func (p *Plan) Remember(pages []harvest.Page, end Ending) string {
 		case kept.Indexed:
 			m.Pages = append(m.Pages, page{
 				URL: kept.URL, Title: kept.Title, Description: kept.Description, Headings: kept.Headings,
-				Aliases: kept.Aliases, Digest: kept.Digest, check: p.checkOf(kept.URL),
+				Original: kept.Original, Aliases: kept.Aliases, Digest: kept.Digest, check: p.checkOf(kept.URL),
 			})
 			entry = &m.Pages[len(m.Pages)-1]
 		case len(kept.Internal) == 0:
