@@ -9,10 +9,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/lohisoft/lohibot/crawler/internal/list"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
-// A database is a [list.DB] in PostgreSQL.
+// A database is a [driver.Driver] in PostgreSQL.
 type database struct {
 	pool    *pgxpool.Pool
 	checked atomic.Bool // the schema has the right version
@@ -20,7 +20,7 @@ type database struct {
 
 // Write sends the whole script at once. The server runs it to its commit without
 // waiting for this process, so one that freezes meanwhile holds no lock.
-func (d *database) Write(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
+func (d *database) Write(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
 	if err := d.checkSchema(ctx); err != nil {
 		return err
 	}
@@ -37,7 +37,9 @@ func (d *database) Write(ctx context.Context, script string, args list.Args, eac
 	return d.pool.SendBatch(ctx, &batch).Close()
 }
 
-func (d *database) Read(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
+func (*database) Name() string { return "fleet" }
+
+func (d *database) Read(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
 	return d.Write(ctx, script, args, each)
 }
 

@@ -8,13 +8,13 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/lohisoft/lohibot/crawler/internal/list"
+	"github.com/lohisoft/lohibot/crawler/list"
 )
 
-// A Fleet is a handle on the crawl list. It is safe for concurrent use.
+// A Fleet is a [list.List] in PostgreSQL.
 type Fleet struct {
-	db   *database
-	list *list.List
+	*list.List
+	db *database
 }
 
 // Open connects to the database at url, which is anything that pgx accepts. The
@@ -43,7 +43,7 @@ func Open(ctx context.Context, url string) (*Fleet, error) {
 		return nil, wrap(err)
 	}
 	db := &database{pool: pool}
-	return &Fleet{db: db, list: list.New("fleet", db)}, nil
+	return &Fleet{List: list.New(db), db: db}, nil
 }
 
 // Close closes the connections. Call it after Work has returned.

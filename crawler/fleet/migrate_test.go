@@ -5,7 +5,6 @@ package fleet
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"sync"
@@ -56,13 +55,6 @@ func TestMigrate(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "newer than this program") {
 			t.Errorf("a newer schema gave %v", err)
 		}
-	}
-}
-
-func TestConcurrencyBeyondRiversIsRefused(t *testing.T) {
-	err := new(Fleet).Work(t.Context(), Config{Crawler: crawler.Config{UserAgent: "MyBot", Concurrency: 10_001}}, crawler.JSONLines(io.Discard))
-	if err == nil || !strings.Contains(err.Error(), "Config.Crawler.Concurrency") {
-		t.Errorf("got %v", err)
 	}
 }
 

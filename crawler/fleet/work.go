@@ -11,36 +11,19 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/crawler/internal/list"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
-// Work visits due sites and gives the results to sink, one Put at a time, until
-// ctx ends. It then takes no more sites, lets the open visits run for
-// [Config.Grace], stores what they have, and returns nil.
-//
-// It outlasts a database, a sink or a network that is down. Their errors go to
-// the crawler's Logger, a refused result is delivered again later, and few new
-// sites are queued while many are being refused. If the database is still down
-// 10 seconds after the grace, what the open visits had is lost. Work returns an
-// error only if it cannot start, or if [crawler.Crawler.Visit] fails for another
-// reason than the network.
-func (f *Fleet) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
-	if err := cfg.Validate(); err != nil {
+func (d *database) Drive(ctx context.Context, steps driver.Steps, cfg driver.Settings) error {
+	if err := d.checkSchema(ctx); err != nil {
 		return err
 	}
-	worker, err := f.list.NewWorker(list.Config(cfg), sink)
+	cfg.Crawler.Concurrency = min(cfg.Crawler.Concurrency, river.QueueNumWorkersMax)
+	q, err := newQueue(d, steps, cfg)
 	if err != nil {
 		return err
 	}
-	if err := f.db.checkSchema(ctx); err != nil {
-		return wrap(err)
-	}
-	q, err := newQueue(f.db, worker)
-	if err != nil {
-		return wrap(err)
-	}
-	return worker.Run(ctx, q.run)
+	return steps.Run(ctx, q.run)
 }
 
 // A siteJob only wakes a worker. It is never retried and need not be unique: a
@@ -53,19 +36,20 @@ func (siteJob) Kind() string { return "lohibot_site" }
 
 // A queue hands due sites to the workers through River.
 type queue struct {
-	db     *database
-	worker *list.Worker
-	river  *river.Client[pgx.Tx]
-	open   atomic.Int64 // this worker's visits
+	db    *database
+	steps driver.Steps
+	cfg   driver.Settings
+	river *river.Client[pgx.Tx]
+	open  atomic.Int64 // this worker's visits
 }
 
-func newQueue(db *database, worker *list.Worker) (*queue, error) {
-	q, cfg := &queue{db: db, worker: worker}, worker.Config()
+func newQueue(db *database, steps driver.Steps, cfg driver.Settings) (*queue, error) {
+	q := &queue{db: db, steps: steps, cfg: cfg}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[siteJob]) error {
 		q.open.Add(1)
 		defer q.open.Add(-1)
-		worker.Visit(ctx, job.Args.Site)
+		steps.Visit(ctx, job.Args.Site)
 		return nil
 	}))
 	var err error
@@ -89,7 +73,7 @@ func (q *queue) run(ctx context.Context) error {
 	if err := q.river.Start(ctx); err != nil {
 		return err
 	}
-	q.worker.Repeat(ctx, "queuing due sites", nil, q.topUp)
+	q.steps.Repeat(ctx, "queuing due sites", nil, q.topUp)
 	<-q.river.Stopped()
 	return nil
 }
@@ -98,7 +82,7 @@ func (q *queue) run(ctx context.Context) error {
 // however long the list is. Every worker does this, so that none waits for a
 // dead leader to be replaced.
 func (q *queue) topUp(ctx context.Context) error {
-	cfg := q.worker.Config()
+	cfg := q.cfg
 	ctx, cancel := context.WithTimeout(ctx, cfg.Lease)
 	defer cancel()
 	var queued int
@@ -106,7 +90,7 @@ func (q *queue) topUp(ctx context.Context) error {
 		return err
 	}
 	idle := cfg.Crawler.Concurrency - int(q.open.Load())
-	sites, claimErr := q.worker.Claim(ctx, q.worker.Backlog()-queued, idle-queued)
+	sites, claimErr := q.steps.Claim(ctx, q.steps.Backlog()-queued, idle-queued)
 	if len(sites) == 0 {
 		return claimErr
 	}

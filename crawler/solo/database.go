@@ -14,14 +14,15 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/lohisoft/lohibot/crawler/internal/list"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
 // patience is how long to wait for another program that is writing to the file.
 const patience = 30 * time.Second
 
-// A database is a [list.DB] in an SQLite file. A read never waits for a write.
+// A database is a [driver.Driver] in an SQLite file. A read never waits for a write.
 type database struct {
+	path    string
 	writer  *pool // one connection, so writes take turns
 	readers *pool
 }
@@ -36,7 +37,7 @@ func openDatabase(path string) (*database, error) {
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	return &database{writer: &pool{DB: writer}, readers: &pool{DB: readers}}, nil
+	return &database{path: path, writer: &pool{DB: writer}, readers: &pool{DB: readers}}, nil
 }
 
 // connect takes an absolute path.
@@ -58,11 +59,13 @@ func isBusy(err error) bool {
 
 func (d *database) close() error { return errors.Join(d.readers.Close(), d.writer.Close()) }
 
-func (d *database) Read(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
+func (*database) Name() string { return "solo" }
+
+func (d *database) Read(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
 	return d.readers.run(ctx, script, args, each)
 }
 
-func (d *database) Write(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
+func (d *database) Write(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
 	return d.writer.run(ctx, script, args, each)
 }
 
@@ -83,7 +86,7 @@ type pool struct {
 	prepared sync.Map // of []*sql.Stmt, by script
 }
 
-func (p *pool) run(ctx context.Context, script string, args list.Args, each func(list.Row) error) error {
+func (p *pool) run(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
 	statements, err := p.prepare(ctx, script)
 	if err != nil {
 		return err
@@ -127,7 +130,7 @@ func (p *pool) prepare(ctx context.Context, script string) ([]*sql.Stmt, error) 
 	return statements, nil
 }
 
-func query(ctx context.Context, statement *sql.Stmt, args []any, each func(list.Row) error) error {
+func query(ctx context.Context, statement *sql.Stmt, args []any, each func(driver.Row) error) error {
 	rows, err := statement.QueryContext(ctx, args...)
 	if err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lohisoft/lohibot/crawler/internal/list"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
 // Package list writes PostgreSQL's SQL and passes Go's types. This file turns
@@ -34,7 +34,7 @@ func translate(script string) string {
 	return spellings.Replace(anyOfList.ReplaceAllString(script, "IN (SELECT value FROM json_each($1))"))
 }
 
-func bind(args list.Args) ([]any, error) {
+func bind(args driver.Args) ([]any, error) {
 	named := []any{sql.Named("now", time.Now().UnixMicro())}
 	for name, arg := range args {
 		switch value := arg.(type) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
-	"github.com/lohisoft/lohibot/crawler/internal/list"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
 // SQLite may leave copies of what is in a table's leaf pages, which no delete overwrites. See schema1.sql.
@@ -26,7 +26,7 @@ func TestP7TextIsOnlyWhereADeleteOverwritesIt(t *testing.T) {
 		must(t, l.db.Write(t.Context(), `
 			INSERT INTO lohibot.memories (site, memory) VALUES (@n, @text);
 			INSERT INTO lohibot.outbox (result, started, due_at) VALUES (@bytes, 0, 0)`,
-			list.Args{"n": n, "text": text, "bytes": []byte(text)}, nil))
+			driver.Args{"n": n, "text": text, "bytes": []byte(text)}, nil))
 	}
 	pagesWithText := func() (leaves, others int) {
 		must(t, l.db.Scrub(t.Context()))

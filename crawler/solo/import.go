@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/crawler/internal/list"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
 // A Past is what an earlier crawl, with a schedule of its own, knew of a site.
@@ -29,7 +29,7 @@ func (l *List) Import(ctx context.Context, interval time.Duration, sites iter.Se
 	if interval <= 0 {
 		return errors.New("solo: Import needs an interval of more than zero")
 	}
-	if err := l.setInterval(ctx, interval); err != nil {
+	if err := l.db.setInterval(ctx, interval); err != nil {
 		return wrap(err)
 	}
 	for past, err := range sites {
@@ -60,7 +60,7 @@ func (l *List) importSite(ctx context.Context, interval time.Duration, past Past
 			due_at = CASE WHEN @finished THEN @resets_at ELSE due_at END,
 			wake_at = CASE WHEN @finished AND seed IS NOT NULL THEN @resets_at ELSE wake_at END
 		WHERE site = @site AND @last_visit > 0 AND resets_at < @resets_at`,
-		list.Args{
+		driver.Args{
 			"site": site, "not_before": past.NotBefore, "last_visit": past.LastVisit, "resets_at": past.LastVisit.Add(interval),
 			"spent": past.Spent, "finished": past.Finished,
 		}, nil)

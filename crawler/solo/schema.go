@@ -3,15 +3,15 @@ package solo
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"time"
+
+	"github.com/lohisoft/lohibot/crawler/internal/migrate"
 )
 
 //go:embed schema1.sql
 var version1 string
 
-// migrations[n] leads from version n to version n+1. Never change one that has been released.
-var migrations = []string{version1}
+var schema = migrate.Schema{Name: "its list", Scripts: []string{version1}, Mark: `INSERT INTO lohibot_versions VALUES (%d)`}
 
 func (d *database) migrate(ctx context.Context) error {
 	tx, err := d.writer.BeginTx(ctx, nil)
@@ -26,13 +26,12 @@ func (d *database) migrate(ctx context.Context) error {
 	if err := tx.QueryRowContext(ctx, `SELECT coalesce(max(version), 0) FROM lohibot_versions`).Scan(&version); err != nil {
 		return err
 	}
-	if version > len(migrations) {
-		return fmt.Errorf("its list is at version %d, newer than this program's %d: upgrade the program", version, len(migrations))
+	upgrade, err := schema.Upgrade(version)
+	if err != nil {
+		return err
 	}
-	for ; version < len(migrations); version++ {
-		if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s\nINSERT INTO lohibot_versions VALUES (%d)", migrations[version], version+1)); err != nil {
-			return err
-		}
+	if _, err := tx.ExecContext(ctx, upgrade); err != nil {
+		return err
 	}
 	if err := tx.Commit(); err != nil {
 		return err

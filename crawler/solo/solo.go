@@ -6,19 +6,19 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/lohisoft/lohibot/crawler/internal/list"
+	"github.com/lohisoft/lohibot/crawler/list"
 )
 
-// A List is a handle on the crawl list. It is safe for concurrent use.
+// A List is a [list.List] in an SQLite file.
 type List struct {
-	path string
-	db   *database
-	list *list.List
+	*list.List
+	db *database
 }
 
 // Open opens the list in the SQLite file at path, and creates or upgrades it as
 // needed. The list's tables are named lohibot_*, so it can share the file with
 // your own. Any number of processes may have it open, but only one may Work.
+// That one locks an empty file beside the list, whose name ends in "-lock".
 func Open(ctx context.Context, path string) (*List, error) {
 	if path == "" {
 		return nil, errors.New("solo: Open needs the name of a file")
@@ -34,7 +34,7 @@ func Open(ctx context.Context, path string) (*List, error) {
 	if err := db.migrate(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("solo: opening %s: %w", path, err), db.close())
 	}
-	return &List{path: absolute, db: db, list: list.New("solo", db)}, nil
+	return &List{List: list.New(db), db: db}, nil
 }
 
 // Close closes the file. Call it after Work has returned.

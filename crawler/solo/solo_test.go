@@ -1,6 +1,6 @@
 package solo
 
-// What solo shares with package fleet is tested in ../internal/list.
+// What solo shares with package fleet is tested in ../list.
 
 import (
 	"context"

@@ -17,12 +17,12 @@ const (
 )
 
 // wants reports whether site is under one of the suffixes to discover.
-func (w *Worker) wants(site string) bool {
+func (w *worker) wants(site string) bool {
 	return slices.ContainsFunc(w.cfg.Discover, func(suffix string) bool { return suffix == "all" || weburl.IsUnder(site, suffix) })
 }
 
 // discover puts up to n of the best candidates on the list, due now.
-func (w *Worker) discover(ctx context.Context, n int) error {
+func (w *worker) discover(ctx context.Context, n int) error {
 	var best []string
 	err := w.db.Read(ctx, `
 		SELECT site FROM lohibot.trust
@@ -30,7 +30,7 @@ func (w *Worker) discover(ctx context.Context, n int) error {
 			SELECT greatest(coalesce(max(`+trustOfSite+`), 0), (SELECT max(received) FROM lohibot.trust WHERE candidate)) / @gap FROM lohibot.sites AS s
 			WHERE outcome IS NULL AND seed IS NOT NULL AND due_at <= now() AND not_before <= now())
 		ORDER BY received DESC LIMIT @n`,
-		Args{"max_sites": int64(w.cfg.MaxSites), "gap": float64(trustGap), "n": n}, appendTo(&best))
+		args{"max_sites": int64(w.cfg.MaxSites), "gap": float64(trustGap), "n": n}, appendTo(&best))
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (w *Worker) discover(ctx context.Context, n int) error {
 
 // promote lists a candidate, unless the list is full. The opt-outs and the
 // suffixes may have changed since it got its votes.
-func (w *Worker) promote(ctx context.Context, site string) error {
+func (w *worker) promote(ctx context.Context, site string) error {
 	optedOut, err := w.widestOptOut(ctx, site)
 	if err != nil {
 		return err
@@ -62,13 +62,13 @@ func (w *Worker) promote(ctx context.Context, site string) error {
 
 		UPDATE lohibot.trust SET candidate = false
 		WHERE site = @site AND EXISTS (SELECT 1 FROM lohibot.sites WHERE site = @site AND (seed IS NOT NULL OR removed))`,
-		Args{"site": site, "max_sites": int64(w.cfg.MaxSites)}, nil)
+		args{"site": site, "max_sites": int64(w.cfg.MaxSites)}, nil)
 }
 
 // trimCandidates keeps as many of the best candidates as the list may have
 // sites, within bounds. It must pass over all that it keeps, so it waits until
 // a tenth as many votes have been cast, which makes its cost per vote constant.
-func (w *Worker) trimCandidates(ctx context.Context) error {
+func (w *worker) trimCandidates(ctx context.Context) error {
 	keep := min(max(w.cfg.MaxSites, fewestKept), mostKept)
 	if w.votesSinceTrim.Load() < int64(keep/10) {
 		return nil
@@ -76,7 +76,7 @@ func (w *Worker) trimCandidates(ctx context.Context) error {
 	w.votesSinceTrim.Store(0)
 	var worst []string
 	err := w.db.Read(ctx, `SELECT site FROM lohibot.trust WHERE candidate ORDER BY received DESC LIMIT @most OFFSET @keep`,
-		Args{"most": mostKept, "keep": keep}, appendTo(&worst))
+		args{"most": mostKept, "keep": keep}, appendTo(&worst))
 	if err != nil {
 		return err
 	}
@@ -93,5 +93,5 @@ func (l *List) dropCandidates(ctx context.Context, sites []string) error {
 	return l.db.Write(ctx, `
 		DELETE FROM lohibot.votes
 		WHERE `+inTurn+` AND target = ANY(@sites) AND (SELECT candidate FROM lohibot.trust WHERE site = target)`,
-		Args{"sites": sites}, nil)
+		args{"sites": sites}, nil)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/internal/conn"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 	"github.com/lohisoft/lohibot/crawler/schedule"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
@@ -20,8 +21,8 @@ const (
 	afterStop = 10 * time.Second // to commit and deliver what cancelled visits had gathered
 )
 
-// A Worker visits the sites of a list, and gives the results to a sink.
-type Worker struct {
+// A worker visits the sites of a list, and gives the results to a sink.
+type worker struct {
 	*List
 	cfg     Config
 	policy  schedule.Policy
@@ -34,9 +35,27 @@ type Worker struct {
 	votesSinceTrim atomic.Int64
 }
 
-// NewWorker checks cfg. It does not use the database yet.
-func (l *List) NewWorker(cfg Config, sink crawler.Sink) (*Worker, error) {
-	cfg, err := cfg.WithDefaults()
+// Work visits due sites and gives the results to sink, one Put at a time, until
+// ctx ends. It then takes no more sites, lets the open visits run for
+// [Config.Grace], stores what they have, and returns nil.
+//
+// It outlasts a database, a sink or a network that is down, and a full disk.
+// Their errors go to the crawler's Logger, a refused result is delivered again
+// later, and new visits wait while the sink refuses many. If the database is still
+// down 10 seconds after the grace, what the open visits had is lost. Work returns
+// an error only if it cannot start, or if [crawler.Crawler.Visit] fails for
+// another reason than the network.
+func (l *List) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
+	w, err := l.newWorker(cfg, sink)
+	if err != nil {
+		return err
+	}
+	return l.wrap(l.db.Drive(ctx, w, driver.Settings{Crawler: w.cfg.Crawler, Interval: w.cfg.Interval, Lease: w.cfg.Lease, Grace: w.cfg.Grace}))
+}
+
+// newWorker checks cfg. It does not use the database yet.
+func (l *List) newWorker(cfg Config, sink crawler.Sink) (*worker, error) {
+	cfg, err := cfg.withDefaults()
 	if err != nil {
 		return nil, err
 	}
@@ -49,21 +68,18 @@ func (l *List) NewWorker(cfg Config, sink crawler.Sink) (*Worker, error) {
 	}
 	cfg.Crawler = c.Config()
 	cfg.Crawler.Concurrency = min(cfg.Crawler.Concurrency, conn.MaxSessions())
-	w := &Worker{List: l, cfg: cfg, crawler: c, sink: sink, sinkTurn: make(chan struct{}, 1)}
+	w := &worker{List: l, cfg: cfg, crawler: c, sink: sink, sinkTurn: make(chan struct{}, 1)}
 	w.policy = schedule.Policy{Budget: cfg.Crawler.Budget, Interval: cfg.Interval, Delay: cfg.Crawler.Limits.Delay, Retry: cfg.Lease, Adaptive: cfg.Adaptive}
 	w.votesSinceTrim.Store(mostKept) // earlier runs may have left some
 	return w, nil
 }
-
-// Config returns the worker's configuration with all defaults.
-func (w *Worker) Config() Config { return w.cfg }
 
 var errStopped = errors.New("the worker is stopping")
 
 // Run does the worker's chores while dispatch runs. Dispatch must call Visit
 // for the sites that Claim returns, and return once its context has ended and
 // its visits are over. That context ends with ctx, or when the crawler fails.
-func (w *Worker) Run(ctx context.Context, dispatch func(context.Context) error) error {
+func (w *worker) Run(ctx context.Context, dispatch func(context.Context) error) error {
 	working, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, func() { stop(errStopped) })()
 	w.stop = stop
@@ -74,7 +90,7 @@ func (w *Worker) Run(ctx context.Context, dispatch func(context.Context) error) 
 	if len(w.cfg.Discover) > 0 {
 		chores.Go(func() { w.Repeat(working, "dropping the worst candidates", nil, w.trimCandidates) })
 	}
-	stop(w.wrap(dispatch(working)))
+	stop(dispatch(working))
 	chores.Wait()
 	if cause := context.Cause(working); !errors.Is(cause, errStopped) {
 		return cause
@@ -85,7 +101,7 @@ func (w *Worker) Run(ctx context.Context, dispatch func(context.Context) error) 
 // Claim returns up to n due sites. If they are not visited within a lease, they
 // can be claimed again. If fewer are due than the worker has idle slots,
 // discovery fills the rest, so a candidate is chosen as late as can be.
-func (w *Worker) Claim(ctx context.Context, n, idle int) ([]string, error) {
+func (w *worker) Claim(ctx context.Context, n, idle int) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
 	defer cancel()
 	// Results that the sink has just refused hold new sites back, as it may be
@@ -93,7 +109,7 @@ func (w *Worker) Claim(ctx context.Context, n, idle int) ([]string, error) {
 	var refused int
 	err := w.db.Read(ctx, `
 		SELECT count(*) FROM (SELECT 1 FROM lohibot.outbox WHERE attempts BETWEEN 1 AND 3 OR due_at <= now() LIMIT @most) AS some_of_them`,
-		Args{"most": w.Backlog()}, into(&refused))
+		args{"most": w.Backlog()}, into(&refused))
 	n = min(n, w.Backlog()-refused)
 	if err != nil || n <= 0 {
 		return nil, err
@@ -111,22 +127,22 @@ func (w *Worker) Claim(ctx context.Context, n, idle int) ([]string, error) {
 }
 
 // Backlog is how many sites may wait for a visit, or results for the sink.
-func (w *Worker) Backlog() int { return max(2*w.cfg.Crawler.Concurrency, 100) }
+func (w *worker) Backlog() int { return max(2*w.cfg.Crawler.Concurrency, 100) }
 
-func (w *Worker) claimDue(ctx context.Context, n int) (sites []string, _ error) {
+func (w *worker) claimDue(ctx context.Context, n int) (sites []string, _ error) {
 	err := w.db.Write(ctx, `
 		UPDATE lohibot.sites SET wake_at = now() + @lease
 		WHERE site = ANY(ARRAY(
 			SELECT site FROM lohibot.sites WHERE wake_at <= now() AND lease_until <= now() AND not_before <= now()
 			ORDER BY wake_at LIMIT @n FOR UPDATE SKIP LOCKED))
 		RETURNING site`,
-		Args{"lease": w.cfg.Lease, "n": n}, appendTo(&sites))
+		args{"lease": w.cfg.Lease, "n": n}, appendTo(&sites))
 	return sites, err
 }
 
 // Repeat calls step until ctx ends: each tick, less often while it fails, and
 // at once when sooner has a value.
-func (w *Worker) Repeat(ctx context.Context, doing string, sooner <-chan struct{}, step func(context.Context) error) {
+func (w *worker) Repeat(ctx context.Context, doing string, sooner <-chan struct{}, step func(context.Context) error) {
 	for wait := tick; ctx.Err() == nil; {
 		err := step(ctx)
 		w.report(ctx, doing, err)
@@ -142,7 +158,7 @@ func (w *Worker) Repeat(ctx context.Context, doing string, sooner <-chan struct{
 	}
 }
 
-func (w *Worker) report(ctx context.Context, doing string, err error) {
+func (w *worker) report(ctx context.Context, doing string, err error) {
 	if err != nil && !errors.Is(err, context.Canceled) {
 		w.cfg.Crawler.Logger.WarnContext(ctx, doing, "err", err)
 	}

@@ -2,7 +2,6 @@ package list
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,40 +12,16 @@ import (
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
-// A packedResult is a result as the outbox stores it. Its keys are the names of
-// Result's fields, which no release changes.
-type packedResult struct {
-	*crawler.Result
-	Err string `json:",omitzero"` // hides the Result's, which JSON cannot hold
-}
-
-func pack(r *crawler.Result) ([]byte, error) {
-	p := packedResult{Result: r}
-	if r.Err != nil {
-		p.Err = r.Err.Error()
-	}
-	return json.Marshal(p)
-}
-
-func unpack(packed []byte) (*crawler.Result, error) {
-	p := packedResult{Result: new(crawler.Result)}
-	err := json.Unmarshal(packed, &p)
-	if p.Err != "" {
-		p.Result.Err = errors.New(p.Err)
-	}
-	return p.Result, err
-}
-
 // deliver gives a result of the outbox to the sink. If that fails the result
 // stays there, and falls due again.
-func (w *Worker) deliver(ctx context.Context, id int64, r *crawler.Result) error {
+func (w *worker) deliver(ctx context.Context, id int64, r *crawler.Result) error {
 	if err := w.put(ctx, r); err != nil {
 		return fmt.Errorf("storing %s: %w", r.Site, err)
 	}
-	return w.db.Write(ctx, `DELETE FROM lohibot.outbox WHERE id = @id`, Args{"id": id}, nil)
+	return w.db.Write(ctx, `DELETE FROM lohibot.outbox WHERE id = @id`, args{"id": id}, nil)
 }
 
-func (w *Worker) put(ctx context.Context, r *crawler.Result) error {
+func (w *worker) put(ctx context.Context, r *crawler.Result) error {
 	select {
 	case w.sinkTurn <- struct{}{}:
 		defer func() { <-w.sinkTurn }()
@@ -79,7 +54,7 @@ func (w *Worker) put(ctx context.Context, r *crawler.Result) error {
 
 // deliverDue delivers the purges first, and then the results that a sink
 // refused or a dead worker left.
-func (w *Worker) deliverDue(ctx context.Context) error {
+func (w *worker) deliverDue(ctx context.Context) error {
 	for ctx.Err() == nil {
 		var (
 			id       int64
@@ -91,11 +66,11 @@ func (w *Worker) deliverDue(ctx context.Context) error {
 			UPDATE lohibot.outbox SET due_at = now() + CAST(@lease AS interval) * (1 << least(attempts, 4)), attempts = attempts + 1
 			WHERE id = (SELECT id FROM lohibot.outbox WHERE due_at <= now() ORDER BY due_at, id LIMIT 1 FOR UPDATE SKIP LOCKED)
 			RETURNING id, result, started, attempts`,
-			Args{"lease": w.cfg.Lease}, into(&id, &packed, &started, &attempts))
+			args{"lease": w.cfg.Lease}, into(&id, &packed, &started, &attempts))
 		if err != nil || attempts == 0 {
 			return err
 		}
-		r, err := unpack(packed)
+		r, err := crawler.UnpackResult(packed)
 		if err != nil {
 			return fmt.Errorf("row %d of the outbox: %w", id, err)
 		}
@@ -118,7 +93,7 @@ func (w *Worker) deliverDue(ctx context.Context) error {
 func (l *List) dropUndonePurges(ctx context.Context, r *crawler.Result) error {
 	var undone []string
 	err := l.db.Read(ctx, `SELECT domain FROM lohibot.opt_ins WHERE domain = ANY(@purge) AND since >= @started`,
-		Args{"purge": r.Purge, "started": r.Started}, appendTo(&undone))
+		args{"purge": r.Purge, "started": r.Started}, appendTo(&undone))
 	r.Purge = slices.DeleteFunc(r.Purge, func(domain string) bool { return slices.Contains(undone, domain) })
 	return err
 }

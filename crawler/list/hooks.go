@@ -63,7 +63,7 @@ func (v *visit) guardBorrowed(ctx context.Context, r crawler.Request) error {
 // borrow does not wait for the other site, or two sites that redirect into each
 // other would wait for ever.
 func (v *visit) borrow(ctx context.Context, site string) error {
-	if err := v.db.Write(ctx, `INSERT INTO lohibot.sites (site) VALUES (@site) ON CONFLICT DO NOTHING`, Args{"site": site}, nil); err != nil {
+	if err := v.db.Write(ctx, `INSERT INTO lohibot.sites (site) VALUES (@site) ON CONFLICT DO NOTHING`, args{"site": site}, nil); err != nil {
 		return err
 	}
 	l, err := v.take(ctx, site, false)

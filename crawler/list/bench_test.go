@@ -20,7 +20,7 @@ import (
 // memory and a visit. The processor time includes the fake web's, and not
 // PostgreSQL's, whose work is counted in blocks.
 //
-//	go test ./crawler/internal/list -run '^$' -bench StoredSite -benchtime 1000x
+//	go test ./crawler/list -run '^$' -bench StoredSite -benchtime 1000x
 func BenchmarkStoredSite(b *testing.B) {
 	for _, listed := range []int{10_000, 1_000_000} {
 		b.Run(fmt.Sprint("solo/listed=", listed), func(b *testing.B) {

@@ -11,7 +11,7 @@ import (
 )
 
 // finish commits the result, if nobody has taken the site since, and delivers it.
-func (w *Worker) finish(ctx context.Context, l *lease, r *crawler.Result) error {
+func (w *worker) finish(ctx context.Context, l *lease, r *crawler.Result) error {
 	now := l.now()
 	standing := w.standingAfter(l, r, now)
 	if standing.IsDead() && standing.LastFailed.Equal(now) {
@@ -47,7 +47,7 @@ func (w *Worker) finish(ctx context.Context, l *lease, r *crawler.Result) error 
 }
 
 // noteAnswer writes about once a minute for the whole list, so that visits need not take turns at the row.
-func (w *Worker) noteAnswer(ctx context.Context, l *lease) error {
+func (w *worker) noteAnswer(ctx context.Context, l *lease) error {
 	gap := min(w.cfg.Interval/2, time.Minute)
 	if l.now().Sub(l.anyAnswerAt) <= gap {
 		return nil
@@ -55,10 +55,10 @@ func (w *Worker) noteAnswer(ctx context.Context, l *lease) error {
 	return w.db.Write(ctx, `
 		UPDATE lohibot.totals SET answered_at = now()
 		WHERE (SELECT true FROM lohibot.totals WHERE answered_at < now() + @back FOR UPDATE SKIP LOCKED)`,
-		Args{"back": -gap}, nil)
+		args{"back": -gap}, nil)
 }
 
-func (w *Worker) standingAfter(l *lease, r *crawler.Result, now time.Time) schedule.Standing {
+func (w *worker) standingAfter(l *lease, r *crawler.Result, now time.Time) schedule.Standing {
 	before := l.standing
 	if l.anyAnswerAt.Before(before.LastFailed) {
 		// No other site has answered since this one last failed, so the fault may be ours.
@@ -76,7 +76,7 @@ func (w *Worker) standingAfter(l *lease, r *crawler.Result, now time.Time) sched
 // followMove lists the site that a seed has moved to. The target of a
 // discovered site only gets a vote, or a redirect would be a way round
 // Config.Discover and Config.MaxSites.
-func (w *Worker) followMove(ctx context.Context, l *lease, r *crawler.Result) error {
+func (w *worker) followMove(ctx context.Context, l *lease, r *crawler.Result) error {
 	site := crawler.SiteOf(r.MovedTo)
 	if site == "" || l.discovered || l.seed.Moves >= crawler.MaxMoves {
 		return nil
@@ -87,10 +87,10 @@ func (w *Worker) followMove(ctx context.Context, l *lease, r *crawler.Result) er
 
 // commit sets id to the result's row in the outbox. If the site has another
 // epoch by now, only its wait is stored.
-func (w *Worker) commit(ctx context.Context, l *lease, r *crawler.Result, s schedule.Standing, id *int64) error {
+func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s schedule.Standing, id *int64) error {
 	forSink := *r
 	forSink.Memory = "" // only the list needs it, and one copy is easier to erase
-	packed, err := pack(&forSink)
+	packed, err := forSink.Pack()
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (w *Worker) commit(ctx context.Context, l *lease, r *crawler.Result, s sche
 		INSERT INTO lohibot.mentions (host, site) SELECT value, @site FROM json_array_elements_text(@mentions) WHERE `+isCurrent+` ON CONFLICT DO NOTHING;
 
 		INSERT INTO lohibot.outbox (result, started, due_at) SELECT @result, @started, now() + @lease WHERE `+isCurrent+` RETURNING id`,
-		Args{
+		args{
 			"site": l.site, "epoch": l.epoch, "started": l.started, "lease": w.cfg.Lease,
 			"wait": max(s.NotBefore.Sub(now), w.policy.Delay), "until_due": due.Sub(now), "until_reset": s.ResetsAt.Sub(now),
 			"spent": s.Spent, "retries": s.Retries, "unchanged": s.Unchanged,

@@ -9,21 +9,23 @@ import (
 	"github.com/lohisoft/lohibot/politeness"
 )
 
-// Removed is the outcome of the result that drops a removed site's pages.
+// Removed is the Outcome of the result that drops a removed site's pages.
 const Removed crawler.Outcome = "removed"
 
-// Remove takes a site off the list. Its row stays, so that adding it again gives
-// it no new budget. The new epoch ends any visit that is under way.
+// Remove takes a site off the list, and ends any visit to it. Work sends its
+// sink a result that replaces the site with nothing. Only Add brings the site
+// back, with the budget and the wait that it had.
 func (l *List) Remove(ctx context.Context, typed string) error {
 	site, err := l.wholeSite(typed)
 	if err != nil {
 		return err
 	}
-	dropPages, err := pack(&crawler.Result{Site: site, Seed: crawler.Seed{URL: site}, Outcome: Removed, Replace: true})
+	dropPages, err := (&crawler.Result{Site: site, Seed: crawler.Seed{URL: site}, Outcome: Removed, Replace: true}).Pack()
 	if err != nil {
 		return l.wrap(err)
 	}
-	return l.changeSite(ctx, Args{"site": site, "drop_pages": dropPages}, `
+	// The row stays, for the budget and the wait. Its new epoch ends any visit.
+	return l.changeSite(ctx, args{"site": site, "drop_pages": dropPages}, `
 		UPDATE lohibot.sites SET epoch = epoch + 1 WHERE site = @site AND seed IS NOT NULL AND `+inTurn+`;
 		INSERT INTO lohibot.outbox (result, started, due_at, has_pages)
 		SELECT @drop_pages, now(), now(), false FROM lohibot.sites WHERE site = @site AND seed IS NOT NULL;
@@ -35,26 +37,27 @@ func (l *List) Remove(ctx context.Context, typed string) error {
 		RETURNING true`)
 }
 
-// ClearWait ends the wait that a site has asked for. The site need not be
-// listed: another site's robots.txt may have led to it.
+// ClearWait ends a wait that a site has asked for, as with Retry-After. Use it
+// only if the site's owner says that the wait was a mistake.
 func (l *List) ClearWait(ctx context.Context, typed string) error {
 	site, err := l.wholeSite(typed)
 	if err != nil {
 		return err
 	}
-	return l.changeSite(ctx, Args{"site": site}, `
+	return l.changeSite(ctx, args{"site": site}, `
 		UPDATE lohibot.sites SET due_at = now(), wake_at = now() WHERE site = @site AND seed IS NOT NULL AND not_before > now() AND due_at <= not_before;
 		UPDATE lohibot.sites SET wake_at = due_at WHERE site = @site;
 		UPDATE lohibot.sites SET not_before = least(not_before, now()), wait_cleared = true WHERE site = @site RETURNING true`)
 }
 
-// MakeDue has a site visited as soon as its wait and its budget allow.
+// MakeDue has a site visited now, on what is left of its budget. If none is
+// left, or the site has asked for a wait, the visit comes as soon as it may.
 func (l *List) MakeDue(ctx context.Context, typed string) error {
 	site, err := l.wholeSite(typed)
 	if err != nil {
 		return err
 	}
-	return l.changeSite(ctx, Args{"site": site}, `
+	return l.changeSite(ctx, args{"site": site}, `
 		UPDATE lohibot.sites SET due_at = greatest(now(), not_before), wake_at = greatest(now(), not_before)
 		WHERE site = @site AND seed IS NOT NULL
 		RETURNING true`)
@@ -70,11 +73,11 @@ func (l *List) wholeSite(typed string) (string, error) {
 }
 
 // changeSite runs a script that returns a row if @site is on the list.
-func (l *List) changeSite(ctx context.Context, args Args, script string) error {
+func (l *List) changeSite(ctx context.Context, params args, script string) error {
 	var isListed bool
-	err := l.db.Write(ctx, script, args, into(&isListed))
+	err := l.db.Write(ctx, script, params, into(&isListed))
 	if err == nil && !isListed {
-		err = fmt.Errorf("%s is not on the list", args["site"])
+		err = fmt.Errorf("%s is not on the list", params["site"])
 	}
 	return l.wrap(err)
 }

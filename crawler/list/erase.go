@@ -22,15 +22,15 @@ func (l *List) erase(ctx context.Context, domains []string) error {
 	if len(domains) == 0 {
 		return nil
 	}
-	args := Args{"domains": domains, "sites": slices.Collect(maps.Values(sitesByDomain(domains)))}
+	params := args{"domains": domains, "sites": slices.Collect(maps.Values(sitesByDomain(domains)))}
 	err := l.db.Write(ctx, `
 		DELETE FROM lohibot.memories WHERE site = ANY(@sites);
 		DELETE FROM lohibot.mentions WHERE site = ANY(@sites);
-		UPDATE lohibot.visits SET error = '' WHERE site = ANY(@sites) AND error <> ''`, args, nil)
+		UPDATE lohibot.visits SET error = '' WHERE site = ANY(@sites) AND error <> ''`, params, nil)
 	if err != nil {
 		return err
 	}
-	if err := l.db.Write(ctx, `DELETE FROM lohibot.votes WHERE (source = ANY(@domains) OR target = ANY(@domains)) AND `+inTurn, args, nil); err != nil {
+	if err := l.db.Write(ctx, `DELETE FROM lohibot.votes WHERE (source = ANY(@domains) OR target = ANY(@domains)) AND `+inTurn, params, nil); err != nil {
 		return err
 	}
 	if err := l.eraseMentions(ctx, domains); err != nil {
@@ -51,7 +51,7 @@ func (l *List) eraseMentions(ctx context.Context, domains []string) error {
 	err := l.db.Read(ctx, `
 		SELECT value FROM json_array_elements_text(@prefixes)
 		WHERE (SELECT host FROM lohibot.mentions WHERE host >= value ORDER BY host LIMIT 1) < value || '~'`,
-		Args{"prefixes": prefixes}, appendTo(&mentioned))
+		args{"prefixes": prefixes}, appendTo(&mentioned))
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (l *List) eraseMentions(ctx context.Context, domains []string) error {
 		err := l.db.Write(ctx, `
 			DELETE FROM lohibot.memories WHERE site IN `+mentioning+`;
 			DELETE FROM lohibot.mentions WHERE site IN `+mentioning,
-			Args{"first": prefix, "last": prefix + "~"}, nil)
+			args{"first": prefix, "last": prefix + "~"}, nil)
 		if err != nil {
 			return err
 		}
@@ -70,31 +70,31 @@ func (l *List) eraseMentions(ctx context.Context, domains []string) error {
 
 func (l *List) eraseFromOutbox(ctx context.Context, domains []string) error {
 	changed := map[int64][]byte{}
-	err := l.db.Read(ctx, `SELECT id, result FROM lohibot.outbox WHERE has_pages`, nil, func(row Row) error {
+	err := l.db.Read(ctx, `SELECT id, result FROM lohibot.outbox WHERE has_pages`, nil, func(stored row) error {
 		var id int64
 		var packed []byte
-		if err := row.Scan(&id, &packed); err != nil {
+		if err := stored.Scan(&id, &packed); err != nil {
 			return err
 		}
 		named := slices.DeleteFunc(slices.Clone(domains), func(domain string) bool { return !bytes.Contains(packed, []byte(domain)) })
 		if len(named) == 0 {
 			return nil
 		}
-		r, err := unpack(packed)
+		r, err := crawler.UnpackResult(packed)
 		if err != nil {
 			return nil // it can reach no sink, and must not hold up the rest
 		}
 		for _, domain := range named {
 			dropDomain(r, domain)
 		}
-		changed[id], err = pack(r)
+		changed[id], err = r.Pack()
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	for id, packed := range changed {
-		if err := l.db.Write(ctx, `UPDATE lohibot.outbox SET result = @result WHERE id = @id`, Args{"id": id, "result": packed}, nil); err != nil {
+		if err := l.db.Write(ctx, `UPDATE lohibot.outbox SET result = @result WHERE id = @id`, args{"id": id, "result": packed}, nil); err != nil {
 			return err
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/crawler/solo"
+	"github.com/lohisoft/lohibot/crawler/list"
 )
 
 func TestAdd(t *testing.T) {
@@ -49,19 +49,19 @@ func TestInvalidConfigNamesTheField(t *testing.T) {
 		own := crawler.Config{UserAgent: "MyBot"}
 		for _, c := range []struct {
 			field string
-			cfg   solo.Config
+			cfg   list.Config
 		}{
-			{"Interval", solo.Config{Crawler: own, Interval: -1}},
-			{"Lease", solo.Config{Crawler: own, Lease: time.Millisecond}},
-			{"Grace", solo.Config{Crawler: own, Grace: -1}},
-			{"MaxSites", solo.Config{Crawler: own, MaxSites: -1}},
-			{"Discover", solo.Config{Crawler: own, Discover: []string{"sk,cz"}}},
-			{"Discover", solo.Config{Crawler: own, Discover: []string{"sk cz"}}},
-			{"Discover", solo.Config{Crawler: own, Discover: []string{"sk;cz"}}},
-			{"Discover", solo.Config{Crawler: own, Discover: []string{"co..uk"}}},
-			{"Discover", solo.Config{Crawler: own, Discover: []string{"sk", ""}}},
-			{"Discover", solo.Config{Crawler: own, Discover: []string{"https://sk/"}}},
-			{"UserAgent", solo.Config{}},
+			{"Interval", list.Config{Crawler: own, Interval: -1}},
+			{"Lease", list.Config{Crawler: own, Lease: time.Millisecond}},
+			{"Grace", list.Config{Crawler: own, Grace: -1}},
+			{"MaxSites", list.Config{Crawler: own, MaxSites: -1}},
+			{"Discover", list.Config{Crawler: own, Discover: []string{"sk,cz"}}},
+			{"Discover", list.Config{Crawler: own, Discover: []string{"sk cz"}}},
+			{"Discover", list.Config{Crawler: own, Discover: []string{"sk;cz"}}},
+			{"Discover", list.Config{Crawler: own, Discover: []string{"co..uk"}}},
+			{"Discover", list.Config{Crawler: own, Discover: []string{"sk", ""}}},
+			{"Discover", list.Config{Crawler: own, Discover: []string{"https://sk/"}}},
+			{"UserAgent", list.Config{}},
 		} {
 			err := r.Work(r.Context(), c.cfg, r)
 			if bad, ok := errors.AsType[*crawler.ConfigError](err); !ok || bad.Field != c.field {

@@ -14,7 +14,7 @@ import (
 
 // A visit is one site that a worker is crawling. The crawler's hooks find it in their context.
 type visit struct {
-	*Worker
+	*worker
 	own *lease
 
 	// borrowed is the lease on the site that a robots.txt redirected into, if any.
@@ -26,19 +26,19 @@ type visit struct {
 }
 
 // Visit visits a site if it is due and nobody else has it, and logs any error.
-func (w *Worker) Visit(ctx context.Context, site string) {
+func (w *worker) Visit(ctx context.Context, site string) {
 	var err error
 	panicked := panics.Catch(func() { err = w.visit(ctx, site) }) // of Admit; the crawler catches those of the other hooks
 	w.report(ctx, "visiting "+site, errors.Join(err, panicked))
 }
 
-func (w *Worker) visit(ctx context.Context, site string) error {
+func (w *worker) visit(ctx context.Context, site string) error {
 	asked := time.Now()
 	own, err := w.begin(ctx, site)
 	if own == nil || err != nil {
 		return err
 	}
-	v := &visit{Worker: w, own: own, renewed: asked}
+	v := &visit{worker: w, own: own, renewed: asked}
 	result, err := v.crawl(ctx)
 	own.metOutage = errors.Is(err, crawler.ErrNetworkDown)
 	if own.metOutage {
@@ -56,7 +56,7 @@ func (w *Worker) visit(ctx context.Context, site string) error {
 }
 
 // begin returns the lease for a site's visit with its seed complete, or nil if there is to be no visit.
-func (w *Worker) begin(ctx context.Context, site string) (*lease, error) {
+func (w *worker) begin(ctx context.Context, site string) (*lease, error) {
 	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
 	defer cancel()
 	l, err := w.take(ctx, site, true)

@@ -18,15 +18,20 @@ const (
 	maxBadListed = 100
 )
 
-// Added says what became of the seeds given to Add.
+// Added says what became of the seeds given to [List.Add].
 type Added struct {
-	New      int
-	Known    int
-	Bad      int
-	FirstBad []*crawler.SeedError
+	New      int                  // sites put on the list, or given a new seed
+	Known    int                  // seeds whose site was on it
+	Bad      int                  // seeds that name no site
+	FirstBad []*crawler.SeedError // up to 100 of those
 }
 
-// Add puts the site of each seed on the list.
+// Add puts the site of each seed on the list, due now. A site that is already
+// there keeps its seed, unless that came from a move or a link, or its last
+// visit found it unreachable or opted out. Only the seeds' URLs count.
+//
+// Add commits in batches, so after an error some sites are on the list, and
+// adding them again is harmless.
 func (l *List) Add(ctx context.Context, seeds iter.Seq2[crawler.Seed, error]) (Added, error) {
 	var added Added
 	batch, inBatch := seedsBySite{}, 0
@@ -106,6 +111,6 @@ func (l *List) addSites(ctx context.Context, seeds seedsBySite, moves int, ledBy
 
 		UPDATE lohibot.sites SET not_admitted = false, due_at = now(), wake_at = now() WHERE site = ANY(@sites) AND not_admitted AND seed IS NOT NULL;
 		UPDATE lohibot.trust SET candidate = false WHERE site = ANY(@sites) AND candidate`,
-		Args{"seeds": seeds, "sites": slices.Collect(maps.Keys(seeds)), "moves": moves, "led_by": ledBy}, appendTo(&changed))
+		args{"seeds": seeds, "sites": slices.Collect(maps.Keys(seeds)), "moves": moves, "led_by": ledBy}, appendTo(&changed))
 	return len(changed), err
 }

@@ -25,14 +25,17 @@ const passedOn = 0.85
 const trustOfSite = `CASE WHEN s.seed IS NULL THEN 0 ELSE
 	CASE WHEN s.moves = 0 AND s.led_by = '' THEN 1 ELSE 0 END + coalesce((SELECT received FROM lohibot.trust WHERE site = s.site), 0) END`
 
-// Trust returns the trust of those of sites that are on the list.
+// Trust returns the trust of those of sites, as [crawler.SiteOf] spells them,
+// that are on the list. A site given to Add has 1. With discovery, each site
+// also passes 85% of its trust on to those that it links to, so values span
+// many powers of ten: rank by their logarithm.
 func (l *List) Trust(ctx context.Context, sites ...string) (map[string]float64, error) {
 	trust := map[string]float64{}
 	err := l.db.Read(ctx, `SELECT site, `+trustOfSite+` FROM lohibot.sites AS s WHERE site = ANY(@sites) AND seed IS NOT NULL`,
-		Args{"sites": sites}, func(row Row) error {
+		args{"sites": sites}, func(r row) error {
 			var site string
 			var value float64
-			err := row.Scan(&site, &value)
+			err := r.Scan(&site, &value)
 			trust[site] = value
 			return err
 		})
@@ -76,7 +79,7 @@ func split(from string, hosts []string) map[string]float64 {
 
 // vote replaces the votes of r's site, if the visit saw enough to tell. A site
 // that has moved votes for its new name, even without discovery.
-func (w *Worker) vote(ctx context.Context, l *lease, r *crawler.Result) error {
+func (w *worker) vote(ctx context.Context, l *lease, r *crawler.Result) error {
 	var hosts []string
 	switch {
 	case r.MovedTo != "":
@@ -102,5 +105,5 @@ func (w *Worker) vote(ctx context.Context, l *lease, r *crawler.Result) error {
 			AND (part.key = ANY(@wanted) OR (SELECT seed FROM lohibot.sites WHERE site = part.key) IS NOT NULL)
 		ON CONFLICT (target, voter) DO UPDATE SET source = excluded.source, share = excluded.share
 		WHERE excluded.share > v.share OR (excluded.share < v.share AND excluded.source = v.source)`,
-		Args{"site": l.site, "epoch": l.epoch, "voter": voter(l.site), "parts": parts, "targets": targets, "wanted": wanted}, nil)
+		args{"site": l.site, "epoch": l.epoch, "voter": voter(l.site), "parts": parts, "targets": targets, "wanted": wanted}, nil)
 }

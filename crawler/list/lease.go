@@ -44,7 +44,7 @@ const isHeld = `site = @site AND epoch = @epoch AND lease_until > now()`
 
 // take returns a lease on a site that nobody has and whose wait is over, or nil.
 // A site that is taken for its own visit must also be due.
-func (w *Worker) take(ctx context.Context, site string, forOwnVisit bool) (*lease, error) {
+func (w *worker) take(ctx context.Context, site string, forOwnVisit bool) (*lease, error) {
 	l := &lease{site: site}
 	s := &l.standing
 	err := w.db.Write(ctx, `
@@ -53,7 +53,7 @@ func (w *Worker) take(ctx context.Context, site string, forOwnVisit bool) (*leas
 		RETURNING epoch, now(), coalesce(seed, ''), moves, moves = 0 AND led_by <> '', wait_cleared, (SELECT answered_at FROM lohibot.totals),
 			coalesce(outcome = 'unreachable', false), coalesce((SELECT memory FROM lohibot.memories WHERE site = @site AND @own), ''),
 			spent, resets_at, put_off, unchanged, first_failed, last_failed, dead_for`,
-		Args{"site": site, "own": forOwnVisit, "lease": w.storedLease()},
+		args{"site": site, "own": forOwnVisit, "lease": w.storedLease()},
 		into(&l.epoch, &l.started, &l.seed.URL, &l.seed.Moves, &l.discovered, &l.waitCleared, &l.anyAnswerAt,
 			&l.seed.WasUnreachable, &l.seed.Memory,
 			&s.Spent, &s.ResetsAt, &s.Retries, &s.Unchanged, &s.FirstFailed, &s.LastFailed, &s.DeadFor))
@@ -70,20 +70,20 @@ func (w *Worker) take(ctx context.Context, site string, forOwnVisit bool) (*leas
 
 // storedLease is longer than the worker's own by the delay, which keeps the
 // pause after the last request of a worker that died.
-func (w *Worker) storedLease() time.Duration { return w.cfg.Lease + w.policy.Delay }
+func (w *worker) storedLease() time.Duration { return w.cfg.Lease + w.policy.Delay }
 
 // logStart adds the lease to the site's history. Via is the site whose robots.txt led here, or "".
-func (w *Worker) logStart(ctx context.Context, l *lease, via string) error {
+func (w *worker) logStart(ctx context.Context, l *lease, via string) error {
 	return w.db.Write(ctx, `
 		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) VALUES (@site, @epoch, @worker, @via, @started);
 		DELETE FROM lohibot.visits WHERE site = @site AND epoch <= @too_old`,
-		Args{"site": l.site, "epoch": l.epoch, "worker": w.cfg.Name, "via": via, "started": l.started, "too_old": l.epoch - visitsKept}, nil)
+		args{"site": l.site, "epoch": l.epoch, "worker": w.cfg.Name, "via": via, "started": l.started, "too_old": l.epoch - visitsKept}, nil)
 }
 
 // spend is the check before each request, and renews the lease. It returns a
 // refusal if the request must not be sent, and an error if the database did not
 // answer. After an error it may be called again.
-func (w *Worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusal, err error) {
+func (w *worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusal, err error) {
 	now, standing, requests := l.now(), l.standing, l.requests
 	if r.Spends {
 		var isLeft bool
@@ -99,7 +99,7 @@ func (w *Worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusa
 	err = w.db.Write(ctx, `
 		UPDATE lohibot.sites SET lease_until = now() + @lease, spent = @spent, resets_at = now() + @until_reset WHERE `+isAllowed+` RETURNING true;
 		UPDATE lohibot.visits SET requests = @requests WHERE site = @site AND epoch = @epoch AND EXISTS (SELECT 1 FROM lohibot.sites WHERE `+isAllowed+`)`,
-		Args{
+		args{
 			"site": l.site, "epoch": l.epoch, "domains": weburl.Domains(host), "lease": w.storedLease(),
 			"spent": standing.Spent, "until_reset": standing.ResetsAt.Sub(now), "requests": requests,
 		}, into(&allowed))
@@ -118,9 +118,9 @@ func (w *Worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusa
 }
 
 // renew reports whether the lease was still held.
-func (w *Worker) renew(ctx context.Context, l *lease) (held bool, _ error) {
+func (w *worker) renew(ctx context.Context, l *lease) (held bool, _ error) {
 	err := w.db.Write(ctx, `UPDATE lohibot.sites SET lease_until = now() + @lease WHERE `+isHeld+` RETURNING true`,
-		Args{"site": l.site, "epoch": l.epoch, "lease": w.storedLease()}, into(&held))
+		args{"site": l.site, "epoch": l.epoch, "lease": w.storedLease()}, into(&held))
 	return held, err
 }
 
@@ -130,21 +130,21 @@ const extendWait = `
 	SET not_before = greatest(not_before, now() + @wait), wake_at = CASE WHEN seed IS NOT NULL THEN greatest(wake_at, now() + @wait) END
 	WHERE site = @site`
 
-func (w *Worker) noteWait(ctx context.Context, site string, notBefore time.Time) error {
-	return w.db.Write(ctx, extendWait, Args{"site": site, "wait": time.Until(notBefore)}, nil)
+func (w *worker) noteWait(ctx context.Context, site string, notBefore time.Time) error {
+	return w.db.Write(ctx, extendWait, args{"site": site, "wait": time.Until(notBefore)}, nil)
 }
 
 // giveBack ends a lease that was taken for another site's robots.txt.
-func (w *Worker) giveBack(ctx context.Context, l *lease) error {
+func (w *worker) giveBack(ctx context.Context, l *lease) error {
 	return w.db.Write(ctx, `
 		UPDATE lohibot.sites SET lease_until = now(), not_before = greatest(not_before, now() + @delay) WHERE site = @site AND epoch = @epoch`,
-		Args{"site": l.site, "epoch": l.epoch, "delay": w.policy.Delay}, nil)
+		args{"site": l.site, "epoch": l.epoch, "delay": w.policy.Delay}, nil)
 }
 
 // postpone ends a lease without a visit.
-func (w *Worker) postpone(ctx context.Context, l *lease, by time.Duration, notAdmitted bool) error {
+func (w *worker) postpone(ctx context.Context, l *lease, by time.Duration, notAdmitted bool) error {
 	return w.db.Write(ctx, `
 		UPDATE lohibot.sites SET lease_until = now(), due_at = now() + @by, wake_at = now() + @by, not_admitted = @not_admitted
 		WHERE site = @site AND epoch = @epoch`,
-		Args{"site": l.site, "epoch": l.epoch, "by": by, "not_admitted": notAdmitted}, nil)
+		args{"site": l.site, "epoch": l.epoch, "by": by, "not_admitted": notAdmitted}, nil)
 }

@@ -138,3 +138,23 @@ func TestLongOptOutListIsPurgedOnceAndInBatches(t *testing.T) {
 		r.want("domains in each purge, and in all", fmt.Sprint(sizes, r.status().OptedOut), "[1000 1000 500 1] 2501")
 	})
 }
+
+func TestSitesYieldsEachListedSiteOnce(t *testing.T) {
+	onBothLists(t, func(r *rig) {
+		var seeds []string
+		for i := range 2001 {
+			seeds = append(seeds, fmt.Sprintf("s%04d.test", i))
+		}
+		r.add(seeds...)
+		r.must(r.Remove(r.Context(), seeds[0]))
+		var names []string
+		for site, err := range r.Sites(r.Context()) {
+			r.must(err)
+			names = append(names, site.Name)
+			if site.Seed != site.Name+"/" || site.Trust != 1 || site.NextVisit.IsZero() {
+				r.Fatalf("got %+v", site)
+			}
+		}
+		r.want("the sites", fmt.Sprint(names), fmt.Sprint(seeds[1:]))
+	})
+}

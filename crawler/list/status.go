@@ -9,15 +9,22 @@ import (
 	"github.com/lohisoft/lohibot/politeness"
 )
 
-// A Status counts the list.
+// A Status counts the crawl list. Each site is one of Visiting, Due and Waiting.
 type Status struct {
-	Sites, Visiting, Due, Waiting int
-	Outcomes                      map[crawler.Outcome]int
-	OptedOut, Undelivered         int
-	Unvisited, Candidates         int
+	Sites    int
+	Visiting int // a worker has its lease
+	Due      int // it waits for a worker
+	Waiting  int // it waits for its next interval, or as it asked to
+
+	Outcomes    map[crawler.Outcome]int // of each site's last visit
+	OptedOut    int                     // domains
+	Undelivered int                     // results and purges that no sink has accepted yet
+	Unvisited   int                     // sites whose first visit is due or under way
+	Candidates  int                     // sites that discovery may add
 }
 
-// Status reads the whole list.
+// Status counts the sites. It reads the whole list, so it is for people and not
+// for a tight loop.
 func (l *List) Status(ctx context.Context) (Status, error) {
 	s := Status{Outcomes: map[crawler.Outcome]int{}}
 	err := l.db.Read(ctx, `
@@ -25,10 +32,10 @@ func (l *List) Status(ctx context.Context) (Status, error) {
 			count(*) FILTER (WHERE lease_until > now()),
 			count(*) FILTER (WHERE greatest(lease_until, due_at, not_before) <= now())
 		FROM lohibot.sites WHERE seed IS NOT NULL GROUP BY outcome`, nil,
-		func(row Row) error {
+		func(r row) error {
 			var outcome crawler.Outcome
 			var sites, visiting, due int
-			err := row.Scan(&outcome, &sites, &visiting, &due)
+			err := r.Scan(&outcome, &sites, &visiting, &due)
 			s.Sites, s.Visiting, s.Due = s.Sites+sites, s.Visiting+visiting, s.Due+due
 			if outcome == "" {
 				s.Unvisited = visiting + due
@@ -47,39 +54,47 @@ func (l *List) Status(ctx context.Context) (Status, error) {
 	return s, l.wrap(err)
 }
 
-// A History is what the list knows of one site.
+// A History is what the list knows of one site: enough to answer its owner.
 type History struct {
-	Site, Seed, LedBy string
-	Trust             float64
-	NextVisit         time.Time
-	Spent             int
-	Exclusions        []Exclusion
-	Visits            []Visit
+	Site       string
+	Seed       string      // empty if the site is not on the list
+	NextVisit  time.Time   // the earliest; zero if the site is not on the list
+	Spent      int         // requests that count against its budget now
+	Exclusions []Exclusion // the opt-outs that cover the site or a part of it
+	Visits     []Visit     // up to 30, the latest first
+	LedBy      string      // the site that linked or moved to it; empty if it was given to Add
+	Trust      float64     // see [List.Trust]
 }
 
 // A Visit is one time that a worker had the site.
-type Visit = struct {
-	Started         time.Time
-	Worker, Via     string
-	Requests, Pages int
-	Outcome         crawler.Outcome
-	Detail          string
+type Visit struct {
+	Started  time.Time
+	Worker   string
+	Via      string // if set, the worker only followed the robots.txt of this other site here
+	Requests int    // besides those for robots.txt; counted before each is sent
+	Pages    int
+
+	// Outcome is empty with Via, while the visit runs, and if its worker died
+	// or lost the lease.
+	Outcome crawler.Outcome
+	Detail  string
 }
 
 // History returns what is known of the site that a domain or URL belongs to.
+// For a site that the list has never heard of, only Site is set.
 func (l *List) History(ctx context.Context, typed string) (History, error) {
 	domain, err := politeness.Domain(typed)
 	if err != nil {
 		return History{}, l.wrap(err)
 	}
 	h := History{Site: weburl.Site(domain)}
-	args := Args{"site": h.Site}
+	params := args{"site": h.Site}
 	err = l.db.Read(ctx, `
 		SELECT coalesce(seed, ''), led_by, `+trustOfSite+`,
 			CASE WHEN seed IS NULL THEN 'epoch' ELSE greatest(due_at, not_before) END,
 			CASE WHEN resets_at > now() THEN spent ELSE 0 END
 		FROM lohibot.sites AS s WHERE site = @site`,
-		args, into(&h.Seed, &h.LedBy, &h.Trust, &h.NextVisit, &h.Spent))
+		params, into(&h.Seed, &h.LedBy, &h.Trust, &h.NextVisit, &h.Spent))
 	if err != nil {
 		return h, l.wrap(err)
 	}
@@ -89,29 +104,11 @@ func (l *List) History(ctx context.Context, typed string) (History, error) {
 		return h, l.wrap(err)
 	}
 	err = l.db.Read(ctx, `SELECT started_at, worker, via, requests, pages, outcome, error FROM lohibot.visits WHERE site = @site ORDER BY epoch DESC`,
-		args, func(row Row) error {
+		params, func(r row) error {
 			var v Visit
-			err := row.Scan(&v.Started, &v.Worker, &v.Via, &v.Requests, &v.Pages, &v.Outcome, &v.Detail)
+			err := r.Scan(&v.Started, &v.Worker, &v.Via, &v.Requests, &v.Pages, &v.Outcome, &v.Detail)
 			h.Visits = append(h.Visits, v)
 			return err
 		})
 	return h, l.wrap(err)
-}
-
-// VisitsAs converts visits to a public package's type.
-func VisitsAs[T ~Visit](visits []Visit) []T {
-	converted := make([]T, len(visits))
-	for i, v := range visits {
-		converted[i] = T(v)
-	}
-	return converted
-}
-
-// ExclusionsAs converts exclusions to a public package's type.
-func ExclusionsAs[T ~Exclusion](exclusions []Exclusion) []T {
-	converted := make([]T, len(exclusions))
-	for i, e := range exclusions {
-		converted[i] = T(e)
-	}
-	return converted
 }

@@ -18,7 +18,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
-	"github.com/lohisoft/lohibot/crawler/solo"
+	"github.com/lohisoft/lohibot/crawler/list"
 	"github.com/lohisoft/lohibot/examples/pgtest"
 	"github.com/lohisoft/lohibot/politeness"
 	"github.com/lohisoft/lohibot/verify"
@@ -45,7 +45,7 @@ type rig struct {
 	testing.TB
 	*backend
 	web *crawlertest.Web
-	cfg solo.Config
+	cfg list.Config
 
 	mu      sync.Mutex
 	results []*crawler.Result
@@ -67,7 +67,7 @@ func onBothLists(t *testing.T, test func(r *rig)) {
 func newRig(tb testing.TB, b *backend) *rig {
 	r := &rig{TB: tb, backend: b, web: crawlertest.NewWeb()}
 	tb.Cleanup(r.web.Close)
-	r.cfg = solo.Config{
+	r.cfg = list.Config{
 		Name: "one", Lease: 10 * time.Minute, Grace: time.Minute,
 		Crawler: crawler.Config{Bot: verify.LohiSoftBot(), Network: r.web.Network(), Limits: politeness.Limits{Delay: delay}, RequestTimeout: 10 * time.Minute},
 	}
@@ -121,7 +121,7 @@ func (r *rig) settle() {
 	})
 }
 
-func (r *rig) status() solo.Status {
+func (r *rig) status() list.Status {
 	r.Helper()
 	s, err := r.Status(r.Context())
 	r.must(err)
@@ -232,7 +232,7 @@ func (r *rig) asked(host string) (n int) {
 	return n
 }
 
-func (r *rig) history(site string) solo.History {
+func (r *rig) history(site string) list.History {
 	r.Helper()
 	h, err := r.History(r.Context(), site)
 	r.must(err)

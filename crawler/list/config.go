@@ -1,0 +1,110 @@
+package list
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// A Config sets up [List.Work]. All workers of a fleet should have the same,
+// but for their names and source addresses.
+type Config struct {
+	// Crawler is how sites are visited, and its Concurrency how many at once
+	// (in a fleet, 10,000 at most). Its Guard is asked before the list's own.
+	// A site that its
+	// Admit refuses waits for the next interval, or until it is added again.
+	// Each domain on its OptOut list is opted out on the list too, until OptIn.
+	Crawler crawler.Config
+
+	// Interval is how long after a visit the next one is due, and so how long
+	// a site's budget must last. With package solo, a new value also applies to
+	// the sites that have been visited. The default is 7 days.
+	Interval time.Duration
+
+	// Lease is how long the sites of a dead worker wait for another, and how
+	// long a visit waits for a database that is down. It also bounds a Put, and
+	// is the first delay before a visit or a delivery that failed is tried
+	// again. The default is 2 minutes, and the least is 1 second.
+	Lease time.Duration
+
+	// Grace is how long open visits may go on once Work's context has ended.
+	// The default is 30 seconds.
+	Grace time.Duration
+
+	// Name is the worker's name in the sites' histories. The default is the host name.
+	Name string
+
+	// Adaptive visits sites that change after half an Interval, and those that
+	// do not after up to four. The budget still lasts a whole Interval.
+	Adaptive bool
+
+	// Discover lists domain suffixes such as "sk", or "all". Sites under them
+	// that crawled pages link to join the list, the most trusted first, whenever
+	// a worker has nothing due. The default is no discovery.
+	Discover []string
+
+	// MaxSites is the size of the list, seeds included, at which discovery
+	// stops. The default is 10,000.
+	MaxSites int
+}
+
+// Validate returns a [*crawler.ConfigError] if Work would refuse one of the
+// list's own settings. It leaves the rest of Crawler to [crawler.New].
+func (c Config) Validate() error {
+	_, err := c.withDefaults()
+	return err
+}
+
+// withDefaults returns c with its defaults filled in and its suffixes in
+// lower-case ASCII, or an error that names the field at fault.
+func (c Config) withDefaults() (Config, error) {
+	switch {
+	case c.Interval < 0:
+		return c, invalid("Interval", errNegative)
+	case c.Lease != 0 && c.Lease < time.Second:
+		return c, invalid("Lease", errors.New("must be at least 1s"))
+	case c.Grace < 0:
+		return c, invalid("Grace", errNegative)
+	case c.MaxSites < 0:
+		return c, invalid("MaxSites", errNegative)
+	}
+	var suffixes []string
+	for _, typed := range c.Discover {
+		suffix, err := parseSuffix(typed)
+		if err != nil {
+			return c, invalid("Discover", err)
+		}
+		suffixes = append(suffixes, suffix)
+	}
+	host, _ := os.Hostname() // only a label
+	c.Name = cmp.Or(c.Name, host)
+	c.Interval = cmp.Or(c.Interval, 7*24*time.Hour)
+	c.Lease = cmp.Or(c.Lease, 2*time.Minute)
+	c.Grace = cmp.Or(c.Grace, 30*time.Second)
+	c.Discover, c.MaxSites = suffixes, cmp.Or(c.MaxSites, 10_000)
+	return c, nil
+}
+
+var errNegative = errors.New("must be zero or more")
+
+func invalid(field string, err error) error { return &crawler.ConfigError{Field: field, Err: err} }
+
+// suffixPattern is stricter than a URL's host, in which "sk cz" is one label that no site would ever match.
+var suffixPattern = regexp.MustCompile(`^([\pL\pM\pN-]+\.?)+$`)
+
+// parseSuffix reads "sk", ".SK" and "*.sk" alike.
+func parseSuffix(typed string) (string, error) {
+	text := strings.TrimLeft(strings.TrimSpace(typed), "*.")
+	u, _, err := weburl.Typed("site." + text)
+	if err != nil || !suffixPattern.MatchString(text) {
+		return "", fmt.Errorf(`has %.100q, which is neither a domain suffix such as "sk" nor "all"`, typed)
+	}
+	return strings.TrimPrefix(u.Host(), "site."), nil
+}
