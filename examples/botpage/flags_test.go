@@ -46,7 +46,7 @@ func TestThePageSaysOnlyWhatTheFlagsMakeTrue(t *testing.T) {
 	plain, full := siteOf(t, nil), siteOf(t, everyFlag(t))
 	for _, lang := range languages {
 		without, with := ask(plain, http.MethodGet, "/bot?lang="+lang.Code), ask(full, http.MethodGet, "/bot?lang="+lang.Code)
-		for _, fact := range []string{"Web Bot Auth", `href="https://bot.example.org` + verify.DirectoryPath + `"`, `href="https://search.example.org/site"`, " 7 "} {
+		for _, fact := range []string{"Web Bot Auth", `href="https://bot.example.org` + verify.DirectoryPath + `"`, `href="https://search.example.org/site?lang=` + lang.Code + `"`, " 7 "} {
 			if strings.Contains(without.Body.String(), fact) || !strings.Contains(with.Body.String(), fact) {
 				t.Errorf("%s: want %q with the flags, and only then", lang.Code, fact)
 			}
@@ -57,10 +57,10 @@ func TestThePageSaysOnlyWhatTheFlagsMakeTrue(t *testing.T) {
 	}
 }
 
-// A revisit reads a fifth of a site's pages, so "when it is next asked for" is not the next visit.
+// A revisit reads a fifth of a site's pages, so "when it is next read in full" is not the next visit.
 func TestThePageSaysHowSoonANoindexPageLeaves(t *testing.T) {
 	h := siteOf(t, nil)
-	for code, want := range map[string]string{"en": "five visits", "de": "fünf Besuchen", "fr": "cinq visites"} {
+	for code, want := range map[string]string{"en": "seven visits", "sk": "siedmich návštev", "cs": "sedmi návštěv", "de": "sieben Besuchen", "fr": "sept visites"} {
 		if !strings.Contains(ask(h, http.MethodGet, "/bot?lang="+code).Body.String(), want) {
 			t.Errorf("%s lacks %q", code, want)
 		}

@@ -1,43 +1,44 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 
+	"golang.org/x/text/feature/plural"
 	"golang.org/x/text/language"
 )
 
 type translation struct{ Code, Name string }
 
 // The first language is for readers who ask for none of them.
-var languages = []translation{{"en", "English"}, {"de", "Deutsch"}, {"fr", "Français"}}
+var languages = []translation{{"en", "English"}, {"sk", "Slovenčina"}, {"cs", "Čeština"}, {"de", "Deutsch"}, {"fr", "Français"}}
 
-// chooseLanguage goes by the link that was followed, and else by the browser's
-// preference. A region does not matter: de-AT reads de.
-func chooseLanguage(r *http.Request) string {
-	if code, ok := translated(language.Make(r.URL.Query().Get("lang"))); ok {
-		return code
+func newMatcher() language.Matcher {
+	var tags []language.Tag
+	for _, lang := range languages {
+		tags = append(tags, language.MustParse(lang.Code))
 	}
-	best, bestWeight := languages[0].Code, float32(0)
-	// Entry by entry, because the parser drops a whole header for one unknown tag.
-	for entry := range strings.SplitSeq(strings.Join(r.Header.Values("Accept-Language"), ","), ",") {
-		tags, weights, _ := language.ParseAcceptLanguage(strings.ToLower(entry))
-		if len(tags) == 0 || weights[0] <= bestWeight {
-			continue
-		}
-		if code, ok := translated(tags[0]); ok {
-			best, bestWeight = code, weights[0]
-		}
-	}
-	return best
+	return language.NewMatcher(tags)
 }
 
-func translated(tag language.Tag) (code string, ok bool) {
-	base, _, _ := tag.Raw()
-	for _, lang := range languages {
-		if lang.Code == base.String() {
-			return lang.Code, true
-		}
+// chooseLanguage goes by the link that was followed, and else by the browser's
+// preference. One bad entry spoils a whole header, so the single ones follow it.
+func (p page) chooseLanguage(r *http.Request) string {
+	accepted := strings.ToLower(strings.Join(r.Header.Values("Accept-Language"), ","))
+	_, i := language.MatchStrings(p.matcher, append([]string{r.URL.Query().Get("lang"), accepted}, strings.Split(accepted, ",")...)...)
+	return languages[i].Code
+}
+
+// Count writes n and a noun in the form that the page's language wants for it.
+// The forms are those for one, for a few if that differs, and for any other number.
+func (f facts) Count(n int, forms ...string) string {
+	noun := forms[len(forms)-1]
+	switch plural.Cardinal.MatchPlural(language.Make(f.Lang), n, 0, 0, 0, 0) {
+	case plural.One:
+		noun = forms[0]
+	case plural.Few:
+		noun = forms[1]
 	}
-	return "", false
+	return fmt.Sprint(n, " ", noun)
 }

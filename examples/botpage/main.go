@@ -1,5 +1,5 @@
 // Botpage serves what LohiSoft publishes about its crawler: the page /bot, in
-// English, German and French, the address list /bot/ips.json and, given keys,
+// five languages, the address list /bot/ips.json and, given keys,
 // their directory. All are made from the value that the crawler runs by.
 package main
 

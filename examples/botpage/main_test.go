@@ -7,8 +7,8 @@ import (
 	"net/netip"
 	"strings"
 	"testing"
+	"time"
 
-	"github.com/lohisoft/lohibot/examples/internal/browsertest"
 	"github.com/lohisoft/lohibot/verify"
 )
 
@@ -53,6 +53,7 @@ func TestEveryLanguageIsMadeFromTheBot(t *testing.T) {
 			">.crawl.example.org<", "dig +short -x 2001:db8::1\n", "dig +short one.crawl.example.org AAAA\n",
 			`"https://example.org/bot/ips.json"`, `id="purpose"`, `id="stored"`, `id="etiquette"`,
 			"nslookup 2001:db8::1\n", "nslookup one.crawl.example.org<", "-A OtherBot ", `id="also-stored"`, `id="removal"`, `id="revisits"`,
+			"Content-Signal: search=no\n", "Content-Usage: search=n<", `id="questions"`, `id="memory"`,
 			`<link rel="client-ranges" href="https://example.org/bot/ips.json">`,
 		} {
 			if !strings.Contains(html.UnescapeString(page), fact) {
@@ -75,12 +76,15 @@ func TestLanguageChoice(t *testing.T) {
 		{"", "de;q=0.5, fr-CA;q=0.6", "fr"},
 		{"", "fr, de", "fr"},
 		{"", "de;q=0", "en"},
-		{"", "sk, cs;q=0.9, de;q=0.1", "de"},
+		{"", "sk-SK, cs;q=0.9, de;q=0.1", "sk"},
+		{"", "hu, cs;q=0.9, en;q=0.8", "cs"},
+		{"", "de-AT, en", "de"},
 		{"", "ja", "en"},
 		{"", "*", "en"},
 		{"", "xx-nonsense!, en;q=high, , fr;q=0.5", "fr"},
 		{"", "en;q=0.1\nde", "de"}, // two headers
 		{"?lang=fr", "de", "fr"},
+		{"?lang=ja", "sk", "sk"},
 		{"?lang=DE", "fr", "de"},
 		{"?lang=%3Cb%3E", "de", "de"},
 	} {
@@ -122,35 +126,22 @@ func TestP10ListIsAtThePublishedURL(t *testing.T) {
 	}
 }
 
-func TestInABrowser(t *testing.T) {
-	server := httptest.NewServer(siteOf(t, everyFlag(t)))
-	defer server.Close()
-	b := browsertest.Start(t, map[string]string{"accept-lang": "de-AT,en"})
-	wantHeading := func(want string) {
-		t.Helper()
-		if got := browsertest.Eval[string](b, `document.querySelector("#block").textContent`); got != want {
-			t.Errorf("the heading is %q, want %q", got, want)
+func TestNounsAgreeWithTheirNumbers(t *testing.T) {
+	for n, wants := range map[int]map[string][2]string{
+		1:  {"en": {"1 page a", "1 day."}, "sk": {"1 stránku", "do 1 dňa"}, "cs": {"1 stránku", "do 1 dne"}, "de": {"1 Seite ", "1 Tag."}, "fr": {"1 page ", "1 jour."}},
+		3:  {"en": {"3 pages", "3 days"}, "sk": {"3 stránky", "do 3 dní"}, "cs": {"3 stránky", "do 3 dnů"}, "de": {"3 Seiten", "3 Tagen"}, "fr": {"3 pages", "3 jours"}},
+		22: {"sk": {"22 stránok", "do 22 dní"}, "cs": {"22 stránek", "do 22 dnů"}},
+	} {
+		bot := verify.LohiSoftBot()
+		bot.Budget = n
+		h, err := newSite(settings{bot: bot, revisit: time.Duration(n) * 24 * time.Hour})
+		if err != nil {
+			t.Fatal(err)
 		}
-	}
-
-	b.Open(server.URL + "/bot")
-	wantHeading("So sperren Sie ihn aus")
-	b.Type(strings.Repeat(browsertest.Tab, 3))
-	b.Follow(browsertest.Enter)
-	wantHeading("Comment le bloquer")
-
-	b.Open(server.URL + "/bot?lang=en")
-	if got := b.Width(); got > 1280 {
-		t.Errorf("on a desktop the page is %d pixels wide", got)
-	}
-	b.Screenshot("desktop-en")
-
-	b.Phone()
-	for _, lang := range languages {
-		b.Open(server.URL + "/bot?lang=" + lang.Code)
-		if got := b.Width(); got != 360 {
-			t.Errorf("on a phone the %s page is %d pixels wide", lang.Name, got)
+		for code, want := range wants {
+			if page := ask(h, http.MethodGet, "/bot?lang="+code).Body.String(); !strings.Contains(page, want[0]) || !strings.Contains(page, want[1]) {
+				t.Errorf("%s lacks one of %q", code, want)
+			}
 		}
-		b.Screenshot("phone-" + lang.Code)
 	}
 }

@@ -6,8 +6,11 @@ import (
 	"html/template"
 	"math"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
+
+	"golang.org/x/text/language"
 
 	"github.com/lohisoft/lohibot/verify"
 )
@@ -20,6 +23,7 @@ var templates embed.FS
 
 type page struct {
 	html    map[string][]byte // by language code
+	matcher language.Matcher
 	listURL string
 }
 
@@ -28,25 +32,25 @@ type facts struct {
 	verify.Bot
 	Lang        string
 	Languages   []translation
-	SitePage    string
+	SitePage    string // in the same language; empty if there is none
 	RevisitDays int    // zero if not stated
 	Directory   string // the address of the keys; empty if the bot does not sign
 }
 
 func newPage(s settings) (page, error) {
-	f := facts{Bot: s.bot, Languages: languages, SitePage: s.sitePage, RevisitDays: int(math.Ceil(s.revisit.Hours() / 24))}
+	f := facts{Bot: s.bot, Languages: languages, RevisitDays: int(math.Ceil(s.revisit.Hours() / 24))}
 	if len(s.keys) > 0 {
 		origin := strings.TrimSuffix(strings.TrimSuffix(s.bot.SignatureAgent, verify.DirectoryPath), "/")
 		f.Directory = origin + verify.DirectoryPath
 	}
-	p := page{html: map[string][]byte{}, listURL: s.bot.ListURL}
+	p := page{html: map[string][]byte{}, matcher: newMatcher(), listURL: s.bot.ListURL}
 	for _, lang := range languages {
 		t, err := template.ParseFS(templates, "page/layout.html", "page/"+lang.Code+".html")
 		if err != nil {
 			return page{}, err
 		}
 		var html bytes.Buffer
-		f.Lang = lang.Code
+		f.Lang, f.SitePage = lang.Code, inLanguage(s.sitePage, lang.Code)
 		if err := t.Execute(&html, f); err != nil {
 			return page{}, err
 		}
@@ -55,8 +59,20 @@ func newPage(s settings) (page, error) {
 	return p, nil
 }
 
+// inLanguage returns the link to an owner's page that opens it in a language.
+func inLanguage(sitePage, code string) string {
+	u, err := url.Parse(sitePage)
+	if err != nil || sitePage == "" {
+		return ""
+	}
+	values := u.Query()
+	values.Set("lang", code)
+	u.RawQuery = values.Encode()
+	return u.String()
+}
+
 func (p page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	lang := chooseLanguage(r)
+	lang := p.chooseLanguage(r)
 	h := w.Header()
 	h.Set("Content-Type", "text/html; charset=utf-8")
 	h.Set("Content-Language", lang)
