@@ -1,8 +1,7 @@
-// Package index is a search index in one SQLite file, and the reference
-// implementation of [crawler.Sink].
 package index
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -27,19 +26,25 @@ type Index struct {
 	scrubDue chan struct{}
 	log      *slog.Logger
 	logged   sync.Map // the domains whose purge by a result has been logged
+
+	open   context.Context // ends with Close
+	stop   context.CancelFunc
+	chores sync.WaitGroup
 }
 
 var _ crawler.Sink = (*Index)(nil)
 
 // Open opens the index at path, or creates it. An older one is upgraded first. A
 // database of another program or of a newer release is refused and left as it is.
-// The log is told of upgrades and purges.
+// The log is told of upgrades, purges and trouble with the file; nil means [slog.Default].
+//
+// To keep a crawl list in the same file, open the index first.
 func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	file, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{log: log, scrubDue: make(chan struct{}, 1)}
+	x := &Index{log: cmp.Or(log, slog.Default()), scrubDue: make(chan struct{}, 1)}
 	x.excluded.Store(new([]string))
 	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)&_pragma=cache_size(-32768)"); err != nil {
 		return nil, err
@@ -47,9 +52,14 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	if x.readers, err = connect(file, runtime.GOMAXPROCS(0)+2, "_query_only=on"); err != nil {
 		return nil, errors.Join(err, x.writer.Close())
 	}
-	if err := x.migrate(ctx); err != nil {
+	x.open, x.stop = context.WithCancel(context.WithoutCancel(ctx))
+	if err = x.migrate(ctx); err == nil {
+		err = x.handOverVisits(ctx, file)
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), x.Close())
 	}
+	x.chores.Go(func() { x.keepScrubbed(x.open) })
 	return x, nil
 }
 
@@ -66,7 +76,11 @@ func connect(file string, connections int, options string) (*sql.DB, error) {
 }
 
 // Close closes the file.
-func (x *Index) Close() error { return errors.Join(x.readers.Close(), x.writer.Close()) }
+func (x *Index) Close() error {
+	x.stop()
+	x.chores.Wait()
+	return errors.Join(x.readers.Close(), x.writer.Close())
+}
 
 // Crawler returns the user agent that [Index.SetCrawler] noted, or "". The index is
 // new if there has been no such call, and no crawl by an earlier release.

@@ -2,27 +2,26 @@ package index
 
 import (
 	"context"
-	"fmt"
 	"time"
 )
 
 // scrubStep is how many of FTS5's pages one transaction of a scrub rewrites.
 const scrubStep = 200
 
-// KeepScrubbed removes the traces of each purge from the file, until ctx ends.
+// keepScrubbed removes the traces of each purge from the file, until ctx ends.
 //
 // SQLite overwrites deleted rows, but FTS5 only marks their words, and the log
 // keeps old copies. FTS5's secure-delete option would make a write several
 // times slower, and more so in a larger index. So a scrub rewrites the word
 // index after the purge, in steps that let other writes in between.
-func (x *Index) KeepScrubbed(ctx context.Context) error {
+func (x *Index) keepScrubbed(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
-			return nil
+			return
 		case <-x.scrubDue:
 			if err := x.scrub(ctx); err != nil && ctx.Err() == nil {
-				return fmt.Errorf("removing purged text from the file: %w", err)
+				x.log.Warn("purged text is still in the file", "err", err)
 			}
 		}
 	}

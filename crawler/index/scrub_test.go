@@ -19,11 +19,6 @@ func TestPurgedTextLeavesTheFiles(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				x := newIndex(t)
-				go func() {
-					if err := x.KeepScrubbed(t.Context()); err != nil {
-						t.Error(err)
-					}
-				}()
 				// FTS5 leaves out what a word shares with the one before, so each has a first letter of its own.
 				x.store(
 					home("a.test", "firsttitle lastingword", "https://b.test/", "outboundtext"),

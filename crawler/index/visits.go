@@ -2,15 +2,17 @@ package index
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler/solo"
 )
 
-// HandOverVisits moves to list the budgets and waits that version 1 kept in the
-// index. They leave the index only when the list has them, so a kill loses none.
-func (x *Index) HandOverVisits(ctx context.Context, list *solo.List, interval time.Duration) error {
-	const mostTries = 10 // after which version 1 left a site alone for the interval
+// handOverVisits moves the budgets and waits that version 1 kept in the index to a crawl
+// list in the same file. They leave the index only when the list has them, so a kill loses none.
+func (x *Index) handOverVisits(ctx context.Context, file string) error {
+	const interval = 7 * 24 * time.Hour // any will do: the list recounts the times when it works with another
+	const mostTries = 10                // after which version 1 left a site alone for the interval
 	var sites []solo.Past
 	err := x.read(ctx, func(t *txn) {
 		for row := range t.rows(`SELECT site, latest, spent, finished OR tries >= ?, max(not_before, rest_until) FROM visits`, mostTries) {
@@ -24,6 +26,10 @@ func (x *Index) HandOverVisits(ctx context.Context, list *solo.List, interval ti
 	if err != nil || len(sites) == 0 {
 		return err
 	}
+	list, err := solo.Open(ctx, file)
+	if err != nil {
+		return err
+	}
 	err = list.Import(ctx, interval, func(yield func(solo.Past, error) bool) {
 		progress := x.progress("handing the sites' budgets and waits to the crawl list", len(sites))
 		for done, site := range sites {
@@ -33,7 +39,7 @@ func (x *Index) HandOverVisits(ctx context.Context, list *solo.List, interval ti
 			}
 		}
 	})
-	if err != nil {
+	if err := errors.Join(err, list.Close()); err != nil {
 		return err
 	}
 	return x.write(ctx, func(t *txn) { t.exec(`DELETE FROM visits`) })
