@@ -32,15 +32,12 @@ type Hit struct {
 	Title       string `json:"title"`       // as in its [crawler.Record]
 	Description string `json:"description"` // likewise
 
-	// Headline names the page, and is never empty. It is the title, led by a
-	// heading or a link's text if the title does not tell the page apart.
+	// Headline names the page. It is the title, led by a heading or a link's text if
+	// the title does not tell the page apart. It is empty if the page has none of them.
 	Headline Text `json:"-"`
 
 	// Excerpt is the description, or some headings if the page has no description of its own.
 	Excerpt Text `json:"-"`
-
-	// Address is the URL as people write it: bäcker.example/káva.
-	Address string `json:"-"`
 
 	// NextBest says that the page lacks a word of the query. Such hits come after all others.
 	NextBest bool `json:"-"`

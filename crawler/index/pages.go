@@ -7,7 +7,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 )
 
-// ErrOptedOut is the error of [Index.Pages] for a domain on the list given to [Index.Obey].
+// ErrOptedOut is the error of [Index.Pages] and [Index.Links] for a domain on the list given to [Index.Obey].
 var ErrOptedOut = errors.New("the domain has opted out")
 
 // Pages returns the stored pages of a domain and of the hosts under it, as far as
@@ -18,4 +18,22 @@ func (x *Index) Pages(ctx context.Context, domain string) (records []crawler.Rec
 		return nil, ErrOptedOut
 	}
 	return x.Held(ctx, domain)
+}
+
+// Links returns the stored links from those pages to other sites. The index keeps
+// only the [crawler.PageKey] of a link's target, so To is "https://" and that key.
+func (x *Index) Links(ctx context.Context, domain string) (links []crawler.Link, err error) {
+	if x.Excludes(domain) {
+		return nil, ErrOptedOut
+	}
+	err = x.read(ctx, func(t *txn) {
+		for row := range t.rows(`
+			SELECT url, 'https://' || links.address, text FROM (SELECT id, url FROM pages WHERE site = ?2 AND `+underPrefix+`)
+			JOIN links ON source = id ORDER BY id, links.address, text`, backwards(domain), crawler.SiteOf(domain)) {
+			var link crawler.Link
+			t.check(row.Scan(&link.From, &link.To, &link.Text))
+			links = append(links, link)
+		}
+	})
+	return links, err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index/internal/query"
 )
 
@@ -26,8 +25,8 @@ func (x *Index) Find(ctx context.Context, asked Query) (Found, error) {
 			for row := range t.rows(`SELECT url, title, description FROM pages WHERE id = ?`, r.place.page()) {
 				t.check(row.Scan(&hit.URL, &hit.Title, &hit.Description))
 			}
-			hit.Address, hit.NextBest = crawler.PageKey(hit.URL), found.Partial
-			hit.Headline, hit.Excerpt = Text{{Text: cmp.Or(hit.Title, hit.Address)}}, Text{{Text: hit.Description}}
+			hit.NextBest = found.Partial
+			hit.Headline, hit.Excerpt = Text{{Text: hit.Title}}, Text{{Text: hit.Description}}
 			found.Hits = append(found.Hits, hit)
 		}
 	})
