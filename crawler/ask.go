@@ -42,8 +42,7 @@ func (v *visit) ask(ctx context.Context, t task) classify.Meaning {
 		v.plan.NoteRead(revisit.Reading{Page: reply.Page, Header: reply.Header, Home: t.home, Detour: t.Temporary})
 		return v.keep(ctx, t, reply.Page, meaning)
 	case fate.Unchanged:
-		v.plan.NoteUnchanged(t.URL, t.home)
-		page := v.plan.Recall(t.URL, reply.Page)
+		page := v.plan.NoteUnchanged(t.URL, reply.Page, t.home)
 		return v.keep(ctx, t, page, classify.Page(page))
 	}
 	return meaning

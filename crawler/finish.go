@@ -3,6 +3,7 @@ package crawler
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler/internal/coverage"
@@ -11,6 +12,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/harvest"
 	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 	"github.com/lohisoft/lohibot/extract"
+	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // tryLater is how long a failing site is left alone if it does not say.
@@ -30,13 +32,17 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	if optedOut(v.seed.site) {
 		v.coverage.Note(coverage.Step{Fate: fate.SiteOptedOut})
 	}
-	facts := coverage.Visit{
-		Seed: v.seed.url, Sampled: v.plan.Scope() < revisit.ChooseAnew, BareHome: v.plan.HasBareHome(),
-		Budget: v.crawler.cfg.Budget, FullBudget: v.fetcher.HadFullBudget(), OutOfBudget: v.fetcher.RequestsLeft() == 0,
-		Stored: v.harvest.Stored(), Remembered: v.plan.Remembered(), CollapsedBefore: v.plan.CollapsedBefore(),
+	isFinished := v.queue.isFinished(v.room())
+	verdict := v.coverage.Verdict(coverage.Visit{
+		Seed: v.seed.url, Budget: v.crawler.cfg.Budget, Stored: v.harvest.Stored(), Past: v.plan.Past(),
+		ChoseAll:    isFinished && v.plan.Scope() >= revisit.ChooseAnew && (v.fetcher.HadFullBudget() || v.plan.Continues()),
+		OutOfBudget: v.room().choices <= 0, BareHome: v.plan.HasBareHome(),
+	})
+	gone := slices.Concat(verdict.Gone, v.recallRest(verdict.Kept))
+	gone = slices.DeleteFunc(gone, func(u weburl.URL) bool { return optedOut(u.Host()) }) // Purge sees to those
+	if !isFinished && !v.crawler.cfg.NoMemory {
+		v.expectRest(verdict)
 	}
-	verdict := v.coverage.Verdict(facts)
-	v.recallRest(verdict)
 	pages := v.harvest.Collect(optedOut)
 	if unreadable != nil {
 		return nil, unreadable
@@ -48,16 +54,15 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 		Outcome: Outcome(verdict.Outcome), Err: publicError(verdict.Err), MovedTo: string(verdict.MovedTo), Replace: verdict.Replace,
 		Purge: v.fetcher.OptOutsMet(), Skips: v.skips.mostImportant(),
 	}
-	if v.plan.HasRead() { // a site that is down has no records, even if some are remembered
+	if v.plan.HasRead() || r.Replace { // a site that is down has no records, even if some are remembered
 		r.addPages(pages)
 	}
 	r.Unchanged = r.Outcome == Completed && v.plan.IsUnchanged(pages)
 	if r.Outcome != OptedOut && !v.crawler.cfg.NoMemory {
-		r.Memory = Memory(v.plan.Remember(pages, revisit.Ending{
-			Finished: r.Outcome == Completed && facts.FullBudget, SawAll: verdict.SawAll, Collapsed: verdict.Collapsed, HasBudget: !facts.OutOfBudget,
-		}))
+		r.Memory = Memory(v.plan.Remember(pages, revisit.Ending{Verdict: verdict, Finished: isFinished, HasBudget: v.room().choices > 0}))
 	}
-	for _, u := range verdict.Gone {
+	slices.Sort(gone)
+	for _, u := range slices.Compact(gone) {
 		r.Gone = append(r.Gone, string(u))
 	}
 	v.crawler.cfg.Logger.InfoContext(ctx, "visited", "site", r.Site, "outcome", r.Outcome, "records", len(r.Records), "spent", r.Spent, "err", r.Err)

@@ -6,11 +6,20 @@ package crawler
 //
 // With a Memory, a visit reads robots.txt, the home page and a fifth of the
 // other pages, and asks the server to send only those that have changed. A
-// change widens the visit, and every eighth visit is whole. The result still has
-// all of the site's records and links, so a [Sink] needs to know nothing of this.
+// change widens the visit, and every sixth visit is whole. A visit that was cut
+// short is continued. The result still has all of the site's records and links,
+// so a [Sink] needs to know nothing of this.
+//
+// A Memory also knows which pages the sink holds, and when each was last read.
+// Within seven visits of a site that answers, each of them is read in full or
+// leaves the sink. A site never has more than twice its budget stored.
 //
 // A Memory is printable ASCII of at most 128 KiB, and usually under 15. It holds
-// the site's records and link texts, the servers' validators, digests and times,
-// so erase it when the site opts out. It has a version and a checksum. One that
-// is damaged, unknown or of another site is ignored, and the visit is whole.
+// the site's records and link texts, the URLs that are still to be read, the
+// servers' validators, digests and times, so erase it when the site opts out. If
+// the records do not all fit, it keeps only the URLs of some. Those pages are
+// asked for at each visit, and a result lacks the ones that it did not get to.
+//
+// A Memory has a version and a checksum. One that is damaged, unknown or of
+// another site counts as lost, and the visit is whole.
 type Memory string

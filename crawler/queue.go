@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/lohisoft/lohibot/crawler/internal/coverage"
 	"github.com/lohisoft/lohibot/crawler/internal/fate"
@@ -36,13 +37,30 @@ func (t task) lastOnSite(f fate.Fate) weburl.URL {
 	return t.URL
 }
 
+// forTroubles is how many requests are set aside for URLs that have cut a visit
+// short. More would be wasted, as three walls in a row end this one too.
+const forTroubles = 3
+
 // A queue puts a visit's tasks in order: the home page, then what the frontier
-// chooses and the remembered pages as the plan's scope says, then the second tries.
+// chooses and the remembered pages as the plan's scope says, then the second
+// tries, and last the URLs that have ended a visit before.
 type queue struct {
 	plan     *revisit.Plan
 	frontier *frontier.Frontier
 	home     weburl.URL // "" once it has been handed out
 	later    []task     // second tries, and the sitemaps that wait for them
+	troubles []task
+	current  task // the last one that was handed out, but for the home page
+
+	resumed bool // the frontier knows what the visits that this one continues have read
+	ranOut  bool // when last asked, it had nothing more to choose
+}
+
+// A room is what a visit may still ask for.
+type room struct {
+	requests   int
+	choices    int // left of one whole budget, which a visit shares with those that it continues
+	homeIsShut bool
 }
 
 // start queues the home page of the seed's origin, and the seed.
@@ -51,7 +69,7 @@ func (q *queue) start(seed weburl.URL) {
 	q.frontier.Start(seed)
 }
 
-func (q *queue) next(requestsLeft int, homeIsShut bool) (task, bool) {
+func (q *queue) next(r room) (task, bool) {
 	if q.home != "" {
 		t := newTask(frontier.Choice{URL: q.home, Seed: true})
 		t.home, q.home = true, ""
@@ -61,25 +79,61 @@ func (q *queue) next(requestsLeft int, homeIsShut bool) (task, bool) {
 	if len(q.later) > 0 && q.later[0].home { // all else depends on it
 		return q.nextOfLater()
 	}
+	q.resume()
+	t, ok := q.nextOfPages(r)
+	q.current = t
+	return t, ok
+}
+
+func (q *queue) nextOfPages(r room) (task, bool) {
 	for {
-		choice, ok := q.choose(requestsLeft, homeIsShut)
+		choice, ok := q.choose(r)
+		q.ranOut = !ok
 		switch {
 		case !ok:
 			return q.nextOfLater()
+		case choice.Sitemap && r.homeIsShut:
+		case q.plan.Trouble(choice.URL) >= 0:
+			q.troubles = append(q.troubles, newTask(choice))
+			slices.SortStableFunc(q.troubles, func(a, b task) int { return q.plan.Trouble(a.URL) - q.plan.Trouble(b.URL) })
+		case q.resumed && q.plan.IsSettled(choice.URL):
 		case !choice.Sitemap:
 			return newTask(choice), true
-		case !homeIsShut && requestsLeft > len(q.later)+1: // a page that is known comes before a list of more
+		case r.requests > len(q.later)+1: // a page that is known comes before a list of more
 			q.later = append(q.later, newTask(choice))
 			return q.nextOfLater()
 		}
 	}
 }
 
-func (q *queue) choose(requestsLeft int, homeIsShut bool) (frontier.Choice, bool) {
-	scope := q.plan.Scope()
-	if scope >= revisit.ChooseAnew || homeIsShut {
-		// Like a sitemap, the memory is no way round a home page that is walled or down.
-		if choice, ok := q.frontier.Next(requestsLeft); ok || homeIsShut {
+// resume waits until the site has given a page, since the memory is no way round a wall.
+func (q *queue) resume() {
+	if q.resumed || q.plan.SpentBefore() == 0 || !q.plan.HasRead() {
+		return
+	}
+	q.resumed = true
+	for _, u := range q.plan.Unseen() {
+		if page := q.plan.Recall(u); page != nil && q.plan.IsSettled(u) && q.frontier.Take(u) {
+			q.frontier.AddPage(page, false)
+			q.frontier.NoteFate(frontier.Choice{URL: u}, u, fate.Stored)
+		}
+	}
+}
+
+func (q *queue) choose(r room) (frontier.Choice, bool) {
+	// Like a sitemap, the memory is no way round a home page that is walled or down.
+	if !r.homeIsShut {
+		if u, ok := q.plan.NextUrgent(q.frontier.Take); ok {
+			return frontier.Choice{URL: u}, true
+		}
+	}
+	choices := r.choices - min(len(q.troubles), forTroubles)
+	if choices <= 0 {
+		return frontier.Choice{}, false
+	}
+	scope, requests := q.plan.Scope(), min(choices, r.requests)
+	if scope >= revisit.ChooseAnew || r.homeIsShut {
+		if choice, ok := q.frontier.Next(requests); ok || r.homeIsShut {
 			return choice, ok
 		}
 	}
@@ -87,31 +141,63 @@ func (q *queue) choose(requestsLeft int, homeIsShut bool) (frontier.Choice, bool
 		return frontier.Choice{URL: u}, true
 	}
 	if scope == revisit.AllKnown {
-		return q.frontier.Next(requestsLeft)
+		return q.frontier.Next(requests)
 	}
 	return frontier.Choice{}, false
 }
 
-func (q *queue) nextOfLater() (task, bool) {
-	if len(q.later) == 0 {
+func (q *queue) nextOfLater() (t task, ok bool) {
+	switch {
+	case len(q.later) > 0:
+		t, q.later = q.later[0], q.later[1:]
+	case len(q.troubles) > 0:
+		t, q.troubles = q.troubles[0], q.troubles[1:]
+	default:
 		return task{}, false
 	}
-	t := q.later[0]
-	q.later = q.later[1:]
 	return t, true
 }
 
 // retry queues a task that failed for one more try.
 func (q *queue) retry(t task) {
 	t.retried = true
-	q.later = append(q.later, t)
+	if q.plan.Trouble(t.choice.URL) >= 0 && !t.home {
+		q.troubles = append(q.troubles, t)
+	} else {
+		q.later = append(q.later, t)
+	}
+}
+
+// isFinished reports whether the choice of pages has come to its end.
+func (q *queue) isFinished(r room) bool { return q.plan.HasRead() && (q.ranOut || r.choices <= 0) }
+
+// wanted takes the URLs that the visit would have asked for next.
+func (q *queue) wanted(r room) (urls []weburl.URL) {
+	for _, t := range slices.Concat([]task{q.current}, q.troubles) {
+		if t.URL != "" && !t.choice.Sitemap {
+			urls = append(urls, t.choice.URL)
+		}
+	}
+	for len(urls) < r.choices {
+		choice, ok := q.frontier.Next(1) // with one request left, it chooses no sitemap
+		if !ok {
+			break
+		}
+		urls = append(urls, choice.URL)
+	}
+	for _, u := range q.plan.Wanted() {
+		if len(urls) < r.choices && q.frontier.Take(u) {
+			urls = append(urls, u)
+		}
+	}
+	return urls
 }
 
 // left yields the URLs that the visit did not get to, and why.
 func (q *queue) left() iter.Seq2[weburl.URL, fate.Fate] {
 	return func(yield func(weburl.URL, fate.Fate) bool) {
-		for _, t := range q.later {
-			if t.retried && !yield(t.URL, fate.Failed) {
+		for _, t := range slices.Concat(q.later, q.troubles) {
+			if t.retried && !yield(t.URL, fate.Failed) || !t.retried && !t.choice.Sitemap && !yield(t.URL, fate.NotReached) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/fate"
 	"github.com/lohisoft/lohibot/crawler/internal/frontier"
 	"github.com/lohisoft/lohibot/crawler/internal/revisit"
+	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // checkUnseen drops the remembered pages that were not read and may no longer
@@ -18,10 +19,10 @@ func (v *visit) checkUnseen(ctx context.Context) error {
 		mayAsk := v.plan.Scope() < revisit.ChooseAnew && !v.coverage.HasEnded() && !v.coverage.HomeIsShut()
 		isNew := v.queue.frontier.Take(u)
 		switch {
-		case v.plan.Recall(u, nil).NoIndex:
+		case v.coverage.HasBarred(u):
+		case v.plan.HasExpired(u):
 			err = fate.New(fate.NoIndex, "past its unavailable_after")
-		case !isNew: // it was asked for, and its fate is noted
-		case mayAsk:
+		case mayAsk && isNew:
 			err = v.fetcher.Check(ctx, u)
 		default:
 			err = v.fetcher.CheckKnownRules(u)
@@ -36,20 +37,29 @@ func (v *visit) checkUnseen(ctx context.Context) error {
 	return nil
 }
 
-// recallRest adds to the harvest what is remembered, was not read and is not gone.
-func (v *visit) recallRest(verdict coverage.Verdict) {
-	if verdict.Replace {
-		return
-	}
-	stored := v.harvest.Stored()
-	for _, u := range v.plan.Remembered() {
-		if _, isGone := slices.BinarySearch(verdict.Gone, u); !isGone && !slices.Contains(stored, u) {
-			v.harvest.Add(v.plan.Recall(u, nil))
+// recallRest adds to the harvest the remembered pages that stay, and returns
+// those of them that turn out to be twins of a page that was read.
+func (v *visit) recallRest(kept []weburl.URL) (twins []weburl.URL) {
+	for _, u := range kept {
+		if page := v.plan.Recall(u); page == nil {
+			v.harvest.Expect(u)
+		} else if twin, isTwin := v.harvest.Add(page); isTwin {
+			twins = append(twins, twin.URL)
 		}
 	}
-	if !verdict.SawAll {
-		for _, texts := range v.plan.RecallTexts() {
-			v.harvest.Add(texts)
+	for _, texts := range v.plan.RecallTexts() {
+		v.harvest.Add(texts)
+	}
+	return twins
+}
+
+// expectRest tells the harvest which pages the next visit should go on with.
+func (v *visit) expectRest(verdict coverage.Verdict) {
+	known := slices.Concat(v.harvest.Stored(), verdict.Kept, verdict.Settled)
+	for _, u := range slices.Concat(verdict.Troubles, v.queue.wanted(v.room())) {
+		if !slices.Contains(known, u) && u != u.Root() {
+			known = append(known, u)
+			v.harvest.Expect(u)
 		}
 	}
 }

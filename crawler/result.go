@@ -48,15 +48,15 @@ type Result struct {
 	Originals map[string]string `json:",omitzero"`
 
 	// Replace says that Records and Links are now the whole site. It is set
-	// after a whole visit that met no passing failure, when robots.txt forbids
-	// all, and when the site has moved for good. It is not set after an error,
-	// a known maintenance notice, a revisit's sample, or a visit that saw only
-	// a part of the site, such as a subdomain or the folder of its seed.
-	// With a Memory, a sudden loss of most pages must be seen by two visits.
+	// after a whole visit that met no failure, when robots.txt forbids all, and
+	// when the site has moved for good. With a Memory it is also set within three
+	// visits of a new or lost one, whatever is wrong with a site that answers.
+	// An outage never sets it.
 	Replace bool
 
-	// Gone lists the URLs to drop in a merge: pages that are missing, moved
-	// for good, behind a wall, marked noindex or now disallowed.
+	// Gone lists the URLs to drop in a merge: pages that are missing, moved for
+	// good, behind a wall, marked noindex or now disallowed, and those that
+	// seven visits could not read.
 	Gone []string
 
 	// Purge lists opted-out domains that the visit met. They may be subdomains.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 )
 
 // A livingSite has a home page and ten more, which a test may edit between visits.
@@ -112,7 +113,7 @@ const everyPage = "/ /a /b /c /d /e /f /g /h /i /j"
 func TestUnchangedSiteIsSampledInRotationAndKeepsAll(t *testing.T) {
 	inLivingSite(t, func(s *livingSite) {
 		first, _ := s.visit()
-		for i, want := range []string{"/= /a= /b=", "/= /c= /d=", "/= /e= /f=", "/= /g= /h=", "/= /i= /j=", "/= /a= /b=", "/= /c= /d=", everyPage, "/= /a= /b="} {
+		for i, want := range []string{"/= /a= /b=", "/= /c= /d=", "/= /e= /f=", "/= /g= /h=", "/= /i= /j=", everyPage, "/= /a= /b="} {
 			r, asked := s.visit()
 			s.want(fmt.Sprint("visit ", i+2), asked, want)
 			s.want("what is held", held(r), held(first))
@@ -214,7 +215,7 @@ func TestValidatorsExpire(t *testing.T) {
 	for name, c := range map[string]struct {
 		wait   time.Duration
 		visits int
-	}{"by visits": {0, 8}, "by time": {100 * 24 * time.Hour, 1}} {
+	}{"by visits": {0, 6}, "by time": {100 * 24 * time.Hour, 1}} {
 		t.Run(name, func(t *testing.T) {
 			inLivingSite(t, func(s *livingSite) {
 				s.validate = func(reply, request http.Header, _ string) bool { // a cache that is stuck
@@ -239,7 +240,7 @@ func TestRememberedPageExpires(t *testing.T) {
 		s.pages["/j"] += fmt.Sprintf(`<meta name=robots content="unavailable_after: %s">`, time.Now().Add(36*time.Hour).Format(time.RFC3339))
 		first, _ := s.visit()
 		r, asked := s.visit()
-		s.want("records, asked, gone", fmt.Sprint(len(first.Records), len(r.Records), " ", asked, r.Gone), "11 10 /= /a= /b=[https://a.test/j]")
+		s.want("records, asked, gone", fmt.Sprint(len(first.Records), len(r.Records), " ", asked, r.Gone), "11 10 /= /j /a= /b= /c= /d= /e= /f= /g= /h= /i=[https://a.test/j]")
 	})
 }
 
@@ -330,7 +331,7 @@ func TestSubdomainSeedDropsItsOwnOldPagesByName(t *testing.T) {
 		s.visit()
 		s.Handle("club.a.test/robots.txt", rules("Disallow: /"))
 		r, _ := s.visit()
-		s.want("outcome, replace, gone, memory", fmt.Sprint(r.Outcome, " ", r.Replace, len(r.Gone), len(r.Memory)), "forbidden false 11 0")
+		s.want("outcome, replace, gone, remembered", fmt.Sprint(r.Outcome, " ", r.Replace, len(r.Gone), revisit.Hosts(string(r.Memory))), "forbidden false 11 []")
 	})
 }
 
@@ -343,7 +344,7 @@ func TestUnusableMemoryMeansAWholeVisit(t *testing.T) {
 		first, _ := s.visit()
 		good := first.Memory
 		for name, memory := range map[string]crawler.Memory{
-			"cut": good[:len(good)-9], "altered": good[:40] + "AAAA" + good[44:], "a later version": "2" + good[1:], "another site's": other.Memory, "noise": "\x00\xff",
+			"cut": good[:len(good)-9], "altered": good[:40] + "AAAA" + good[44:], "a later version": "3" + good[1:], "another site's": other.Memory, "noise": "\x00\xff",
 		} {
 			s.seed.Memory = memory
 			r, asked := s.visit()
@@ -378,12 +379,12 @@ func TestPagesOfAnEmptiedSiteGoAlsoWhenTheVisitIsWhole(t *testing.T) {
 		time.Sleep(100 * 24 * time.Hour)
 		doubted, _ := s.visit()
 		r, _ := s.visit()
-		s.want("gone at first, then gone and memory", fmt.Sprint(len(doubted.Gone), len(r.Gone), len(r.Memory)), "0 11 0")
+		s.want("gone at first, then gone and remembered", fmt.Sprint(len(doubted.Gone), len(r.Gone), revisit.Hosts(string(r.Memory))), "0 11 []")
 	})
 }
 
 // TestSinkCatchesUpWithRandomEdits applies each result as a sink must. No page
-// that is still there may ever be missing, and within eight visits of the last
+// that is still there may ever be missing, and within seven visits of the last
 // edit the sink must hold what a first visit would find.
 func TestSinkCatchesUpWithRandomEdits(t *testing.T) {
 	for seed := range uint64(10) {

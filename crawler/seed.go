@@ -21,7 +21,7 @@ type Seed struct {
 	URL string
 
 	// Spent is the part of the budget that is already used, as by a visit that
-	// was cut short. A visit on what is left never replaces the site.
+	// was cut short. With that visit's Memory, the next goes on where it stopped.
 	Spent int
 
 	// Moves counts the moved sites that led to this seed. Run drops a seed

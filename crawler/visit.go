@@ -47,8 +47,8 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 	forLinks := min(max(c.cfg.Budget, 20), 4000) * linksPerRequest
 	v.harvest = harvest.New(account(c.linkPool, forLinks), account(c.linkPool, 2*forLinks))
 	v.plan = revisit.NewPlan(revisit.Options{
-		Site: seed.site, Memory: string(seed.Memory), IsLast: c.cfg.NoMemory, Account: account(c.rulePool, revisit.MaxUnpacked),
-		Settings: fmt.Sprint(seed.url, c.cfg.Budget, c.cfg.Languages),
+		Site: seed.site, Memory: string(seed.Memory), Account: account(c.rulePool, revisit.MaxUnpacked),
+		Settings: fmt.Sprint(seed.url, c.cfg.Budget, c.cfg.Languages), IsRetry: seed.Spent > 0, IsLast: c.cfg.NoMemory,
 	})
 	for from, to := range v.plan.RecallAliases() {
 		v.harvest.Alias(from, to)
@@ -101,7 +101,7 @@ func (v *visit) crawl(ctx context.Context) error {
 		return err
 	}
 	for v.mayGoOn() {
-		t, ok := v.queue.next(v.fetcher.RequestsLeft(), v.coverage.HomeIsShut())
+		t, ok := v.queue.next(v.room())
 		if !ok {
 			break
 		}
@@ -117,6 +117,13 @@ func (v *visit) crawl(ctx context.Context) error {
 
 func (v *visit) mayGoOn() bool {
 	return !v.coverage.HasEnded() && v.fetcher.Deferral() == nil && v.fetcher.RequestsLeft() > 0
+}
+
+func (v *visit) room() room {
+	return room{
+		requests: v.fetcher.RequestsLeft(), choices: v.crawler.cfg.Budget - v.plan.SpentBefore() - v.fetcher.Spent(),
+		homeIsShut: v.coverage.HomeIsShut(),
+	}
 }
 
 // follow asks for t and for each of its redirects in turn, and notes how that ended.
@@ -145,6 +152,7 @@ func (v *visit) conclude(ctx context.Context, t task, f fate.Fate, detail error)
 		return err
 	}
 	v.coverage.Note(t.step(f, detail))
+	v.plan.NoteTried(t.choice.URL, f)
 	if f.IsFailure() && !t.retried {
 		v.queue.retry(t)
 		return nil

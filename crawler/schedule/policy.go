@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 )
 
 const (
@@ -68,7 +69,8 @@ func (p Policy) Spend(s Standing, now time.Time) (_ Standing, ok bool) {
 // After returns the standing after a visit that ended now. It counts the
 // visit's requests if Spend has not.
 //
-// A visit that was cut short is made again on what is left of the budget.
+// A visit that was cut short is made again on what is left of the budget. With
+// the result's Memory, it goes on from where it stopped.
 //
 // A visit has failed if it got no page and does not replace the site, whether
 // the site is down, shuts the crawler out or only asks it to wait. A site that
@@ -136,8 +138,10 @@ func (p Policy) isWorthRetrying(s Standing, r *crawler.Result, now time.Time) bo
 	if p.Interval == 0 {
 		return left > 0 // there will be no other chance
 	}
-	// A retry starts from the home page, so it must be able to get past the pages just read.
-	return left > min(len(r.Records), r.Spent)
+	if revisit.CanContinue(string(r.Memory)) {
+		return left > 1 // it reads the home page again, and then goes on
+	}
+	return left > min(len(r.Records), r.Spent) // it must be able to get past the pages just read
 }
 
 func unchangedInARow(s Standing, r *crawler.Result) int {

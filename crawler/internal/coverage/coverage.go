@@ -27,17 +27,35 @@ type Step struct {
 	Home, Seed, Sitemap bool // what the first URL of the chain was asked for as
 }
 
+// first returns the URL that the chain began with.
+func (s Step) first() weburl.URL {
+	if len(s.Via) > 0 {
+		return s.Via[0]
+	}
+	return s.URL
+}
+
+// asked returns the URLs of the chain that a request was sent for.
+func (s Step) asked() []weburl.URL {
+	if s.Fate == fate.LeftSite || s.Fate == fate.Known {
+		return s.Via
+	}
+	return append(slices.Clip(s.Via), s.URL)
+}
+
 // A Tally gathers the steps of one visit. The zero value is ready.
 type Tally struct {
-	failures, walls int // in a row
-	failedOrigins   []string
-	hasGap          bool
-	notices         []weburl.URL // of maintenance, once for each URL that led to one
-	answered        []weburl.URL // with a page or a redirect, or with a word that there is none
-	hosts           []string     // that gave a page, or that the home page was sought on
-	barred          []weburl.URL // by the site's own word, or moved for good
-	missing         []weburl.URL
-	movedTo         weburl.URL
+	failures      int          // in a row
+	walls         []weburl.URL // in a row
+	failedOrigins []string
+
+	hasRead  bool
+	settled  []Step       // chains that ended in an answer which a second try would not change
+	gaps     []weburl.URL // that gave no page for a reason that may pass
+	notices  []Step       // of maintenance
+	barred   []weburl.URL // by the site's own word, or moved for good
+	missing  []weburl.URL
+	seedMove *Step // to another site
 
 	homeRead        bool
 	homeIsElsewhere bool  // a temporary redirect led from it to a host such as status.example.com
@@ -51,21 +69,20 @@ type Tally struct {
 // Note takes one step into account.
 func (t *Tally) Note(s Step) {
 	e := effects[s.Fate]
-	t.hasGap = t.hasGap || e.gap
-	if s.Fate == fate.Maintenance || s.Fate == fate.Known && slices.Contains(t.notices, s.URL) {
-		t.notices = append(t.notices, s.URL)
-	}
-	if (e.streak == answer || e.streak == redirect) && !e.gap {
-		t.answered = append(t.answered, s.URL)
-	}
-	if (e.read || s.Home) && !slices.Contains(t.hosts, s.URL.Host()) {
-		t.hosts = append(t.hosts, s.URL.Host())
+	t.hasRead = t.hasRead || e.read
+	switch {
+	case e.gap, s.Fate == fate.Challenge && s.URL != "":
+		t.gaps = append(t.gaps, s.first())
+	case s.Fate == fate.Maintenance, s.Fate == fate.Known && slices.ContainsFunc(t.notices, func(n Step) bool { return n.URL == s.URL }):
+		t.notices = append(t.notices, s)
+	case e.streak != notAsked && s.Fate != fate.MovedForGood && s.Fate != fate.MovedForNow:
+		t.settled = append(t.settled, s)
 	}
 	if e.gone && !s.Sitemap && s.URL != "" {
 		t.noteGone(s)
 	}
 	if s.Fate == fate.LeftSite && s.Seed {
-		t.movedTo = s.URL.Root()
+		t.seedMove = &s
 	}
 	if s.Home {
 		t.noteHome(s)
@@ -100,7 +117,7 @@ func (t *Tally) noteHome(s Step) {
 	case e.read:
 		t.homeRead, t.home = true, nil
 	case s.Fate == fate.MovedForGood, s.Fate == fate.MovedForNow, e.ends != "":
-	case s.Fate == fate.LeftSite, s.Fate == fate.AllDisallowed:
+	case s.Fate == fate.AllDisallowed:
 		t.home, t.ended, t.err = &s, e.atHome, s.Err
 	default:
 		t.home = &s
@@ -110,11 +127,11 @@ func (t *Tally) noteHome(s Step) {
 func (t *Tally) countStreak(s Step) {
 	switch effects[s.Fate].streak {
 	case answer:
-		t.failures, t.walls = 0, 0
+		t.failures, t.walls = 0, nil
 	case redirect:
 		t.failures = 0
 	case wall:
-		t.failures, t.walls = 0, t.walls+1
+		t.failures, t.walls = 0, append(t.walls, s.first())
 	case failure:
 		t.failures++
 	case originFailure:
@@ -126,8 +143,8 @@ func (t *Tally) countStreak(s Step) {
 	case t.ended != "":
 	case t.failures >= maxFailuresInRow:
 		t.ended, t.err = Unavailable, fmt.Errorf("%d requests in a row failed", t.failures)
-	case t.walls >= maxWallsInRow:
-		t.ended, t.err = Walled, fmt.Errorf("%d pages in a row are behind a wall", t.walls)
+	case len(t.walls) >= maxWallsInRow:
+		t.ended, t.err = Walled, fmt.Errorf("%d pages in a row are behind a wall", len(t.walls))
 	}
 }
 
@@ -148,7 +165,10 @@ func (t *Tally) NoteStandIn(s StandIn) {
 // HasEnded reports whether the visit must make no more requests.
 func (t *Tally) HasEnded() bool { return t.ended != "" }
 
-// HomeIsShut reports whether the home page is walled or down. A sitemap is then
+// HasBarred reports whether the site has already said that u must go.
+func (t *Tally) HasBarred(u weburl.URL) bool { return slices.Contains(t.barred, u) }
+
+// HomeIsShut reports whether the home page is walled, down or moved. A sitemap is then
 // no way round it.
 func (t *Tally) HomeIsShut() bool {
 	return t.home != nil && effects[t.home.Fate].atHome != "" && effects[t.home.Fate].atHome != Forbidden

@@ -12,10 +12,17 @@ import (
 
 const root = "https://a.test/"
 
-var ordinary = Visit{Seed: root, FullBudget: true, Budget: 20, Stored: []weburl.URL{root}}
+var ordinary = Visit{Seed: root, ChoseAll: true, Budget: 20, Stored: []weburl.URL{root}}
 
 func home(f fate.Fate) Step  { return Step{URL: root, Fate: f, Home: true, Seed: true} }
 func inner(f fate.Fate) Step { return Step{URL: root + "a", Fate: f} }
+
+func past(urls ...weburl.URL) (p Past) {
+	for _, u := range urls {
+		p.Remembered = append(p.Remembered, Dated{URL: u, Age: 1})
+	}
+	return p
+}
 
 func tally(steps ...Step) *Tally {
 	t := new(Tally)
@@ -30,7 +37,7 @@ func summary(v Verdict) string {
 	if v.Replace {
 		s += " replace"
 	}
-	for _, u := range v.Gone {
+	for _, u := range slices.Compact(slices.Sorted(slices.Values(v.Gone))) {
 		s += " gone:/" + strings.TrimPrefix(string(u), root)
 	}
 	return s
@@ -88,7 +95,7 @@ func TestEveryFate(t *testing.T) {
 	for f := range fate.Count {
 		page := inner(f)
 		got := rows[f]
-		got.atHome = summary(tally(home(f)).Verdict(Visit{Seed: root, FullBudget: true}))
+		got.atHome = summary(tally(home(f)).Verdict(Visit{Seed: root, ChoseAll: true, Budget: 20}))
 		got.atFourPages = summary(tally(home(fate.Stored), page, page, page, page).Verdict(ordinary))
 		if got != rows[f] {
 			t.Errorf("fate %d: got %q, want %q", f, got, rows[f])
@@ -96,8 +103,7 @@ func TestEveryFate(t *testing.T) {
 	}
 }
 
-// TestEveryFinding reaches each row of the table of findings.
-func TestEveryFinding(t *testing.T) {
+func TestWhichVisitsReplaceTheSite(t *testing.T) {
 	with := func(change func(*Visit)) Visit {
 		v := ordinary
 		change(&v)
@@ -120,14 +126,14 @@ func TestEveryFinding(t *testing.T) {
 		t.NoteStandIn(StandIn{Step{URL: "https://gone.a.test/", Fate: fate.HostDown}, noDNS})
 		return t
 	}
-	read, reached := home(fate.Stored), map[string]bool{}
-	for _, c := range []struct {
+	read := home(fate.Stored)
+	for i, c := range []struct {
 		tally   *Tally
 		visit   Visit
-		finding string
+		why     string
 		replace bool
 	}{
-		{tally(home(fate.LeftSite)), ordinary, "moved for good", true},
+		{tally(home(fate.LeftSite)), with(func(v *Visit) { v.Stored = nil }), "moved for good", true},
 		{tally(detour(fate.LeftSite, "https://b.test/")), ordinary, "ended early", false},
 		{tally(home(fate.AllDisallowed)), ordinary, "robots.txt forbids all", true},
 		{tally(detour(fate.AllDisallowed, "https://www.a.test/")), ordinary, "robots.txt forbids all", true},
@@ -135,17 +141,16 @@ func TestEveryFinding(t *testing.T) {
 		{tally(home(fate.LeftSite), Step{Fate: fate.Panicked}), ordinary, "ended early", false},
 		{tally(home(fate.Missing), inner(fate.Stored)), ordinary, "home page not read", false},
 		{eightTimes(fate.Duplicate), ordinary, "hardly a page behind the links", false},
-		{eightTimes(fate.Duplicate), with(func(v *Visit) { v.Remembered = v.Stored }), "whole visit", true},
+		{eightTimes(fate.Duplicate), with(func(v *Visit) { v.Past = past(root) }), "whole visit", true},
 		{eightTimes(fate.Missing), ordinary, "whole visit", true},
 		{eightTimes(fate.NoIndex), ordinary, "whole visit", true},
 		{tally(read, inner(fate.Failed), inner(fate.Stored)), ordinary, "a page may be missing", false},
-		{tally(read), with(func(v *Visit) { v.FullBudget = false }), "budget partly used before", false},
-		{tally(read), with(func(v *Visit) { v.Sampled = true }), "only a sample", false},
+		{tally(read), with(func(v *Visit) { v.ChoseAll = false }), "only a part of the choice", false},
 		{tally(read), with(func(v *Visit) { v.BareHome = true }), "suddenly far smaller", false},
-		{tally(read), with(func(v *Visit) { v.BareHome, v.CollapsedBefore = true, true }), "whole visit", true},
-		{tally(read), with(func(v *Visit) { v.Remembered = []weburl.URL{root, root + "a", root + "b", root + "c"} }), "suddenly far smaller", false},
-		{tally(read), with(func(v *Visit) { v.Remembered = []weburl.URL{root, root + "a", root + "b"} }), "whole visit", true},
-		{tally(home(fate.Missing)), Visit{Remembered: []weburl.URL{root}}, "suddenly far smaller", false},
+		{tally(read), with(func(v *Visit) { v.BareHome, v.WasDoubted = true, true }), "whole visit", true},
+		{tally(read), with(func(v *Visit) { v.Past = past(root, root+"a", root+"b", root+"c") }), "suddenly far smaller", false},
+		{tally(read), with(func(v *Visit) { v.Past = past(root, root+"a", root+"b") }), "whole visit", true},
+		{tally(home(fate.Missing)), Visit{Past: past(root), Budget: 20}, "suddenly far smaller", false},
 		{tally(detour(fate.Stored, "https://status.a.test/")), ordinary, "home page on another host for now", false},
 		{tally(detour(fate.Stored, "https://www.a.test/")), ordinary, "whole visit", true},
 		{tally(read), with(inFolder(root+"~ann", true)), "budget spent in the seed's folder", false},
@@ -156,45 +161,46 @@ func TestEveryFinding(t *testing.T) {
 		{tally(read, inner(fate.Maintenance)), ordinary, "under maintenance", false},
 		{tally(read, inner(fate.Maintenance), inner(fate.Maintenance)), with(twoPages), "under maintenance", false},
 		{tally(read, inner(fate.Maintenance)), with(twoPages), "whole visit", true},
+		{tally(read, inner(fate.Maintenance)), with(func(v *Visit) { twoPages(v); v.Past = past(root + "a") }), "a stored page is under maintenance", false},
+		{tally(read, inner(fate.Failed)), with(func(v *Visit) { v.Unaccounted = 2 }), "second visit after a lost memory", false},
+		{tally(read, inner(fate.Failed)), with(func(v *Visit) { v.Unaccounted = 3 }), "third visit after it", true},
+		{tally(home(fate.Failed)), Visit{Seed: root, Budget: 20, Past: Past{Unaccounted: 3}}, "but not in an outage", false},
+		{tally(read), with(func(v *Visit) { v.Remembered = []Dated{{URL: root + "a", Chosen: true, Brief: true}} }), "a page that stays has no record", false},
 		{afterStandIn(false), ordinary, "another origin stood in", false},
 		{afterStandIn(false), with(twoPages), "whole visit", true},
 		{afterStandIn(true), with(twoPages), "another origin stood in", false},
-		{afterStandIn(true), with(func(v *Visit) { v.Remembered = []weburl.URL{root, "https://gone.a.test/"} }), "another origin stood in", false},
-		{afterStandIn(true), with(func(v *Visit) { v.Remembered = []weburl.URL{root} }), "whole visit", true},
+		{afterStandIn(true), with(func(v *Visit) { v.Past = past(root, "https://gone.a.test/") }), "another origin stood in", false},
+		{afterStandIn(true), with(func(v *Visit) { v.Past = past(root) }), "whole visit", true},
 		{tally(read), ordinary, "whole visit", true},
 	} {
-		verdict := c.tally.Verdict(c.visit)
-		got := c.tally.find(verdict.Outcome, c.visit).name
-		reached[got] = true
-		if got != c.finding || verdict.Replace != c.replace {
-			t.Errorf("want %q, got %q and Replace %t", c.finding, got, verdict.Replace)
-		}
-	}
-	for _, f := range append(findings, collapse) {
-		if !reached[f.name] {
-			t.Errorf("%q is not tested", f.name)
+		if got := c.tally.Verdict(c.visit).Replace; got != c.replace {
+			t.Errorf("row %d, %s: Replace is %t", i, c.why, got)
 		}
 	}
 }
 
 func TestRememberedPagesThatAMergeDrops(t *testing.T) {
-	remembered := []weburl.URL{root, root + "a", root + "b", "https://shop.a.test/"}
+	aged := func(age int) func(*Visit) { return func(v *Visit) { v.Remembered[1].Age = age } }
 	for name, c := range map[string]struct {
 		fateOfA fate.Fate
-		visit   Visit
+		change  func(*Visit)
 		want    string
 	}{
-		"a subdomain's visit, on its own host": {fate.NotReached, Visit{Seed: "https://club.a.test/", FullBudget: true, Budget: 20}, "completed gone:/a gone:/b"},
-		"a sample, if the page is none now":    {fate.NotHTML, Visit{Sampled: true, Budget: 20}, "completed gone:/a"},
-		"a sample, if it leads elsewhere":      {fate.MovedForNow, Visit{Sampled: true, Budget: 20}, "completed gone:/a"},
-		"not if it fails":                      {fate.Failed, Visit{Sampled: true, Budget: 20}, "completed"},
-		"not if it says to try later":          {fate.TryLater, Visit{Sampled: true, Budget: 20}, "completed"},
-		"not in a collapse":                    {fate.Duplicate, Visit{BareHome: true, Budget: 20}, "completed"},
-		"but a barred one even then":           {fate.NoIndex, Visit{BareHome: true, Budget: 20}, "completed gone:/a"},
-		"the oldest beyond twice the budget":   {fate.Failed, Visit{Budget: 1}, "completed gone:/b gone:/https://shop.a.test/"},
+		"a subdomain's visit, on its own host": {fate.NotReached, func(v *Visit) { v.Seed, v.ChoseAll = "https://shop.a.test/", true }, "gone:/https://shop.a.test/"},
+		"a sample, if the page is none now":    {fate.NotHTML, aged(1), "gone:/a"},
+		"a sample, if it leads elsewhere":      {fate.BadRedirect, aged(1), "gone:/a"},
+		"not if it fails":                      {fate.Failed, aged(MaxAge - 1), ""},
+		"unless it is too old":                 {fate.Failed, aged(MaxAge), "gone:/a"},
+		"not if it says to try later":          {fate.TryLater, aged(1), ""},
+		"not in what may be an outage":         {fate.Duplicate, func(v *Visit) { v.BareHome, v.Remembered[2].Age = true, MaxAge }, ""},
+		"but a barred one even then":           {fate.NoIndex, func(v *Visit) { v.BareHome = true }, "gone:/a"},
+		"the last beyond twice the budget":     {fate.Failed, func(v *Visit) { v.Budget = 1 }, "gone:/b gone:/https://shop.a.test/"},
+		"beyond one budget if the flaw lasts":  {fate.Failed, func(v *Visit) { v.Budget, v.ChoseAll, v.WasFlawed = 3, true, true }, "gone:/https://shop.a.test/"},
+		"not if it is new":                     {fate.Failed, func(v *Visit) { v.Budget, v.ChoseAll = 3, true }, ""},
 	} {
-		c.visit.Stored, c.visit.Remembered = []weburl.URL{root}, remembered
-		if got := summary(tally(home(fate.Stored), inner(c.fateOfA)).Verdict(c.visit)); got != c.want {
+		v := Visit{Seed: root, Budget: 20, Stored: []weburl.URL{root}, Past: past(root, root+"a", root+"b", "https://shop.a.test/")}
+		c.change(&v)
+		if got := summary(tally(home(fate.Stored), inner(c.fateOfA)).Verdict(v)); got != strings.TrimSpace("completed "+c.want) {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -3,24 +3,44 @@ package coverage
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // A Visit is what the verdict needs to know besides the steps.
 type Visit struct {
-	Seed     weburl.URL
-	Sampled  bool // a revisit that did not choose its pages anew
-	BareHome bool // the home page is next to empty, and nameless or behind a temporary redirect
+	Seed   weburl.URL
+	Budget int
+	Stored []weburl.URL // by this visit
 
-	Budget      int
-	FullBudget  bool // nothing else has used any of it
+	// ChoseAll says that the choice of the site's pages, which earlier visits
+	// may have begun, has run out of links or of a whole budget.
+	ChoseAll    bool
 	OutOfBudget bool
+	BareHome    bool // the home page is next to empty, and nameless or behind a temporary redirect
 
-	Stored          []weburl.URL // by this visit
-	Remembered      []weburl.URL // from earlier ones, the most recent first
-	CollapsedBefore bool         // the last visit's Verdict.Collapsed
+	Past
+}
+
+// A Past is what the memory knows of the sink's pages and of the last visits.
+type Past struct {
+	Remembered []Dated // those to keep longest come first
+
+	// Unaccounted counts the visits, this one included, since the memory was
+	// new. It is 0 once a Replace has made the sink and the memory agree.
+	Unaccounted int
+
+	WasDoubted bool // the last visit's Verdict.Doubted
+	WasFlawed  bool // the last choice of pages did not see all
+}
+
+// A Dated is a page that the sink holds.
+type Dated struct {
+	URL    weburl.URL
+	Age    int  // in visits since it was read in full, this one included
+	Chosen bool // by an earlier visit that this one continues
+	Brief  bool // the memory has not kept its record
 }
 
 // A Verdict is what a visit amounts to.
@@ -29,106 +49,44 @@ type Verdict struct {
 	Err      error
 	MovedTo  weburl.URL
 	TryLater bool // the site failed, and should be left alone for a while
+	Answered bool // it was no outage, so the pages have grown older
+	SawAll   bool // the visit saw all that its seed leads to
+	Doubted  bool // the site seems to have lost most of its pages, which the next visit must confirm
 
-	SawAll    bool         // the visit saw all that its seed leads to
-	Replace   bool         // and that is the whole site
-	Collapsed bool         // the site seems to have lost most of its pages, which the next visit must confirm
-	Gone      []weburl.URL // sorted
+	Replace bool
+	Gone    []weburl.URL
+	Kept    []weburl.URL // the remembered pages that stay, though the visit has not stored them
+
+	// For a visit that continues this one.
+	Settled  []weburl.URL // need no second request, as the home page and sitemaps do
+	Troubles []weburl.URL // failed, or ended the visit
 }
 
 // Verdict judges the visit.
 func (t *Tally) Verdict(v Visit) Verdict {
 	outcome, err := t.outcome(v)
-	reach := t.find(outcome, v).reach
 	verdict := Verdict{
-		Outcome: outcome, Err: err, MovedTo: t.movedTo,
+		Outcome: outcome, Err: err, MovedTo: t.movedTo(v),
 		TryLater: outcome == Unavailable || outcome == Unreachable || outcome == Challenged,
-		SawAll:   reach >= seenHosts, Replace: reach == everything && v.Seed.IsMainHost(), Collapsed: reach == orders,
-		Gone: slices.Clone(t.barred),
+		Answered: t.hasAnswered(outcome), SawAll: t.sawAll(outcome, v),
 	}
-	if reach >= certainties {
-		verdict.Gone = append(verdict.Gone, t.missing...)
-	}
-	if !verdict.Replace {
-		verdict.Gone = append(verdict.Gone, t.outdated(v, reach)...)
-	}
-	slices.Sort(verdict.Gone)
-	verdict.Gone = slices.Compact(verdict.Gone)
+	verdict.Settled, verdict.Troubles = t.progress(outcome)
+	t.erase(v, &verdict)
 	return verdict
 }
 
-// outdated returns the remembered pages that a merge must drop.
-func (t *Tally) outdated(v Visit, reach reach) (outdated []weburl.URL) {
-	held := len(v.Stored)
-	for _, u := range v.Remembered {
+func (t *Tally) progress(o Outcome) (settled, troubles []weburl.URL) {
+	troubles = slices.Clone(t.gaps)
+	for _, s := range t.settled {
+		troubles = slices.DeleteFunc(troubles, func(u weburl.URL) bool { return u == s.first() }) // its second try worked
 		switch {
-		case slices.Contains(v.Stored, u):
-		case t.drops(u, reach), held/2 >= v.Budget: // visits that are never whole would add pages without end
-			outdated = append(outdated, u)
-		default:
-			held++
+		case o == Walled && slices.Contains(t.walls, s.first()):
+			troubles = append(troubles, s.first())
+		case !s.Home && s.Fate != fate.SitemapRead: // the memory does not keep what a sitemap lists
+			settled = append(settled, s.asked()...)
 		}
 	}
-	return outdated
-}
-
-// drops reports whether a merge that reaches so far drops a page that it has not stored.
-func (t *Tally) drops(u weburl.URL, reach reach) bool {
-	return slices.Contains(t.barred, u) ||
-		reach >= certainties && slices.Contains(t.missing, u) ||
-		reach >= askedPages && slices.Contains(t.answered, u) ||
-		reach >= seenHosts && slices.Contains(t.hosts, u.Host())
-}
-
-// emptyAnswers counts the answers that gave neither a page nor a reason to drop one.
-func (t *Tally) emptyAnswers(v Visit) (n int) {
-	for _, u := range t.answered {
-		if !slices.Contains(v.Stored, u) && !t.drops(u, certainties) {
-			n++
-		}
-	}
-	return n
-}
-
-func (t *Tally) find(o Outcome, v Visit) finding {
-	found := findings[slices.IndexFunc(findings, func(f finding) bool { return f.applies(t, o, v) })]
-	if t.looksCollapsed(o, v, found.reach) {
-		return collapse
-	}
-	return found
-}
-
-// stayedInFolder reports whether a seed such as /~ann/ has kept the visit from the rest of the site.
-func (v Visit) stayedInFolder() bool {
-	if !v.OutOfBudget || topFolder(v.Seed) == "" {
-		return false
-	}
-	inside := 0
-	for _, u := range v.Stored {
-		if topFolder(u) == topFolder(v.Seed) {
-			inside++
-		}
-	}
-	return 2*inside > len(v.Stored)
-}
-
-func topFolder(u weburl.URL) string {
-	name, _, _ := strings.Cut(u.Path()[1:], "/")
-	return name
-}
-
-// doubtsStandIn reports whether what the visit found may not be the site. It
-// is the site if that is where it was last time, or if there is more than the
-// one page that a placeholder has.
-func (t *Tally) doubtsStandIn(v Visit) bool {
-	if t.stoodIn == nil {
-		return false
-	}
-	isOnFailedOrigin := func(u weburl.URL) bool { return u.Origin() == t.stoodIn.URL.Origin() }
-	if len(v.Remembered) > 0 && !slices.ContainsFunc(v.Remembered, isOnFailedOrigin) {
-		return false
-	}
-	return t.stoodIn.NoDNS || len(v.Stored) < 2
+	return settled, troubles
 }
 
 func (t *Tally) outcome(v Visit) (Outcome, error) {
@@ -146,4 +104,23 @@ func (t *Tally) outcome(v Visit) (Outcome, error) {
 		return outcome, cause.Err
 	}
 	return Completed, fmt.Errorf("the home page: %w", cause.Err)
+}
+
+// movedTo returns "" if only the host's home page leads away, and the seed's own pages are still there.
+func (t *Tally) movedTo(v Visit) weburl.URL {
+	if t.seedMove == nil || t.seedMove.Home && len(v.Stored) > 0 {
+		return ""
+	}
+	return t.seedMove.URL.Root()
+}
+
+// hasAnswered reports whether the site gave a page, or a clear word that it has none for us.
+func (t *Tally) hasAnswered(o Outcome) bool {
+	switch o {
+	case Moved, Forbidden, Walled, Challenged:
+		return true
+	case OptedOut:
+		return false
+	}
+	return t.hasRead || o == Completed && len(t.gaps) == 0
 }

@@ -10,8 +10,9 @@ import (
 
 // A Page is what is kept of one page at the visit's end.
 type Page struct {
-	URL     weburl.URL
-	Indexed bool // if not, it has no record and only gives link texts
+	URL      weburl.URL
+	Indexed  bool // if not, it has no record and only gives link texts
+	Expected bool // or it only takes them: see [Harvest.Expect]
 
 	Title, Description string
 	Headings           []extract.Heading
@@ -37,7 +38,7 @@ func (h *Harvest) Collect(optedOut func(host string) bool) []Page {
 	kept := slices.DeleteFunc(slices.Clone(h.pages), func(p *page) bool { return optedOut(p.url.Host()) })
 	pages := make([]Page, len(kept))
 	for i, p := range kept {
-		pages[i] = Page{URL: p.url, Indexed: p.indexed, Title: p.title, Description: p.description, Headings: p.headings, Digest: p.digest}
+		pages[i] = Page{URL: p.url, Indexed: p.indexed, Expected: p.expected, Title: p.title, Description: p.description, Headings: p.headings, Digest: p.digest}
 		if p.original != "" && !optedOut(p.original.Host()) {
 			pages[i].Original = p.original
 		}
@@ -53,7 +54,7 @@ func (h *Harvest) Collect(optedOut func(host string) bool) []Page {
 func (h *Harvest) targets(pages []Page) map[urlKey][]int {
 	own := map[urlKey][]int{}
 	for i, p := range pages {
-		if p.Indexed {
+		if p.Indexed || p.Expected {
 			own[keyOf(p.URL)] = append(own[keyOf(p.URL)], i)
 		}
 	}

@@ -33,6 +33,7 @@ type alias struct {
 type page struct {
 	url                weburl.URL
 	indexed            bool // false for a page that gives only link texts
+	expected           bool // it has not been read, and only takes link texts
 	title, description string
 	headings           []extract.Heading
 	original           weburl.URL // its canonical URL, if that is on another site
@@ -94,6 +95,9 @@ func (h *Harvest) Add(p *content.Page) (_ Twin, isTwin bool) {
 	h.twins.add(earlier, canonical)
 	return displaced, true
 }
+
+// Expect keeps the texts of the links to u, a page that a later visit will read.
+func (h *Harvest) Expect(u weburl.URL) { h.pages = append(h.pages, &page{url: u, expected: true}) }
 
 // Alias makes the links to from count for to.
 func (h *Harvest) Alias(from, to weburl.URL) {

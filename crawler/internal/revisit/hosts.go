@@ -1,6 +1,10 @@
 package revisit
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
 
 // Hosts returns the hosts that a packed memory has a page of or a link to, each once.
 func Hosts(packed string) (hosts []string) {
@@ -22,4 +26,23 @@ func Hosts(packed string) (hosts []string) {
 	}
 	slices.Sort(hosts)
 	return slices.Compact(hosts)
+}
+
+// WithoutHosts returns a packed memory with no page of, and no link to, the
+// hosts that drop reports true for.
+func WithoutHosts(packed string, drop func(host string) bool) string {
+	m, _ := unpack(packed)
+	if m == nil {
+		return ""
+	}
+	m.Pages = slices.DeleteFunc(m.Pages, func(p page) bool { return drop(p.URL.Host()) })
+	for i := range m.Pages {
+		p := &m.Pages[i]
+		p.Aliases = slices.DeleteFunc(p.Aliases, func(u weburl.URL) bool { return drop(u.Host()) })
+		if p.Original != "" && drop(p.Original.Host()) {
+			p.Original = ""
+		}
+	}
+	m.keepLinks(func(l link) bool { return !drop(l.To.Host()) })
+	return m.pack()
 }

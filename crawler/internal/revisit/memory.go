@@ -1,48 +1,43 @@
 package revisit
 
 import (
-	"bytes"
-	"encoding/base64"
-	"encoding/json"
-	"io"
 	"slices"
-	"strings"
-	"sync"
 	"time"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/lohisoft/lohibot/crawler/internal/content"
 	"github.com/lohisoft/lohibot/extract"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-const (
-	// version starts each packed memory. Users store these, so a later format
-	// gets a new number and this one stays readable.
-	version = "1."
-
-	maxPacked = 128 << 10
-
-	// MaxUnpacked is the most bytes that a memory takes while it is in use.
-	MaxUnpacked = 1 << 20
-)
-
-// A memory is what one visit leaves for the next. It is stored as JSON, zipped,
-// in base64. The zip's checksum shows any damage.
+// A memory is what one visit leaves for the next. It has an entry for each page
+// that the sink holds.
 type memory struct {
 	Settings uint64 `json:"settings"` // a digest of all that decides which pages are chosen
-	Visits   int    `json:"visits"`
+
+	// Visits is the clock by which pages age. It counts those that the site answered.
+	Visits      int       `json:"visits"`
+	LastCounted time.Time `json:"last_counted,omitzero"`
+	Unaccounted int       `json:"unaccounted,omitzero"` // the next visit's coverage.Past.Unaccounted
 
 	LastWhole   time.Time `json:"last_whole,omitzero"`
 	SamplesLeft int       `json:"samples_left,omitzero"` // before the next whole visit
 	Small       bool      `json:"small,omitzero"`        // the last whole visit had budget to spare
-	HadGaps     bool      `json:"had_gaps,omitzero"`     // the last whole visit met failures
-	Collapsed   bool      `json:"collapsed,omitzero"`    // the last visit found far fewer pages
+	Flawed      bool      `json:"had_gaps,omitzero"`     // the last choice of pages did not see all
+	Doubted     bool      `json:"collapsed,omitzero"`    // the last visit found far fewer pages
 	HomeLinks   uint64    `json:"home_links,omitzero"`   // a digest
+
+	Unfinished *unfinished `json:"unfinished,omitzero"`
+	Troubles   []uint64    `json:"troubles,omitzero"` // digests of URLs that have cut a visit short, in the order to try them
+	Refused    bool        `json:"refused,omitzero"`  // a new one of those ended the last visit
 
 	Pages []page `json:"pages"`
 	Links []link `json:"links,omitzero"`
+}
+
+// unfinished is how far the work of a visit got before it was cut short.
+type unfinished struct {
+	Scope   Scope    `json:"scope"`
+	Settled []uint64 `json:"settled,omitzero"` // a digest of each request's URL
 }
 
 type page struct {
@@ -58,6 +53,12 @@ type page struct {
 	// pages. Nothing else of those is kept, so URL is just the host's root.
 	TextsOnly bool `json:"texts_only,omitzero"`
 
+	// Brief marks a page of which only the URL and the dates are kept, for lack of room.
+	Brief bool `json:"brief,omitzero"`
+
+	// Wanted marks a URL that a visit had still to read. The sink does not have it.
+	Wanted bool `json:"wanted,omitzero"`
+
 	Digest uint64 `json:"digest,omitzero"`
 	check
 }
@@ -65,6 +66,7 @@ type page struct {
 // A check is what was learned when a page was last asked for.
 type check struct {
 	Visit      int       `json:"visit,omitzero"` // the number of that visit
+	ReadIn     int       `json:"read,omitzero"`  // the number of the visit that last read it in full
 	LinkDigest uint64    `json:"link_digest,omitzero"`
 	Expires    time.Time `json:"expires,omitzero"` // its unavailable_after
 	validators
@@ -73,59 +75,6 @@ type check struct {
 type link struct {
 	To   weburl.URL `json:"to"`
 	Text string     `json:"text,omitzero"`
-}
-
-var zippers = sync.Pool{New: func() any {
-	z, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
-	return z
-}}
-
-// pack returns "" for a memory that is empty or too large.
-func (m *memory) pack() string {
-	text, err := json.Marshal(m)
-	if len(m.Pages) == 0 || err != nil || len(text) > MaxUnpacked {
-		return ""
-	}
-	var zipped bytes.Buffer
-	z := zippers.Get().(*gzip.Writer)
-	defer zippers.Put(z)
-	z.Reset(&zipped)
-	_, _ = z.Write(text) // writing to memory cannot fail
-	z.Close()
-	if packed := version + base64.RawURLEncoding.EncodeToString(zipped.Bytes()); len(packed) <= maxPacked {
-		return packed
-	}
-	return ""
-}
-
-// unpack returns nil for anything but a whole memory. It also returns its size.
-func unpack(packed string) (_ *memory, size int) {
-	encoded, isKnown := strings.CutPrefix(packed, version)
-	if !isKnown || len(packed) > maxPacked {
-		return nil, 0
-	}
-	z, err := gzip.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(encoded)))
-	if err != nil {
-		return nil, 0
-	}
-	text, err := io.ReadAll(io.LimitReader(z, MaxUnpacked+1))
-	m := new(memory)
-	if err != nil || len(text) > MaxUnpacked || json.Unmarshal(text, m) != nil || !m.isSound() {
-		return nil, 0
-	}
-	return m, len(text)
-}
-
-// isSound checks what the rest of the package takes for granted.
-func (m *memory) isSound() bool {
-	isBad := func(u weburl.URL) bool {
-		clean, _, err := weburl.Typed(string(u))
-		return err != nil || clean != u
-	}
-	return !slices.ContainsFunc(m.Links, func(l link) bool { return isBad(l.To) }) &&
-		!slices.ContainsFunc(m.Pages, func(p page) bool {
-			return isBad(p.URL) || p.Original != "" && isBad(p.Original) || slices.ContainsFunc(p.Aliases, isBad) || slices.ContainsFunc(p.Links, func(i int) bool { return i < 0 || i >= len(m.Links) })
-		})
 }
 
 func (m *memory) isOf(site string) bool {
@@ -162,29 +111,32 @@ func (n linkNumbers) add(m *memory, p *page, l link) {
 	p.Links = append(p.Links, n[l])
 }
 
-// WithoutHosts returns a packed memory with no page of, and no link to, the
-// hosts that drop reports true for.
-func WithoutHosts(packed string, drop func(host string) bool) string {
-	m, _ := unpack(packed)
-	if m == nil {
-		return ""
-	}
+// keepLinks drops the links that keep reports false for, and those that no page has.
+func (m *memory) keepLinks(keep func(link) bool) {
 	links, numbers := m.Links, linkNumbers{}
 	m.Links = nil
-	m.Pages = slices.DeleteFunc(m.Pages, func(p page) bool { return drop(p.URL.Host()) })
 	for i := range m.Pages {
 		p := &m.Pages[i]
-		p.Aliases = slices.DeleteFunc(p.Aliases, func(u weburl.URL) bool { return drop(u.Host()) })
-		if p.Original != "" && drop(p.Original.Host()) {
-			p.Original = ""
-		}
 		old := p.Links
 		p.Links = nil
 		for _, number := range old {
-			if l := links[number]; !drop(l.To.Host()) {
-				numbers.add(m, p, l)
+			if keep(links[number]) {
+				numbers.add(m, p, links[number])
 			}
 		}
 	}
-	return m.pack()
 }
+
+// shorten leaves the first n pages whole, and makes the others brief.
+func (m *memory) shorten(n int) {
+	for i := n; i < len(m.Pages); i++ {
+		m.Pages[i] = m.Pages[i].brief()
+	}
+	m.keepLinks(func(link) bool { return true })
+}
+
+func (p *page) brief() page {
+	return page{URL: p.URL, Brief: p.isStored(), TextsOnly: p.TextsOnly, Wanted: p.Wanted, check: check{Visit: p.Visit, ReadIn: p.ReadIn, Expires: p.Expires}}
+}
+
+func (p *page) isStored() bool { return !p.TextsOnly && !p.Wanted }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lohisoft/lohibot/crawler/internal/coverage"
 	"github.com/lohisoft/lohibot/crawler/internal/harvest"
 	"github.com/lohisoft/lohibot/crawler/internal/quota"
 	"github.com/lohisoft/lohibot/internal/weburl"
@@ -34,16 +35,20 @@ func planFor(memory string) *Plan {
 
 func TestVersion1IsRead(t *testing.T) {
 	p := planFor(packed(version1))
-	home := p.Recall("https://a.test/", nil)
+	home := p.Recall("https://a.test/")
 	got := fmt.Sprint(p.Unseen(), home.Title, home.Description, home.Headings, len(home.Links), len(home.Outbound), len(p.RecallTexts()),
 		p.known["https://a.test/"].header(), p.known["https://shop.a.test/"].header())
 	if want := `[https://a.test/ https://shop.a.test/]HomeTeas[{1 Tea}] 1 2 1 map[If-None-Match:["x"]] map[If-Modified-Since:[Tue, 01 Dec 2026 00:00:00 GMT]]`; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
+	// Two samples have been taken since the whole visit, and this would be the third.
+	if past := p.Past(); past.Remembered[1].Age != 3 || past.Unaccounted != 1 || p.old.SamplesLeft != 3 {
+		t.Errorf("got %+v and %d samples left", past, p.old.SamplesLeft)
+	}
 }
 
 func textOf(t *testing.T, memory string) string {
-	z, err := gzip.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(memory[len(version):])))
+	z, err := gzip.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(memory[len(version+"."):])))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,19 +63,27 @@ func TestWithoutHostsLeavesNoTrace(t *testing.T) {
 	}
 }
 
+var answered = Ending{Verdict: coverage.Verdict{Answered: true}, Finished: true}
+
 func TestNoIndexPageLeavesOnlyItsLinkTexts(t *testing.T) {
 	text := textOf(t, planFor("").Remember([]harvest.Page{
 		{URL: "https://a.test/", Indexed: true},
 		{URL: "https://a.test/secret", Internal: []harvest.Link{{To: "https://a.test/", Text: "Start"}}},
-	}, Ending{}))
+	}, answered))
 	if strings.Contains(text, "secret") || !strings.Contains(text, "Start") {
 		t.Error(text)
 	}
 }
 
-func TestMemoryBeyondItsSizeIsNotMade(t *testing.T) {
-	if m := planFor("").Remember([]harvest.Page{{URL: "https://a.test/", Indexed: true, Title: strings.Repeat("x", MaxUnpacked)}}, Ending{}); m != "" {
-		t.Errorf("%d bytes", len(m))
+func TestMemoryGivesUpDetailBeforeAnyPage(t *testing.T) {
+	memory := planFor("").Remember([]harvest.Page{
+		{URL: "https://a.test/", Indexed: true, Title: "Home"},
+		{URL: "https://a.test/big", Indexed: true, Title: strings.Repeat("x", MaxUnpacked), Outbound: []harvest.Link{{To: "https://b.test/"}}},
+	}, answered)
+	p := planFor(memory)
+	got := fmt.Sprint(p.Unseen(), p.Recall("https://a.test/").Title, p.Recall("https://a.test/big") == nil, Hosts(memory))
+	if want := "[https://a.test/ https://a.test/big]Hometrue [a.test]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -82,7 +95,7 @@ func FuzzMemory(f *testing.F) {
 		p := planFor(packed(text))
 		p.RecallTexts()
 		for _, u := range p.Unseen() {
-			p.Recall(u, nil)
+			p.Recall(u)
 			if header := fmt.Sprint(p.known[u].header()); weburl.Site(u.Host()) != "a.test" || strings.ContainsAny(header, "\r\n") {
 				t.Errorf("%s would be asked for with %q", u, header)
 			}

@@ -2,28 +2,44 @@ package revisit
 
 import (
 	"iter"
+	"time"
 
 	"github.com/lohisoft/lohibot/crawler/internal/content"
 	"github.com/lohisoft/lohibot/extract"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// Recall returns the remembered page at u as if it had just been read. If a
-// 304 came with directives in its headers, pass them; otherwise nil.
-func (p *Plan) Recall(u weburl.URL, directives *content.Page) *content.Page {
-	old := p.known[u]
+// Recall returns the remembered page at u as if it had just been read, or nil
+// if the memory had no room for it.
+func (p *Plan) Recall(u weburl.URL) *content.Page {
+	if p.known[u].Brief {
+		return nil
+	}
+	return p.recall(p.known[u], nil)
+}
+
+func (p *Plan) recall(old *page, directives *content.Page) *content.Page {
 	page := &extract.Page{
 		Title: old.Title, Description: old.Description, Headings: old.Headings, Canonical: string(old.Original),
-		Links: p.linksOf(old), Digest: old.Digest, UnavailableAfter: old.Expires,
+		Links: p.linksOf(old), Digest: old.Digest,
 	}
 	if d := directives; d != nil {
 		page.NoIndex, page.NoFollow, page.NoSnippet, page.MaxSnippet = d.NoIndex, d.NoFollow, d.NoSnippet, d.MaxSnippet
 	}
-	return content.NewPage(u, p.opts.Site, page)
+	return content.NewPage(old.URL, p.opts.Site, page)
 }
 
+// HasExpired reports whether the remembered page at u is past its unavailable_after.
+func (p *Plan) HasExpired(u weburl.URL) bool { return p.known[u].hasExpired() }
+
+func (c check) hasExpired() bool { return !c.Expires.IsZero() && time.Now().After(c.Expires) }
+
 // RecallTexts returns the link texts that noindex pages gave, as such pages.
+// There are none if the visit has chosen anew, as it has then read those pages itself.
 func (p *Plan) RecallTexts() (pages []*content.Page) {
+	if p.scope >= ChooseAnew && !p.Continues() && p.HasRead() {
+		return nil
+	}
 	for i := range p.old.Pages {
 		if old := &p.old.Pages[i]; old.TextsOnly {
 			pages = append(pages, &content.Page{URL: old.URL, Page: &extract.Page{NoIndex: true, Links: p.linksOf(old)}})
@@ -38,7 +54,7 @@ func (p *Plan) RecallAliases() iter.Seq2[weburl.URL, weburl.URL] {
 	return func(yield func(from, to weburl.URL) bool) {
 		for _, old := range p.old.Pages {
 			for _, alias := range old.Aliases {
-				if p.scope == Whole || !yield(alias, old.URL) {
+				if (p.scope != Whole || p.IsSettled(alias)) && !yield(alias, old.URL) {
 					return
 				}
 			}

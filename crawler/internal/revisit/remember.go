@@ -4,15 +4,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lohisoft/lohibot/crawler/internal/coverage"
 	"github.com/lohisoft/lohibot/crawler/internal/harvest"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // An Ending is how a visit went.
 type Ending struct {
-	Finished  bool // it ran out of budget or of links, with its full budget
-	SawAll    bool // and met no failure
-	Collapsed bool // the site seemed to have lost most of its pages
+	coverage.Verdict
+	Finished  bool // it left nothing for the next visit to continue
 	HasBudget bool // left over
 }
 
@@ -20,6 +20,9 @@ type Ending struct {
 // known of the site now, with those that were only recalled at the end.
 func (p *Plan) Remember(pages []harvest.Page, end Ending) string {
 	m := p.nextState(end)
+	if m.Visits == 0 { // the site has never answered
+		return ""
+	}
 	numbers, textsOnly := linkNumbers{}, map[weburl.URL]*page{}
 	m.Pages = make([]page, 0, len(pages)) // never moved, so pointers into it stay good
 	for _, kept := range pages {
@@ -31,6 +34,12 @@ func (p *Plan) Remember(pages []harvest.Page, end Ending) string {
 				Original: kept.Original, Aliases: kept.Aliases, Digest: kept.Digest, check: p.checkOf(kept.URL),
 			})
 			entry = &m.Pages[len(m.Pages)-1]
+		case kept.Expected && slices.Contains(end.Kept, kept.URL):
+			m.Pages = append(m.Pages, page{URL: kept.URL, Brief: true, check: p.checkOf(kept.URL)})
+			continue
+		case kept.Expected && m.Unfinished != nil:
+			m.Pages = append(m.Pages, page{URL: kept.URL, Wanted: true, check: check{Visit: p.number}})
+			continue
 		case len(kept.Internal) == 0:
 			continue
 		case entry == nil:
@@ -60,24 +69,42 @@ func (p *Plan) checkOf(u weburl.URL) check {
 func (p *Plan) nextState(end Ending) *memory {
 	m := *p.old
 	m.Pages, m.Links = nil, nil
-	if !p.HasRead() { // the site was down, so the next visit takes this one's place
-		m.Collapsed = m.Collapsed || end.Collapsed
+	if !end.Answered { // the next visit takes this one's place
 		return &m
 	}
-	m.Visits, m.HomeLinks, m.Collapsed, m.Settings = m.Visits+1, p.homeLinks, end.Collapsed, digestOf(p.opts.Settings)
-	switch {
-	case end.Collapsed, p.scope != Sample && !end.Finished:
-		m.SamplesLeft = 0
-	case p.scope != Whole:
-		m.SamplesLeft--
-	default:
-		m.SamplesLeft = samplesPerWhole
-		if !end.SawAll && !m.HadGaps { // failures that come twice are not going to pass
-			m.SamplesLeft = samplesAfterGaps
+	if p.number > m.Visits {
+		m.Visits, m.LastCounted, m.SamplesLeft = p.number, time.Now().UTC(), max(m.SamplesLeft-1, 0)
+		if m.Unaccounted > 0 {
+			m.Unaccounted++
 		}
-		m.LastWhole, m.Small, m.HadGaps = time.Now().UTC(), end.HasBudget, !end.SawAll
+	}
+	if end.Replace {
+		m.Unaccounted = 0
+	}
+	m.Doubted = end.Doubted || m.Doubted && !p.HasRead()
+	if p.HasRead() {
+		p.noteWork(&m, end)
 	}
 	return &m
+}
+
+func (p *Plan) noteWork(m *memory, end Ending) {
+	if !p.Continues() { // otherwise a change is left for the next visit, which has a whole budget for it
+		m.HomeLinks = p.homeLinks
+	}
+	if p.scope == Whole && !p.Continues() {
+		m.SamplesLeft, m.LastWhole, m.Settings = samplesPerWhole, time.Now().UTC(), digestOf(p.opts.Settings)
+	}
+	if p.scope == Whole && end.Finished {
+		m.Small = end.HasBudget
+		if !end.SawAll && !m.Flawed { // failures that come twice are not going to pass
+			m.SamplesLeft = min(m.SamplesLeft, samplesAfterGaps)
+		}
+	}
+	if p.scope >= ChooseAnew && end.Finished && !end.Doubted {
+		m.Flawed = !end.SawAll
+	}
+	p.noteProgress(m, end)
 }
 
 // IsUnchanged reports whether pages are the remembered ones, and nothing that

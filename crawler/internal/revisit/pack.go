@@ -1,0 +1,101 @@
+package revisit
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// A packed memory is its version, a dot, and its JSON, zipped and in base64. The
+// zip's checksum shows any damage. Users store these, so each version stays readable.
+const (
+	version   = "2"
+	maxPacked = 128 << 10
+
+	// MaxUnpacked is the most bytes that a memory takes while it is in use.
+	MaxUnpacked = 1 << 20
+)
+
+// pack makes pages brief until the memory fits. It returns "" if even their
+// URLs do not, which takes a budget of thousands.
+func (m *memory) pack() string {
+	for whole := len(m.Pages); ; m.shorten(whole) {
+		if packed := m.encode(); packed != "" || whole == 0 {
+			return packed
+		}
+		whole = whole * 2 / 3
+	}
+}
+
+var zippers = sync.Pool{New: func() any {
+	z, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
+	return z
+}}
+
+func (m *memory) encode() string {
+	text, err := json.Marshal(m)
+	if err != nil || len(text) > MaxUnpacked {
+		return ""
+	}
+	var zipped bytes.Buffer
+	z := zippers.Get().(*gzip.Writer)
+	defer zippers.Put(z)
+	z.Reset(&zipped)
+	_, _ = z.Write(text) // writing to memory cannot fail
+	z.Close()
+	if packed := version + "." + base64.RawURLEncoding.EncodeToString(zipped.Bytes()); len(packed) <= maxPacked {
+		return packed
+	}
+	return ""
+}
+
+// unpack returns nil for anything but a whole memory. It also returns its size.
+func unpack(packed string) (_ *memory, size int) {
+	itsVersion, encoded, _ := strings.Cut(packed, ".")
+	if itsVersion != version && itsVersion != "1" || len(packed) > maxPacked {
+		return nil, 0
+	}
+	z, err := gzip.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(encoded)))
+	if err != nil {
+		return nil, 0
+	}
+	text, err := io.ReadAll(io.LimitReader(z, MaxUnpacked+1))
+	m := new(memory)
+	if err != nil || len(text) > MaxUnpacked || json.Unmarshal(text, m) != nil || !m.isSound() {
+		return nil, 0
+	}
+	if itsVersion == "1" {
+		m.upgrade()
+	}
+	return m, len(text)
+}
+
+// upgrade dates the pages of version 1 to its last whole visit. That version
+// took seven samples between two of those, and could lose track of stored pages.
+func (m *memory) upgrade() {
+	m.SamplesLeft, m.Unaccounted = max(m.SamplesLeft-(7-samplesPerWhole), 0), 1
+	for i := range m.Pages {
+		m.Pages[i].ReadIn = m.Visits - (samplesPerWhole - m.SamplesLeft)
+	}
+}
+
+// isSound checks what the rest of the package takes for granted.
+func (m *memory) isSound() bool {
+	isBad := func(u weburl.URL) bool {
+		clean, _, err := weburl.Typed(string(u))
+		return err != nil || clean != u
+	}
+	return !slices.ContainsFunc(m.Links, func(l link) bool { return isBad(l.To) }) &&
+		!slices.ContainsFunc(m.Pages, func(p page) bool {
+			return isBad(p.URL) || p.Original != "" && isBad(p.Original) || slices.ContainsFunc(p.Aliases, isBad) ||
+				slices.ContainsFunc(p.Links, func(i int) bool { return i < 0 || i >= len(m.Links) })
+		})
+}
