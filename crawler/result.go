@@ -73,6 +73,10 @@ type Result struct {
 	// checked give the same records as before.
 	Unchanged bool
 
+	// Trust is how far a crawl list trusts the site: 1 for a seed, and less for
+	// one that it has discovered. Run and Visit leave it 0, which counts as 1.
+	Trust float64 `json:",omitzero"`
+
 	Bytes   int64         // of the bodies that were read, as they came over the network
 	Elapsed time.Duration // from Started to the visit's end
 }
