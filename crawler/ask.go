@@ -15,7 +15,7 @@ import (
 
 // ask fetches one URL, and hands what came to the parts that keep it.
 func (v *visit) ask(ctx context.Context, t task) classify.Meaning {
-	if v.redirects.IsSignIn(t.URL) {
+	if v.redirects.isSignIn(t.URL) {
 		return classify.Meaning{Fate: fate.Action, Err: errors.New("a sign-in page")}
 	}
 	request := fetch.Request{URL: t.URL, WithSession: t.WithSession, Validators: v.plan.Validators(t.URL)}
@@ -31,9 +31,9 @@ func (v *visit) ask(ctx context.Context, t task) classify.Meaning {
 	meaning := classify.Reply(reply, classify.Asked{Redirected: len(t.Via) > 0, Conditional: len(request.Validators) > 0})
 	switch {
 	case errors.Is(meaning.Err, classify.ErrSignIn):
-		v.redirects.NoteSignIn(t.URL)
+		v.redirects.noteSignIn(t.URL)
 	case meaning.Fate == fate.Wall, reply.Page != nil && reply.Page.SignIn:
-		v.redirects.NoteWall(t.URL)
+		v.redirects.noteWall(t.URL)
 	}
 	switch meaning.Fate {
 	case fate.SitemapRead:
@@ -66,15 +66,15 @@ func (v *visit) keep(ctx context.Context, t task, page *content.Page, meaning cl
 // redirect moves t on by one hop. If the visit may not go on from there, it also
 // says what that means.
 func (v *visit) redirect(t task, hop classify.Meaning) (_ task, _ classify.Meaning, goesOn bool) {
-	chain, err := v.redirects.Follow(t.Chain, hop.Location, hop.Fate == fate.MovedForGood)
+	next, err := v.redirects.follow(t.chain, hop.Location, hop.Fate == fate.MovedForGood)
 	if err != nil {
 		return t, meaningOf(err), false
 	}
 	from := t.URL
-	if chain.URL != from { // and not just the same URL with a session id
+	if next.URL != from { // and not just the same URL with a session id
 		v.coverage.Note(t.step(hop.Fate, nil))
 	}
-	t.Chain = chain
+	t.chain = next
 	switch {
 	case t.URL == from:
 		return t, hop, true

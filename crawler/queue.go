@@ -7,20 +7,19 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/coverage"
 	"github.com/lohisoft/lohibot/crawler/internal/fate"
 	"github.com/lohisoft/lohibot/crawler/internal/frontier"
-	"github.com/lohisoft/lohibot/crawler/internal/redirect"
 	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // A task is a URL to ask for, and how the visit came to it.
 type task struct {
-	redirect.Chain
+	chain
 	choice  frontier.Choice // what it was at first, before any redirect
 	home    bool
 	retried bool
 }
 
-func newTask(c frontier.Choice) task { return task{Chain: redirect.Chain{URL: c.URL}, choice: c} }
+func newTask(c frontier.Choice) task { return task{chain: chain{URL: c.URL}, choice: c} }
 
 func (t task) step(f fate.Fate, detail error) coverage.Step {
 	return coverage.Step{

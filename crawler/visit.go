@@ -15,7 +15,6 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/harvest"
 	"github.com/lohisoft/lohibot/crawler/internal/panics"
 	"github.com/lohisoft/lohibot/crawler/internal/quota"
-	"github.com/lohisoft/lohibot/crawler/internal/redirect"
 	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
@@ -31,7 +30,7 @@ type visit struct {
 	plan      *revisit.Plan    // what the last visit left
 	queue     *queue           // which URL is next
 	fetcher   *fetch.Fetcher   // whether, when and how it is asked for
-	redirects *redirect.Rules  // where a redirect may lead
+	redirects *redirectRules   // where a redirect may lead
 	harvest   *harvest.Harvest // what is kept
 	coverage  coverage.Tally   // how the visit ends, and what may be erased
 	skips     skipList
@@ -39,7 +38,7 @@ type visit struct {
 
 // open starts a visit. The caller runs it, and then finishes it.
 func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledger) *visit {
-	v := &visit{crawler: c, seed: seed, started: time.Now(), redirects: redirect.NewRules()}
+	v := &visit{crawler: c, seed: seed, started: time.Now(), redirects: newRedirectRules()}
 	account := func(pool *quota.Pool, limit int) *quota.Account {
 		v.accounts = append(v.accounts, pool.Open(limit))
 		return v.accounts[len(v.accounts)-1]
@@ -65,7 +64,7 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 	})}
 	v.fetcher = c.client.Open(fetch.Visit{
 		Site: seed.site, Ledger: ledger, Spent: seed.Spent, WasUnreachable: seed.WasUnreachable, Memory: account(c.rulePool, sharedForRules),
-		OnSitemap: v.queue.frontier.AddSitemap, OnSignIn: v.redirects.NoteSignIn,
+		OnSitemap: v.queue.frontier.AddSitemap, OnSignIn: v.redirects.noteSignIn,
 	})
 	return v
 }

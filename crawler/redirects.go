@@ -1,5 +1,4 @@
-// Package redirect decides whether a visit may go where a redirect leads.
-package redirect
+package crawler
 
 import (
 	"slices"
@@ -12,8 +11,8 @@ import (
 
 const maxHops = 10
 
-// A Chain is a URL, and the redirects that led to it.
-type Chain struct {
+// A chain is a URL, and the redirects that led to it.
+type chain struct {
 	URL       weburl.URL
 	Via       []weburl.URL // the URLs that redirected, in order
 	Temporary bool         // one of those redirects was
@@ -23,26 +22,28 @@ type Chain struct {
 	WithSession weburl.URL
 }
 
-// Rules are what one visit has learned of its site's walls.
-type Rules struct {
+// redirectRules decide whether a visit may go where a redirect leads, by what it
+// has learned of its site's walls.
+type redirectRules struct {
 	signIns map[weburl.URL]bool // without their queries; never asked for again
 	walls   map[weburl.URL]bool // a redirect to one of these is a wall too
 }
 
-// NewRules returns Rules that know no wall yet.
-func NewRules() *Rules { return &Rules{map[weburl.URL]bool{}, map[weburl.URL]bool{}} }
+func newRedirectRules() *redirectRules {
+	return &redirectRules{map[weburl.URL]bool{}, map[weburl.URL]bool{}}
+}
 
-// NoteSignIn notes a sign-in page that a redirect led to.
-func (r *Rules) NoteSignIn(u weburl.URL) { r.signIns[u.WithoutQuery()] = true }
+// noteSignIn notes a sign-in page that a redirect led to.
+func (r *redirectRules) noteSignIn(u weburl.URL) { r.signIns[u.WithoutQuery()] = true }
 
-// IsSignIn reports whether u is such a page, whatever its query.
-func (r *Rules) IsSignIn(u weburl.URL) bool { return r.signIns[u.WithoutQuery()] }
+// isSignIn reports whether u is such a page, whatever its query.
+func (r *redirectRules) isSignIn(u weburl.URL) bool { return r.signIns[u.WithoutQuery()] }
 
-// NoteWall notes a URL that refused us, or that shows only a sign-in form.
-func (r *Rules) NoteWall(u weburl.URL) { r.walls[u] = true }
+// noteWall notes a URL that refused us, or that shows only a sign-in form.
+func (r *redirectRules) noteWall(u weburl.URL) { r.walls[u] = true }
 
-// Follow returns c with one more hop, which may be on another site, or a *fate.Error.
-func (r *Rules) Follow(c Chain, location string, permanent bool) (Chain, error) {
+// follow returns c with one more hop, which may be on another site, or a *fate.Error.
+func (r *redirectRules) follow(c chain, location string, permanent bool) (chain, error) {
 	to, err := c.URL.Follow(location)
 	if err == nil && to == c.URL && c.WithSession == "" {
 		if withSession, _ := c.URL.FollowWithSession(location); withSession != to && withSession != "" {
@@ -55,13 +56,13 @@ func (r *Rules) Follow(c Chain, location string, permanent bool) (Chain, error) 
 		return c, fate.New(fate.BadRedirect, "a redirect to no web page, or in a loop")
 	case r.walls[to]:
 		return c, &fate.Error{Fate: fate.Wall, Err: classify.ErrSignIn}
-	case r.IsSignIn(to), wall.IsSignInRedirect(c.URL, to):
+	case r.isSignIn(to), wall.IsSignInRedirect(c.URL, to):
 		if to.Path() != "/" { // a home page has other uses
-			r.NoteSignIn(to)
+			r.noteSignIn(to)
 		}
 		return c, &fate.Error{Fate: fate.Wall, Err: classify.ErrSignIn}
 	case len(c.Via) == maxHops:
 		return c, fate.New(fate.OverLimit, "too many redirects")
 	}
-	return Chain{URL: to, Via: append(c.Via, c.URL), Temporary: c.Temporary || !permanent}, nil
+	return chain{URL: to, Via: append(c.Via, c.URL), Temporary: c.Temporary || !permanent}, nil
 }

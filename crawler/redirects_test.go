@@ -1,4 +1,4 @@
-package redirect
+package crawler
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/fate"
 )
 
-func TestFollow(t *testing.T) {
+func TestRedirectRules(t *testing.T) {
 	const session = "?PHPSESSID=5f2c9a7be01d43c6"
 	for locations, want := range map[string]string{
 		"/b /c":                                "https://a.test/c",
@@ -26,17 +26,17 @@ func TestFollow(t *testing.T) {
 		"/1 /2 /3 /4 /5 /6 /7 /8 /9 /10":       "https://a.test/10",
 		"/1 /2 /3 /4 /5 /6 /7 /8 /9 /10 /11":   fmt.Sprint(fate.OverLimit),
 	} {
-		rules, chain, got := NewRules(), Chain{URL: "https://a.test/a"}, ""
-		rules.NoteWall("https://a.test/denied")
-		rules.NoteSignIn("https://a.test/gate?from=b")
+		rules, at, got := newRedirectRules(), chain{URL: "https://a.test/a"}, ""
+		rules.noteWall("https://a.test/denied")
+		rules.noteSignIn("https://a.test/gate?from=b")
 		for location := range strings.FieldsSeq(locations) {
 			var err error
-			chain, err = rules.Follow(chain, location, true)
-			switch got = string(chain.URL); {
+			at, err = rules.follow(at, location, true)
+			switch got = string(at.URL); {
 			case err != nil:
 				got = fmt.Sprint(fate.Of(err))
-			case chain.WithSession != "":
-				got += " as " + string(chain.WithSession)
+			case at.WithSession != "":
+				got += " as " + string(at.WithSession)
 			}
 		}
 		if got != want {
