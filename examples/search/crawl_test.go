@@ -170,7 +170,7 @@ func TestDiscoveredSitesRankBelowTrustedOnes(t *testing.T) {
 // releasedIndex makes the file at path an index of version 1, and runs more in it.
 func releasedIndex(t *testing.T, path, more string) {
 	t.Helper()
-	script, err := os.ReadFile("internal/index/testdata/version1.sql")
+	script, err := os.ReadFile("../../crawler/index/testdata/version1.sql")
 	must(t, err)
 	db, err := sql.Open("sqlite", path+"?_synchronous=off")
 	must(t, err)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/index"
 	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
 )
@@ -80,7 +81,10 @@ func (e *engine) dropDemo(ctx context.Context) error {
 				return err
 			}
 		}
-		pages, err := e.index.Held(ctx, site)
+		pages, err := e.index.Pages(ctx, site)
+		if errors.Is(err, index.ErrOptedOut) {
+			continue
+		}
 		if err == nil && len(pages) > 0 {
 			err = e.index.Put(ctx, &crawler.Result{Site: site, Started: time.Now(), Outcome: solo.Removed, Replace: true})
 		}

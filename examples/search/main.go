@@ -17,9 +17,11 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -77,9 +79,6 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 		return err
 	}
 	defer func() { err = errors.Join(err, e.list.Close()) }()
-	if err := e.index.HandOverVisits(ctx, e.list, o.revisit); err != nil {
-		return err
-	}
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -94,19 +93,41 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 	if err := e.applyOptOut(ctx); err != nil {
 		return err
 	}
+	pages, err := web.New(web.Config{
+		Index: e.index, List: e.list.List, Name: o.title, UserAgent: o.userAgent, Contact: o.contact, Progress: e.progress.get, Logger: log,
+	})
+	if err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", o.listen)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(stdout, "Serving http://%s/\n", listener.Addr())
 
-	site := web.Site{Index: e.index, List: e.list, Bot: web.BotOf(o.userAgent, o.contact), Progress: e.progress.get, Log: log}
-	jobs.Go(func() error { return site.Serve(ctx, listener) })
+	jobs.Go(func() error { return serve(ctx, listener, pages) })
 	jobs.Go(func() error { return e.followOptOut(ctx) })
 	jobs.Go(func() error { return e.mirrorOptOut(ctx, o.hasSeeds()) })
-	jobs.Go(func() error { return e.index.KeepScrubbed(ctx) })
 	jobs.Go(func() error { return fill(ctx) })
 	return jobs.Wait()
+}
+
+// serve answers on listener until ctx ends.
+func serve(ctx context.Context, listener net.Listener, pages http.Handler) error {
+	server := &http.Server{Handler: pages, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if server.Shutdown(grace) != nil { // browsers keep spare connections open
+		return server.Close()
+	}
+	return nil
 }
 
 // prepare decides what is crawled: the seeds, the demo web or nothing. It

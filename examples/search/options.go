@@ -21,11 +21,12 @@ index from a built-in demo web, and only serves any other.
 
 type options struct {
 	*crawlflags.Flags
-	discovery                  *crawlflags.Discovery
-	sites                      []string
-	seeds, db, listen, contact string
-	revisit                    time.Duration
-	adaptive                   bool
+	discovery         *crawlflags.Discovery
+	sites             []string
+	seeds, db, listen string
+	title, contact    string
+	revisit           time.Duration
+	adaptive          bool
 
 	userAgent    string
 	hasUserAgent bool // it was given, and is not just the default
@@ -38,6 +39,7 @@ func parseOptions(args []string, stderr io.Writer) (o options, err error) {
 	seeds := crawlflags.SeedsFlag(set)
 	set.StringVar(&o.db, "db", "search.db", "`file` of the index")
 	set.StringVar(&o.listen, "listen", "127.0.0.1:8080", "`address` to serve on")
+	set.StringVar(&o.title, "title", "lohibot search", "the `name` at the head of the pages")
 	set.StringVar(&o.contact, "contact", "", "email `address` or URL where site owners ask for removal (default: the one in -user-agent)")
 	set.DurationVar(&o.revisit, "revisit", 7*24*time.Hour, "time from one visit of a site to the next")
 	set.BoolVar(&o.adaptive, "adaptive", false, "visit sites that change sooner than -revisit, and still ones later")
@@ -60,8 +62,10 @@ func (o options) listConfig() (cfg solo.Config, err error) {
 		return cfg, fmt.Errorf("%w: -revisit must be more than zero", crawlflags.ErrUsage)
 	case len(cfg.Discover) > 0 && !o.hasSeeds():
 		return cfg, fmt.Errorf("%w: -discover needs sites or -seeds to start from", crawlflags.ErrUsage)
-	case o.contact != "" && !web.IsContact(o.contact):
-		return cfg, fmt.Errorf("%w: -contact must be an email address, or a URL that begins with https:// or http://", crawlflags.ErrUsage)
+	}
+	_, err = web.New(web.Config{UserAgent: o.userAgent, Contact: o.contact}) // to refuse a bad one before the file is opened
+	if bad, ok := errors.AsType[*crawler.ConfigError](err); ok && bad.Field == "Contact" {
+		return cfg, fmt.Errorf("%w: -contact %w", crawlflags.ErrUsage, bad.Err)
 	}
 	err = cfg.Validate()
 	if bad, ok := errors.AsType[*crawler.ConfigError](err); ok && bad.Field == "Discover" {

@@ -4,22 +4,20 @@ import (
 	"context"
 	"sync/atomic"
 	"time"
-
-	"github.com/lohisoft/lohibot/crawler/index/web"
 )
 
 // progress is how far the first visits have come. The crawl sets it, and the page shows it.
-type progress struct{ latest atomic.Pointer[web.Progress] }
+type progress struct{ latest atomic.Pointer[[2]int] }
 
 func (p *progress) set(visited, sites int) {
-	p.latest.Store(&web.Progress{Visited: visited, Sites: sites})
+	p.latest.Store(&[2]int{visited, sites})
 }
 
-func (p *progress) get() web.Progress {
+func (p *progress) get() (visited, sites int) {
 	if latest := p.latest.Load(); latest != nil {
-		return *latest
+		return latest[0], latest[1]
 	}
-	return web.Progress{}
+	return 0, 0
 }
 
 // watchProgress keeps the progress current, and logs each time that the crawl runs out of work.

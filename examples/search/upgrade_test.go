@@ -31,7 +31,7 @@ func TestAnUpgradeOutlivesKills(t *testing.T) {
 	p := start(t, emptyWeb(t).Network(), "-db", db)
 	p.expect("pekaren", "https://www.b.test/")
 	p.expect("s1499", "https://s1499.test/")
-	if body := p.get("/?q=many&page=" + strconv.Itoa(sites/10)).body; !strings.Contains(body, fmt.Sprintf("–%d of %[1]d", sites)) {
+	if body := p.get("/?q=many&page=" + strconv.Itoa(sites/10)).body; !strings.Contains(body, "–1,500 of 1,500") {
 		t.Errorf("the last page of results is\n%s", body)
 	}
 }

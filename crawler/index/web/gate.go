@@ -17,11 +17,6 @@ const (
 	wholeLimit  = 8 * time.Second // with the waiting
 )
 
-var (
-	errTooSlow = errors.New("that search takes too long; try fewer or rarer words")
-	errBusy    = errors.New("the server is busy; try again in a moment")
-)
-
 // A gate shares the processor between the visitors and the crawl.
 //
 // A job first runs in the quick lane, on half the cores at most. One that
@@ -122,18 +117,4 @@ func (g *gate) lanesOf(remoteAddr string) lanes {
 		client = network.Addr()
 	}
 	return g.addresses[maphash.Comparable(g.seed, client)%uint64(len(g.addresses))]
-}
-
-// consult runs job through the gate. It returns the answer's status, and an error that the visitor may see.
-func (h handler) consult(r *http.Request, looksSlow bool, job func(context.Context) error) (status int, _ error) {
-	err := h.gate.run(r, looksSlow, job)
-	switch {
-	case err == nil:
-		return http.StatusOK, nil
-	case errors.Is(err, errBusy), errors.Is(err, errTooSlow):
-		return http.StatusServiceUnavailable, err
-	default:
-		h.Log.Error("search failed", "err", err)
-		return http.StatusInternalServerError, errors.New("the index could not be searched")
-	}
 }

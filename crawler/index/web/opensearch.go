@@ -8,22 +8,28 @@ import (
 
 const openSearchDescription = `<?xml version="1.0" encoding="UTF-8"?>
 <OpenSearchDescription xmlns="http://a9.com/-/spec/opensearch/1.1/">
-  <ShortName>lohibot search</ShortName>
-  <Description>Finds sites and their pages.</Description>
+  <ShortName>%s</ShortName>
+  <Description>%s</Description>
   <InputEncoding>UTF-8</InputEncoding>
-  <Url type="text/html" method="get" template="%[1]s/?q={searchTerms}"/>
-  <Url type="application/opensearchdescription+xml" rel="self" template="%[1]s/opensearch.xml"/>
+  <Url type="text/html" method="get" template="%s"/>
+  <Url type="application/opensearchdescription+xml" rel="self" template="%s"/>
 </OpenSearchDescription>
 `
 
 // openSearch lets a browser add the engine. Its URLs must be absolute, so they
 // are those that the request came by. A client that lies misleads only itself.
-func (h handler) openSearch(w http.ResponseWriter, r *http.Request) {
-	origin := "http://" + r.Host
-	if r.Header.Get("X-Forwarded-Proto") == "https" {
-		origin = "https://" + r.Host
+func (h *handler) openSearch(w http.ResponseWriter, r *http.Request) {
+	scheme := "http://"
+	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
+		scheme = "https://"
 	}
-	writeHeader(w, http.StatusOK, "application/opensearchdescription+xml")
-	_, err := fmt.Fprintf(w, openSearchDescription, html.EscapeString(origin+r.Header.Get("X-Forwarded-Prefix")))
-	h.sent(err)
+	f := h.frame(r, nil)
+	f.Root = scheme + r.Host + publicRoot(r)
+	search := f.Root + "?q={searchTerms}"
+	if f.Chosen != "" {
+		search += "&lang=" + f.Chosen
+	}
+	text := html.EscapeString
+	body := fmt.Appendf(nil, openSearchDescription, text(f.Name), text(f.plain("search_purpose")), text(search), text(f.Link("opensearch.xml")))
+	send(w, nil, "application/opensearchdescription+xml", body)
 }

@@ -4,21 +4,31 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/netip"
 	"slices"
+	"strings"
 	"time"
 
+	"golang.org/x/net/publicsuffix"
+
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/index"
 	"github.com/lohisoft/lohibot/crawler/index/internal/query"
-	"github.com/lohisoft/lohibot/crawler/solo"
+	"github.com/lohisoft/lohibot/crawler/list"
 )
 
-// A holding is what is held of a domain. One that has opted out looks like one that is unknown.
+// A holding is what is held of a domain. Anyone may ask, so one that has opted
+// out looks like one that is unknown. Released programs read the fields.
 type holding struct {
 	Domain    string           `json:"domain"`
 	Held      bool             `json:"held"`
 	Pages     []crawler.Record `json:"pages,omitzero"`
+	Links     []crawler.Link   `json:"links,omitempty"`
 	LastVisit *visit           `json:"last_visit,omitzero"`
-	Removal   *Bot             `json:"removal,omitzero"`
+	Removal   *operator        `json:"removal,omitzero"`
+
+	Incomplete  bool     `json:"incomplete,omitzero"` // it is only a name, or only an ending
+	Suggestions []string `json:"suggestions,omitzero"`
 }
 
 type visit struct {
@@ -33,76 +43,62 @@ const (
 	unrecorded crawler.Outcome = "unrecorded" // by the release that made the visit
 )
 
-var outcomeMeanings = map[crawler.Outcome]string{
-	crawler.Completed:   "The crawler read the pages that it meant to.",
-	crawler.Moved:       "The home page redirects to another site.",
-	crawler.Forbidden:   "The site’s robots.txt shuts the crawler out.",
-	crawler.OptedOut:    "A part of the site had opted out.",
-	crawler.Walled:      "The site asked for a login or a payment, or refused the crawler.",
-	crawler.Challenged:  "The site’s bot protection answered, so the crawler left.",
-	crawler.Deferred:    "The site asked the crawler to come back later.",
-	crawler.Unavailable: "The site answered with errors, or with a placeholder page.",
-	crawler.Unreachable: "The site could not be reached.",
-	crawler.TimedOut:    "The time for one visit ran out.",
-	crawler.Canceled:    "The crawl was stopped.",
-	unfinished:          "The visit is under way, or was cut short.",
-	unrecorded:          "The visit is from a time when outcomes were not kept.",
-}
-
-// Meaning explains the outcome to a site's owner.
-func (v visit) Meaning() string { return outcomeMeanings[v.Outcome] }
-
-// An ownerAnswer is what both the owner's page and its API show.
-type ownerAnswer struct {
+// An account is what both the owner's page and its API show.
+type account struct {
 	frame
 	holding
-	Typed  string
-	status int
-	Err    error
+	Typed string
 }
 
-var errNoDomain = errors.New("a domain is needed, such as example.com")
+func (h *handler) account(r *http.Request) account {
+	var held holding
+	values, p := parseValues(r.URL.RawQuery)
+	text := typed(values.Get("domain"))
+	if domain := query.Domain(text); domain != "" {
+		p = h.consult(r, false, func(ctx context.Context) (err error) {
+			held, err = h.holding(ctx, domain)
+			return err
+		})
+	} else if p == nil {
+		p = errNoDomain
+	}
+	return account{h.frame(r, p), held, text}
+}
 
-func (h handler) ownerAnswer(r *http.Request) ownerAnswer {
-	a := ownerAnswer{frame: h.frame(r, ""), status: http.StatusBadRequest}
-	values, err := parseValues(r.URL.RawQuery)
+func (h *handler) holding(ctx context.Context, domain string) (holding, error) {
+	nothing := holding{Domain: domain, Removal: &h.operator}
+	history, err := h.history(ctx, domain)
 	if err != nil {
-		a.Err = err
-		return a
+		return nothing, err
 	}
-	a.Typed = typed(values.Get("domain"))
-	domain := query.Domain(a.Typed)
-	if domain == "" {
-		a.Err = errNoDomain
-		return a
+	held := holding{Domain: domain, Held: true, LastVisit: lastVisit(history), Removal: &h.operator}
+	held.Pages, err = h.Index.Pages(ctx, domain)
+	if err == nil {
+		held.Links, err = h.Index.Links(ctx, domain)
 	}
-	a.status, a.Err = h.consult(r, false, func(ctx context.Context) (err error) {
-		a.holding, err = h.holding(ctx, domain)
-		return err
-	})
-	return a
-}
-
-func (h handler) holding(ctx context.Context, domain string) (holding, error) {
-	nothing := holding{Domain: domain}
-	if crawler.SiteOf(domain) == "" || h.Index.Excludes(domain) {
+	isExcluded := slices.ContainsFunc(history.Exclusions, func(x list.Exclusion) bool { return strings.HasSuffix("."+domain, "."+x.Domain) })
+	isCrawled := domain == history.Site && history.Seed != "" && held.LastVisit != nil && !isExcluded
+	switch {
+	case errors.Is(err, index.ErrOptedOut):
 		return nothing, nil
+	case err != nil, len(held.Pages) > 0, isCrawled:
+		return held, err
+	case isIncomplete(domain):
+		suggestions, err := h.domainsNamed(ctx, domain)
+		return holding{Domain: domain, Incomplete: true, Suggestions: suggestions}, err
 	}
-	pages, err := h.Index.Held(ctx, domain)
-	if err != nil {
-		return nothing, err
-	}
-	history, err := h.List.History(ctx, domain)
-	last := lastVisit(history)
-	isCrawled := domain == history.Site && history.Seed != "" && last != nil
-	if err != nil || len(pages) == 0 && !isCrawled {
-		return nothing, err
-	}
-	return holding{Domain: domain, Held: true, Pages: pages, LastVisit: last, Removal: &h.Bot}, nil
+	return nothing, nil
 }
 
-func lastVisit(history solo.History) *visit {
-	i := slices.IndexFunc(history.Visits, func(v solo.Visit) bool { return v.Via == "" })
+func (h *handler) history(ctx context.Context, domain string) (list.History, error) {
+	if h.List == nil || crawler.SiteOf(domain) == "" {
+		return list.History{}, nil
+	}
+	return h.List.History(ctx, domain)
+}
+
+func lastVisit(history list.History) *visit {
+	i := slices.IndexFunc(history.Visits, func(v list.Visit) bool { return v.Via == "" })
 	if i < 0 {
 		return nil
 	}
@@ -117,18 +113,45 @@ func lastVisit(history solo.History) *visit {
 	return last
 }
 
-func (h handler) ownerPage(w http.ResponseWriter, r *http.Request) {
-	a := h.ownerAnswer(r)
-	if a.Typed == "" && errors.Is(a.Err, errNoDomain) { // the form has not been filled in yet
-		a.status, a.Err = http.StatusOK, nil
-	}
-	h.sendPage(w, a.status, ownerPage, a)
+// isIncomplete reports whether domain is a bare name such as luna, or a bare ending such as co.uk.
+// The index may have pages of either, so the page must not say that it has none.
+func isIncomplete(domain string) bool {
+	suffix, _ := publicsuffix.PublicSuffix(domain)
+	_, notAnAddress := netip.ParseAddr(domain)
+	return suffix == domain && notAnAddress != nil
 }
 
-func (h handler) ownerAPI(w http.ResponseWriter, r *http.Request) {
-	if a := h.ownerAnswer(r); a.Err != nil {
-		h.sendJSON(w, a.status, failure{a.Err.Error()})
+// domainsNamed returns the sites in the index that are name with some ending, as far as a search for it shows them.
+func (h *handler) domainsNamed(ctx context.Context, name string) (domains []string, err error) {
+	found, err := h.Index.Find(ctx, index.Query{Text: readableHost(name), AsTyped: true, Limit: 3 * perPage})
+	for _, hit := range found.Hits {
+		if site := crawler.SiteOf(hit.URL); strings.HasPrefix(site, name+".") && !slices.Contains(domains, site) {
+			domains = append(domains, site)
+		}
+	}
+	return domains, err
+}
+
+func (h *handler) ownerPage(w http.ResponseWriter, r *http.Request) {
+	a := h.account(r)
+	if a.Typed == "" && a.Problem == errNoDomain { // the form has not been filled in yet
+		a.Problem = nil
+	}
+	h.sendPage(w, ownerPage, a)
+}
+
+func (h *handler) ownerAPI(w http.ResponseWriter, r *http.Request) {
+	if a := h.account(r); a.Problem != nil {
+		h.sendProblem(w, a.Problem)
 	} else {
-		h.sendJSON(w, a.status, a.holding)
+		h.sendJSON(w, nil, a.holding)
 	}
 }
+
+// Meaning explains an outcome to a site's owner. It returns "" for one that has no text.
+func (a account) Meaning(outcome crawler.Outcome) string {
+	return a.plain("outcome_" + string(outcome))
+}
+
+// Languages returns the entries of the language switch.
+func (a account) Languages() []choice { return a.choices("site", "domain", a.Typed) }

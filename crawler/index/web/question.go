@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -16,30 +15,51 @@ const (
 	maxPage = 1000
 )
 
-// A question is what a request asks for.
+// A question is what a request for a search asks.
 type question struct {
-	Text string
-	Page int // from 1
+	Text    string
+	Page    int // from 1
+	asTyped bool
 }
 
-func parseQuestion(rawQuery string) (question, error) {
-	values, err := parseValues(rawQuery)
-	if err != nil {
-		return question{}, err
+func parseQuestion(rawQuery string) (question, *problem) {
+	values, p := parseValues(rawQuery)
+	if p != nil {
+		return question{}, p
 	}
 	q := question{Text: typed(values.Get("q"))}
+	q.asTyped, _ = strconv.ParseBool(values.Get("as_typed")) // all else is no
 	page, err := strconv.Atoi(cmp.Or(values.Get("page"), "1"))
 	if err != nil || page < 1 || page > maxPage {
-		return q, fmt.Errorf("page must be a whole number from 1 to %d", maxPage)
+		return q, errPage
 	}
 	q.Page = page
 	return q, nil
 }
 
-func parseValues(rawQuery string) (url.Values, error) {
+// parameters is the reverse of parseQuestion. It returns pairs of name and value.
+func (q question) parameters() []string {
+	pairs := []string{"q", q.Text}
+	if q.asTyped {
+		pairs = append(pairs, "as_typed", "1")
+	}
+	if q.Page > 1 {
+		pairs = append(pairs, "page", strconv.Itoa(q.Page))
+	}
+	return pairs
+}
+
+func (q question) onPage(page int) question {
+	q.Page = page
+	return q
+}
+
+func (q question) offset() int { return (q.Page - 1) * perPage }
+
+func parseValues(rawQuery string) (url.Values, *problem) {
 	values, err := url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B"))
 	if err != nil {
-		return nil, fmt.Errorf("the address is malformed: %w", err)
+		return nil, errAddress
 	}
 	return values, nil
 }
@@ -49,11 +69,4 @@ func parseValues(rawQuery string) (url.Values, error) {
 func typed(text string) string {
 	text = strings.TrimSpace(strings.ToValidUTF8(text, " "))
 	return strings.ToValidUTF8(text[:min(len(text), query.MaxBytes+utf8.UTFMax)], "")
-}
-
-func (q question) offset() int { return (q.Page - 1) * perPage }
-
-// link returns the query string for another page of the same search.
-func (q question) link(page int) string {
-	return fmt.Sprintf("?q=%s&page=%d", url.QueryEscape(q.Text), page)
 }

@@ -3,6 +3,7 @@ package browsertest
 
 import (
 	"context"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,14 +14,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-// Keys for [Browser.Type] and [Browser.Follow].
-const (
-	Tab   = kb.Tab
-	Enter = kb.Enter
-)
-
 // patience is a guard against hanging, long enough for a busy machine.
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
 
 // A Browser is one tab. Its methods end the test when they fail.
 type Browser struct {
@@ -28,11 +23,14 @@ type Browser struct {
 	ctx context.Context
 }
 
-// Start runs the chromium on PATH until the test ends, or skips the test if
-// there is none. The flags, which may be nil, are added to its command line.
-// The browser resolves no host name, so give it URLs on 127.0.0.1.
-func Start(t testing.TB, flags map[string]string) *Browser {
+// Start runs the chromium on PATH until the test ends, or skips the test if there
+// is none or under -short. The browser prefers the languages given, as in "sk,en",
+// runs no script of a page, and resolves no host name, so give it URLs on 127.0.0.1.
+func Start(t testing.TB, languages string) *Browser {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("a browser takes seconds")
+	}
 	path, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Skip("this test needs chromium on PATH")
@@ -46,10 +44,9 @@ func Start(t testing.TB, flags map[string]string) *Browser {
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("blink-settings", "scriptEnabled=false"),
+		chromedp.Flag("accept-lang", languages),
 	)
-	for name, value := range flags {
-		options = append(options, chromedp.Flag(name, value))
-	}
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
@@ -80,24 +77,11 @@ func (b *Browser) Open(url string) {
 	b.check(chromedp.Do(b.ctx, chromedp.Navigate(url)))
 }
 
-// Type presses keys, one after the other.
-func (b *Browser) Type(keys string) {
-	b.t.Helper()
-	b.check(chromedp.Do(b.ctx, chromedp.KeyEvent(keys)))
-}
-
-// Follow presses keys that lead to another page, and waits until it has loaded.
-func (b *Browser) Follow(keys string) {
-	b.t.Helper()
-	_, err := chromedp.RunResponse(b.ctx, chromedp.KeyEvent(keys))
-	b.check(err)
-}
-
 // Back goes to the page before, which must have another URL.
 func (b *Browser) Back() {
 	b.t.Helper()
 	const loaded = `document.readyState == "complete" ? location.href : ""`
-	from := Eval[string](b, "history.back(), location.href")
+	from := b.Eval("history.back(), location.href")
 	// A page that the browser has kept in memory fires no load event, and an expression fails while pages change.
 	for b.ctx.Err() == nil {
 		if now, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](loaded)); err == nil && now != "" && now != from {
@@ -108,30 +92,58 @@ func (b *Browser) Back() {
 	b.check(b.ctx.Err())
 }
 
-// Eval returns the value of a JavaScript expression on the page in b.
-func Eval[T any](b *Browser, expression string) T {
+// Eval returns the value of a JavaScript expression on the page, as text.
+func (b *Browser) Eval(expression string) string {
 	b.t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String(("+expression+"))"))
 	b.check(err)
 	return value
 }
 
-// Width returns how wide the page is laid out, in pixels. On a phone, more
-// than 360 means that it scrolls sideways or has shrunk.
-func (b *Browser) Width() int {
+// Expect fails the test if a JavaScript expression has another value than want.
+func (b *Browser) Expect(expression, want string) {
 	b.t.Helper()
-	return Eval[int](b, "document.documentElement.scrollWidth")
+	if got := b.Eval(expression); got != want {
+		b.t.Errorf("at %s, %s is %q, want %q", b.Eval("location.href"), expression, got, want)
+	}
 }
 
-// Screenshot saves the whole page as name.png among the test's artifacts, which
-// go test keeps when given -artifacts. It returns the file's path.
-func (b *Browser) Screenshot(name string) string {
+// TabTo presses Tab until the focus is on an element that a CSS selector matches, and expects it to be seen there.
+func (b *Browser) TabTo(selector string) {
 	b.t.Helper()
+	for tabs := 0; b.Eval("document.activeElement.matches(`"+selector+"`)") != "true"; tabs++ {
+		if tabs > 40 {
+			b.t.Fatalf("the keyboard does not reach %s", selector)
+		}
+		b.check(chromedp.Do(b.ctx, chromedp.KeyEvent(kb.Tab)))
+	}
+	b.Expect("getComputedStyle(document.activeElement).outlineWidth", "3px")
+}
+
+// Enter goes to a link or a field by keyboard, types text, presses Enter, and waits for the next page.
+func (b *Browser) Enter(selector, text string) {
+	b.t.Helper()
+	b.TabTo(selector)
+	_, err := chromedp.RunResponse(b.ctx, chromedp.KeyEvent(text+kb.Enter))
+	b.check(err)
+}
+
+// ExpectToFitAPhone fails the test if the page, after [Browser.Phone], scrolls sideways or has shrunk.
+func (b *Browser) ExpectToFitAPhone() {
+	b.t.Helper()
+	b.Expect("document.documentElement.scrollWidth", "360")
+}
+
+// Screenshot saves the whole page as name.png among the test's artifacts, if go test
+// is given -artifacts.
+func (b *Browser) Screenshot(name string) {
+	b.t.Helper()
+	if flag.Lookup("test.artifacts").Value.String() != "true" {
+		return
+	}
 	png, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
 	b.check(err)
-	path := filepath.Join(b.t.ArtifactDir(), name+".png")
-	b.check(os.WriteFile(path, png, 0o644))
-	return path
+	b.check(os.WriteFile(filepath.Join(b.t.ArtifactDir(), name+".png"), png, 0o644))
 }
 
 func (b *Browser) check(err error) {

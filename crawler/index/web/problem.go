@@ -1,0 +1,37 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"net/http"
+)
+
+// A problem is why a request gets no ordinary answer.
+type problem struct {
+	status int
+	TextID string // of what a page says
+	api    string // what the API says, in English only
+}
+
+func (p *problem) Error() string { return p.api }
+
+var (
+	errAddress  = &problem{http.StatusBadRequest, "error_address", "the address is malformed, perhaps at a % sign"}
+	errPage     = &problem{http.StatusBadRequest, "error_page", "page must be a whole number from 1 to 1000"}
+	errNoDomain = &problem{http.StatusBadRequest, "error_domain", "a domain is needed, such as example.com"}
+	errMissing  = &problem{http.StatusNotFound, "error_missing", "the API has /api/search and /api/site"}
+	errMethod   = &problem{http.StatusMethodNotAllowed, "error_method", "the API answers only GET and HEAD"}
+	errFailed   = &problem{http.StatusInternalServerError, "error_failed", "the index could not be searched"}
+	errTooSlow  = &problem{http.StatusServiceUnavailable, "error_slow", "that search takes too long; try fewer or rarer words"}
+	errBusy     = &problem{http.StatusServiceUnavailable, "error_busy", "the server is busy; try again in a moment"}
+)
+
+// consult runs job through the gate. An error that is not for a visitor's eyes goes to the log.
+func (h *handler) consult(r *http.Request, looksSlow bool, job func(context.Context) error) *problem {
+	err := h.gate.run(r, looksSlow, job)
+	if p, isProblem := errors.AsType[*problem](err); isProblem || err == nil {
+		return p
+	}
+	h.Logger.Error("search failed", "err", err)
+	return errFailed
+}
