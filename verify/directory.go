@@ -141,7 +141,7 @@ func (d *directory) sign(host string) (binding, error) {
 	covered := []httpsig.Component{{ID: `"@authority";req`, Value: host}, {ID: `"content-digest"`, Value: d.digest}}
 	var inputs, signatures []string
 	for i, key := range d.keys {
-		params := fmt.Sprintf(`;created=%d;keyid="%s";alg="ed25519";expires=%d;tag="%s"`, now.Unix(), key.id, expires.Unix(), directoryTag)
+		params := fmt.Sprintf(`;created=%d;keyid="%s";alg="ed25519";expires=%d;tag="%s"`, now.Add(-backdating).Unix(), key.id, expires.Unix(), directoryTag)
 		input, signature, err := key.sign(fmt.Sprint("binding", i), params, covered...)
 		if err != nil {
 			return binding{}, err

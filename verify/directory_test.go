@@ -26,7 +26,7 @@ func TestDirectoryIsAsTheDraftShows(t *testing.T) {
 	const (
 		body   = `{"keys":[{"kty":"OKP","crv":"Ed25519","kid":"` + testKeyID + `","x":"JrQLj5P_89iXES9-vFgrIy29clF9CC_oPPsw3c5D0bs","use":"sig"}]}`
 		digest = "sha-256=:CADMT2aBdV/rqQr/NIru64ERQkCobVvllA4V0fLFDu0=:"
-		input  = `binding0=("@authority";req "content-digest");created=946684800;keyid="` + testKeyID +
+		input  = `binding0=("@authority";req "content-digest");created=946684795;keyid="` + testKeyID +
 			`";alg="ed25519";expires=947289600;tag="http-message-signatures-directory"`
 	)
 	synctest.Test(t, func(t *testing.T) {

@@ -46,8 +46,9 @@ type listEntry struct {
 //	  "prefixes": [{"ipv4Prefix": "192.0.2.1/32"}, {"ipv6Prefix": "2001:db8::/64"}]
 //	}
 //
-// Unknown fields are ignored. Any other shape is an error, and so is a list
-// without prefixes: taken at its word, it would lock the bot out.
+// Unknown fields are ignored, and so is an entry with both kinds of prefix or
+// neither. Any other shape is an error, and so is a list that is left without
+// prefixes: taken at its word, it would lock the bot out.
 func ParseList(data []byte) (List, error) {
 	list, err := parseList(data)
 	if err != nil {
@@ -70,11 +71,17 @@ func parseList(data []byte) (List, error) {
 		return List{}, err
 	}
 	for i, entry := range file.Prefixes {
-		prefixes, err := entry.parse()
+		if (entry.IPv4 == "") == (entry.IPv6 == "") {
+			continue
+		}
+		prefix, err := entry.parse()
 		if err != nil {
 			return List{}, fmt.Errorf("prefixes[%d]: %w", i, err)
 		}
-		list.Prefixes = append(list.Prefixes, prefixes...)
+		list.Prefixes = append(list.Prefixes, prefix)
+	}
+	if len(list.Prefixes) == 0 {
+		return List{}, errors.New(`no entry of "prefixes" has exactly one of "ipv4Prefix" and "ipv6Prefix"`)
 	}
 	return list, nil
 }
@@ -111,26 +118,14 @@ func parseCreationTime(s string) (time.Time, error) {
 	return time.Time{}, fmt.Errorf(`creationTime %+.64q is not a time such as "2026-01-31T12:00:00Z"`, s)
 }
 
-func (e listEntry) parse() ([]netip.Prefix, error) {
-	var prefixes []netip.Prefix
-	for _, field := range []struct {
-		name, text, example string
-		bits                int
-	}{
-		{"ipv4Prefix", e.IPv4, "192.0.2.1/32", 32},
-		{"ipv6Prefix", e.IPv6, "2001:db8::/64", 128},
-	} {
-		if field.text == "" {
-			continue
-		}
-		p, err := netip.ParsePrefix(strings.TrimSpace(field.text))
-		if err != nil || p.Addr().BitLen() != field.bits {
-			return nil, fmt.Errorf("%s %+.64q is not a prefix such as %q", field.name, field.text, field.example)
-		}
-		prefixes = append(prefixes, plainPrefix(p))
+func (e listEntry) parse() (netip.Prefix, error) {
+	name, text, example, bits := "ipv4Prefix", e.IPv4, "192.0.2.1/32", 32
+	if text == "" {
+		name, text, example, bits = "ipv6Prefix", e.IPv6, "2001:db8::/64", 128
 	}
-	if len(prefixes) == 0 {
-		return nil, errors.New(`neither "ipv4Prefix" nor "ipv6Prefix" is there`)
+	p, err := netip.ParsePrefix(strings.TrimSpace(text))
+	if err != nil || p.Addr().BitLen() != bits {
+		return p, fmt.Errorf("%s %+.64q is not a prefix such as %q", name, text, example)
 	}
-	return prefixes, nil
+	return plainPrefix(p), nil
 }

@@ -18,6 +18,10 @@ const (
 	// someone who has seen it can use it on the same site.
 	signatureLife = time.Minute
 
+	// backdating is how long before its making a signature is dated. Some
+	// verifiers refuse one that is even a second ahead of their clock.
+	backdating = 5 * time.Second
+
 	// nonceSize is the size, in bytes, that Cloudflare's library asks for.
 	nonceSize = 64
 )
@@ -84,7 +88,7 @@ func (s *Signer) Sign(req *http.Request) error {
 	}
 	now := time.Now()
 	params := fmt.Sprintf(`;created=%d;keyid="%s";alg="ed25519";expires=%d;nonce="%s";tag="%s"`,
-		now.Unix(), s.key.id, now.Add(signatureLife).Unix(), newNonce(), requestTag)
+		now.Add(-backdating).Unix(), s.key.id, now.Add(signatureLife).Unix(), newNonce(), requestTag)
 	input, signature, err := s.key.sign("sig1", params, httpsig.Component{ID: `"@authority"`, Value: host}, agent)
 	if err != nil {
 		return fmt.Errorf("verify: signing: %w", err)

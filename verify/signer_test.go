@@ -76,7 +76,7 @@ func TestSignSendsWhatTheDraftAsksFor(t *testing.T) {
 		{testSigner, `"` + agentOrigin + `"`, `"signature-agent"`, agentOrigin},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			want := regexp.MustCompile(`^sig1=\("@authority" ` + test.component + `\);created=946684800;keyid="` + testKeyID +
+			want := regexp.MustCompile(`^sig1=\("@authority" ` + test.component + `\);created=946684795;keyid="` + testKeyID +
 				`";alg="ed25519";expires=946684860;nonce="[\w+/]{86}==";tag="web-bot-auth"$`)
 			req := &http.Request{URL: httptest.NewRequest(http.MethodGet, "https://a.test/x", nil).URL}
 			previous := ""
