@@ -24,11 +24,15 @@ func withoutComment(line string) string {
 	return comment.ReplaceAllString(errorCell.ReplaceAllString(line, "?$2"), "")
 }
 
-func split(line string) []string {
+// split cuts a line at the header's separator if it has that, and otherwise at its own.
+func split(line string, ofHeader rune) []string {
 	fields := []string{line}
 	if i := strings.IndexAny(line, ",;\t\""); i >= 0 && !isOneURL(line, i) {
 		row := csv.NewReader(strings.NewReader(trim(line)))
 		row.Comma, row.LazyQuotes = separator(line), true
+		if ofHeader != 0 && strings.ContainsRune(trim(line), ofHeader) {
+			row.Comma = ofHeader
+		}
 		if parsed, err := row.Read(); err == nil {
 			fields = parsed
 		}

@@ -23,9 +23,10 @@ type table struct {
 
 // A header says where the sites are. The zero value says nothing.
 type header struct {
-	column   int // of the sites, from 1, if it names one
-	width    int
-	reversed bool // the column has com.example for example.com
+	column    int // of the sites, from 1, if it names one
+	width     int
+	separator rune // 0 if there is only one column
+	reversed  bool // the column has com.example for example.com
 }
 
 type row struct {
@@ -43,7 +44,7 @@ func (t *table) read(line int, text string) ([]Entry, error) {
 		return nil, nil
 	}
 	text = withoutComment(text)
-	r := row{line, text, split(text)}
+	r := row{line, text, split(text, t.separator())}
 	isBlank := !slices.ContainsFunc(r.fields, func(f string) bool { return f != "" })
 	if isBlank || strings.HasPrefix(text, "sep=") && !t.started { // Excel's hint
 		return nil, nil
@@ -72,14 +73,22 @@ func (t *table) read(line int, text string) ([]Entry, error) {
 	return entries, nil
 }
 
+// separator returns that of the header, or of the row that is probably one.
+func (t *table) separator() rune {
+	if t.doubtful != nil && len(t.doubtful.fields) > 1 {
+		return separator(t.doubtful.text)
+	}
+	return t.header.separator
+}
+
 // reversedHeader reads a header that would otherwise pass for a comment.
 func reversedHeader(text string) (_ header, ok bool) {
 	if !strings.Contains(strings.ToLower(text), "_rev") {
 		return header{}, false
 	}
-	fields := split(text)
+	fields := split(text, 0)
 	column := slices.IndexFunc(fields, reversedColumn.MatchString) + 1
-	return header{column, len(fields), true}, column > 0
+	return header{column, len(fields), separator(text), true}, column > 0
 }
 
 // mayBeHeader is true for a row without a site that names the column of sites,
@@ -101,6 +110,9 @@ func (t *table) decide(next row) []Entry {
 	r := *t.doubtful
 	t.doubtful = nil
 	h := header{column: slices.IndexFunc(r.fields, siteColumn.MatchString) + 1, width: len(r.fields)}
+	if h.width > 1 {
+		h.separator = separator(r.text)
+	}
 	if h.isMistypedSite(r.fields, next.fields) {
 		return []Entry{r.whole()}
 	}
