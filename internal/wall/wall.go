@@ -62,14 +62,14 @@ type Evidence struct {
 	Markup, Text []byte
 	Title        string
 
-	scripts, frames uint32 // a bit for each sign whose script or frame the page has
+	scripts, frames []string // those of the signs that the page has, each once
 }
 
 // NoteScript takes the id of one of the page's scripts.
 func (e *Evidence) NoteScript(id []byte) {
 	for i := 0; i < len(signs) && len(id) > 0; i++ {
-		if string(id) == signs[i].scriptID {
-			e.scripts |= 1 << i
+		if string(id) == signs[i].scriptID && !slices.Contains(e.scripts, signs[i].scriptID) {
+			e.scripts = append(e.scripts, signs[i].scriptID)
 		}
 	}
 }
@@ -77,8 +77,8 @@ func (e *Evidence) NoteScript(id []byte) {
 // NoteFrame takes the address of one of the page's frames.
 func (e *Evidence) NoteFrame(src []byte) {
 	for i := range signs {
-		if signs[i].frame != "" && bytes.Contains(src, []byte(signs[i].frame)) {
-			e.frames |= 1 << i
+		if frame := signs[i].frame; frame != "" && bytes.Contains(src, []byte(frame)) && !slices.Contains(e.frames, frame) {
+			e.frames = append(e.frames, frame)
 		}
 	}
 }
@@ -86,20 +86,20 @@ func (e *Evidence) NoteFrame(src []byte) {
 // Challenge returns the vendor whose challenge or block page the reply is, or "".
 func (e Evidence) Challenge() string {
 	for i := range signs {
-		if e.shows(&signs[i], 1<<i) {
+		if e.shows(&signs[i]) {
 			return signs[i].vendor
 		}
 	}
 	return ""
 }
 
-func (e *Evidence) shows(s *sign, bit uint32) bool {
+func (e *Evidence) shows(s *sign) bool {
 	hasValue := func(value string) bool { return strings.Contains(strings.ToLower(value), s.value) }
 	switch {
 	case s.statuses != nil && !slices.Contains(s.statuses, e.Status),
 		s.header != "" && !slices.ContainsFunc(e.Header[s.header], hasValue),
-		s.scriptID != "" && e.scripts&bit == 0,
-		s.frame != "" && (e.frames&bit == 0 || e.Markup == nil),
+		s.scriptID != "" && !slices.Contains(e.scripts, s.scriptID),
+		s.frame != "" && (!slices.Contains(e.frames, s.frame) || e.Markup == nil),
 		s.title != "" && !strings.EqualFold(e.Title, s.title),
 		s.blank && (e.Title != "" || len(e.Text) > 0),
 		s.markup != "" && (!bytes.Contains(e.Markup, []byte(s.markup)) || e.mentions(s.markup)),

@@ -50,3 +50,17 @@ func TestSignIn(t *testing.T) {
 		t.Error("a final slash makes a wall")
 	}
 }
+
+func TestTheTableMayGrow(t *testing.T) {
+	defer func(old []sign) { signs = old }(signs)
+	for len(signs) < 100 {
+		signs = append(signs, sign{vendor: "Filler", header: "X-Filler"})
+	}
+	signs = append(signs, sign{vendor: "Last", scriptID: "last", frame: "/last"})
+	e := Evidence{Markup: []byte("<iframe>")}
+	e.NoteScript([]byte("last"))
+	e.NoteFrame([]byte("/last"))
+	if got := e.Challenge(); got != "Last" {
+		t.Errorf("got %q", got)
+	}
+}
