@@ -210,6 +210,38 @@ func TestChoiceLearns(t *testing.T) {
 	})
 }
 
+func TestChoiceOfVariant(t *testing.T) {
+	var choices []choice
+	for _, c := range []struct{ wanted, own, offered, want string }{ // an offer is hreflang=folder
+		{"pt-BR", "en", "pt-PT=eu1 pt=br1", "/br1/"},
+		{"pt-BR", "pt-PT", "pt-BR=br", "/br/"},
+		{"pt-BR", "pt", "pt-BR=br", "/br/"},
+		{"pt-BR", "pt-BR", "pt-PT=pt", "/a"},
+		{"pt-BR", "en", "pt-PT=pt", "/pt/"},
+		{"pt", "pt-PT", "pt=br", "/a"},
+		{"zh-TW", "en", "zh-CN=cn zh-Hant=tw", "/tw/"},
+		{"zh-TW", "zh-CN", "zh-HK=hk", "/hk/"},
+		{"zh-TW", "en", "=zh-hans =zh-hant", "/zh-hant/"},
+		{"zh-CN", "zh", "zh-TW=tw", "/a"},
+		{"no", "en", "nb-NO=norge", "/norge/"},
+		{"nb", "en", "no=no", "/no/"},
+		{"sl", "en", "si=si", "/a"},
+		{"si", "en", "sl=slo si=si", "/si/"},
+		{"sl", "en", "sl=si", "/si/"},
+		{"sv", "en", "se=se sv=sverige", "/sverige/"},
+		{"sv", "en", "=de =fr =se", "/se/"},
+		{"sk", "en", "cs=cz", "/a"},
+	} {
+		home := "<html lang=" + c.own + "><nav>[/a][/b][/c][/d]</nav>" + longText + "<footer>"
+		for offer := range strings.FieldsSeq(c.offered) {
+			tag, folder, _ := strings.Cut(offer, "=")
+			home += fmt.Sprintf("<a hreflang=%q href=/%s/>Other</a>", tag, folder)
+		}
+		choices = append(choices, choice{name: fmt.Sprint(c), routes: routes{"/": titled(home)}, languages: []string{c.wanted}, budget: 2, asked: "/ " + c.want})
+	}
+	checkChoices(t, choices)
+}
+
 func TestChoiceOfLanguage(t *testing.T) {
 	const alternates = `<link rel=alternate hreflang=de href=/de/><link rel=alternate hreflang=en href=/en/><link rel=alternate hreflang=cs href=/cz/>`
 	versions := func(home string) routes {

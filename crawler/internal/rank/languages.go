@@ -3,6 +3,9 @@ package rank
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/language"
 )
 
 // languages knows which of a site's languages the visit stays in.
@@ -32,7 +35,7 @@ func (l *languages) isForeign(m mark, hreflang string) bool {
 		return false
 	case m.code != "" && l.isLanguage(m):
 		// A site without marks may keep a part in /docs/en/. Its /en/ is a twin of the home page.
-		return l.chosenMark != "" || m.isHome || languageOf(m.code) != l.chosen
+		return l.chosenMark != "" || m.isHome || markedLanguage(m.code, hreflang) != l.chosen
 	}
 	return hreflang != "" && hreflang != "x-default" && l.chosen != "" && languageOf(hreflang) != l.chosen
 }
@@ -52,7 +55,7 @@ func (l *languages) confirm(own mark, links []link) {
 		if m.code == "" {
 			continue
 		}
-		if languageOf(k.Lang) == languageOf(m.code) || m.isHome && namesLanguage(k.Text, m.code) {
+		if languageOf(k.Lang) == markedLanguage(m.code, k.Lang) || m.isHome && namesLanguage(k.Text, m.code) {
 			l.known[m.code] = true
 		}
 		if m.isHome && l.isLanguage(m) {
@@ -81,7 +84,7 @@ func (l *languages) learn(page *candidate, lang string, links []link) (cleared b
 	if _, found := l.known[m.code]; found || m.code == "" || m.code == l.chosenMark || lang == "" {
 		return false
 	}
-	if languageOf(lang) == languageOf(m.code) {
+	if languageOf(lang) == markedLanguage(m.code, lang) {
 		l.known[m.code] = true
 	} else if languageOf(lang) == l.chosen && m.code != "en" { // /de/ is data engineering
 		l.known[m.code] = false
@@ -97,16 +100,16 @@ func (l *languages) choose(own mark, p *Page, links []link) *offer {
 	l.chosen, l.chosenMark = languageOf(p.ownLanguage()), ""
 	unmarked, commonest, most := l.countMarks(links)
 	switch {
-	case own.code != "" && (l.isLanguage(own) || languageOf(own.code) == l.chosen):
-		l.chosen, l.chosenMark = languageOf(own.code), own.code
+	case own.code != "" && (l.isLanguage(own) || markedLanguage(own.code, l.chosen) == l.chosen):
+		l.chosen, l.chosenMark = markedLanguage(own.code, l.chosen), own.code
 	case most >= 2 && most > unmarked: // the home page is /, and the others are in /sk/
-		l.chosen, l.chosenMark = languageOf(commonest), commonest
+		l.chosen, l.chosenMark = markedLanguage(commonest, l.chosen), commonest
 	}
 	var offers []offer
 	others := map[string]bool{}
 	for _, k := range links {
 		if m := k.to.mark; k.Lang != "" || m.isHome && l.isLanguage(m) {
-			tag := cmp.Or(k.Lang, m.code)
+			tag := cmp.Or(k.Lang, countryCodes[m.code], m.code)
 			offers = append(offers, offer{link: k, tag: tag})
 			if tag != "x-default" && languageOf(tag) != l.chosen {
 				others[languageOf(tag)] = true
@@ -122,7 +125,7 @@ func (l *languages) choose(own mark, p *Page, links []link) *offer {
 	offersLittleElse := p.NearEmpty && unmarked <= 3 || unmarked <= len(others)/2
 	isPicker := l.chosenMark == "" && len(offers) > 0 &&
 		(unmarked == 0 || len(offers) >= 2 && offersLittleElse && (l.chosen == "" || find(offers, l.chosen) != nil))
-	way := l.preferredOf(offers, isPicker)
+	way := l.preferredOf(offers, l.variant(p), isPicker)
 	if way == nil && isPicker {
 		way = cmp.Or(find(offers, "x-default"), find(offers, "en"), find(offers, p.Lang), &offers[0])
 	}
@@ -132,15 +135,29 @@ func (l *languages) choose(own mark, p *Page, links []link) *offer {
 	way.fromPicker = isPicker
 	l.chosen, l.chosenMark = languageOf(way.tag), way.to.mark.code
 	if way.tag == "x-default" {
-		l.chosen = languageOf(l.chosenMark)
+		l.chosen = markedLanguage(l.chosenMark, "")
 	}
 	return way
 }
 
-// preferredOf returns the offer that the caller prefers to the page that makes it, or nil.
-func (l *languages) preferredOf(offers []offer, isPicker bool) *offer {
+// variant returns the most exact tag that is known of the start page, such as "pt-pt".
+func (l *languages) variant(p *Page) string {
+	for _, tag := range []string{p.ownLanguage(), l.chosenMark} {
+		if strings.Contains(tag, "-") && languageOf(tag) == l.chosen {
+			return tag
+		}
+	}
+	return l.chosen
+}
+
+// preferredOf returns the offer that the caller prefers to the page that makes
+// it, whose tag is own, or nil.
+func (l *languages) preferredOf(offers []offer, own string, isPicker bool) *offer {
 	for _, tag := range l.preferred {
 		if languageOf(tag) == l.chosen && !isPicker {
+			if o := find(append([]offer{{tag: own}}, offers...), tag); o.tag != own && strings.Contains(tag, "-") {
+				return o
+			}
 			return nil
 		}
 		// A page that does not state its language may be in the one that it does not offer.
@@ -162,7 +179,7 @@ func (l *languages) countMarks(links []link) (unmarked int, commonest string, mo
 			unmarked++
 		case !m.isHome:
 			counts[m.code]++
-			if counts[m.code] > most && (l.isLanguage(m) || languageOf(m.code) == l.chosen) {
+			if counts[m.code] > most && (l.isLanguage(m) || markedLanguage(m.code, l.chosen) == l.chosen) {
 				commonest, most = m.code, counts[m.code]
 			}
 		case !l.isLanguage(m):
@@ -177,22 +194,47 @@ func (l *languages) countMarks(links []link) (unmarked int, commonest string, mo
 	return unmarked, commonest, most
 }
 
-// find returns the offer with a tag, or else the first in its language, or nil.
+// find returns the offer in a tag's language that fits it best, or nil: for
+// "zh-TW" that is "zh-Hant", and not "zh". Of a bare language, any will do.
 func find(offers []offer, tag string) *offer {
-	i := slices.IndexFunc(offers, func(o offer) bool { return o.tag == tag })
-	if i < 0 {
-		i = slices.IndexFunc(offers, func(o offer) bool { return languageOf(o.tag) == languageOf(tag) })
+	const maxVariants = 200
+	var variants []*offer
+	for i := range offers {
+		switch o := &offers[i]; {
+		case o.tag == tag:
+			return o
+		case languageOf(o.tag) == languageOf(tag) && len(variants) < maxVariants:
+			variants = append(variants, o)
+		}
 	}
-	if i < 0 {
+	switch {
+	case len(variants) == 0:
 		return nil
+	case !strings.Contains(tag, "-"):
+		return variants[0]
 	}
-	return &offers[i]
+	// The matcher alone would give a reader of zh-TW the simplified zh-CN before zh-HK.
+	inOtherScript := func(o *offer) bool { return scriptOf(o.tag) != scriptOf(tag) }
+	if readable := slices.DeleteFunc(slices.Clone(variants), inOtherScript); len(readable) > 0 {
+		variants = readable
+	}
+	tags := make([]language.Tag, len(variants))
+	for i, o := range variants {
+		tags[i] = language.Make(o.tag)
+	}
+	_, best, _ := language.NewMatcher(tags).Match(language.Make(tag))
+	return variants[best]
+}
+
+func scriptOf(tag string) language.Script {
+	script, _ := language.Make(tag).Script()
+	return script
 }
 
 // isWanted reports whether a language's home page is worth a request even on a large site.
 func (l *languages) isWanted(m mark, hreflang string) bool {
 	const fewLanguages = 4
-	language := languageOf(cmp.Or(hreflang, m.code))
-	isPreferred := slices.ContainsFunc(l.preferred, func(p string) bool { return languageOf(p) == language })
-	return language != l.chosen && (l.offered <= fewLanguages || language == "en" || isPreferred)
+	offered := cmp.Or(languageOf(hreflang), markedLanguage(m.code, ""))
+	isPreferred := slices.ContainsFunc(l.preferred, func(p string) bool { return languageOf(p) == offered })
+	return offered != l.chosen && (l.offered <= fewLanguages || offered == "en" || isPreferred)
 }

@@ -32,6 +32,9 @@ func (p *Page) ownLanguage() string {
 			continue
 		}
 		if languageOf(a.Lang) == languageOf(p.Lang) {
+			if strings.Contains(a.Lang, "-") {
+				return a.Lang
+			}
 			return p.Lang
 		}
 		lang = a.Lang

@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -25,16 +26,27 @@ var languageNames, doubtfulCodes = func() (names map[string][]string, doubtful m
 	return names, doubtful
 }()
 
-// countryCodes are written in URLs for the language that is spoken there.
-var countryCodes = map[string]string{"cz": "cs", "jp": "ja", "cn": "zh", "kr": "ko", "se": "sv", "dk": "da", "gr": "el", "ua": "uk", "si": "sl", "ee": "et"}
+// otherCodes are written for a language, even in hreflang, and stand for no other.
+var otherCodes = map[string]string{"cz": "cs", "jp": "ja", "cn": "zh", "dk": "da", "gr": "el", "ua": "uk", "no": "nb", "iw": "he"}
 
-// languageOf returns the language of a tag or a mark, without its region.
+// countryCodes stand in a URL for the language of a country, but in a tag for
+// another: /si/ is Slovenian, and hreflang="si" is Sinhala.
+var countryCodes = map[string]string{"si": "sl", "se": "sv", "kr": "ko", "ee": "et"}
+
+// languageOf returns the language of a tag, without its region.
 func languageOf(tag string) string {
 	code, _, _ := strings.Cut(tag, "-")
-	if language := countryCodes[code]; language != "" {
+	return cmp.Or(otherCodes[code], code)
+}
+
+// markedLanguage returns the language of a mark. The tag that its page or link
+// states, if any, can tell that it is no country.
+func markedLanguage(code, stated string) string {
+	language := languageOf(code)
+	if language == languageOf(stated) {
 		return language
 	}
-	return code
+	return cmp.Or(countryCodes[language], language)
 }
 
 // A mark is the part of a URL that may name a language, such as "de" or "pt-br".
