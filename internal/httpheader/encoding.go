@@ -1,12 +1,16 @@
 package httpheader
 
 import (
+	"bytes"
+	"compress/flate"
+	"compress/zlib"
+	"io"
 	"net/http"
 	"regexp"
 	"strings"
 )
 
-// undecoded lists the registered codings that neither net/http nor the crawler decodes.
+// undecoded lists the registered codings that net/http does not decode.
 var undecoded = regexp.MustCompile(`(?i)\b(br|zstd|deflate|compress|dc[bz])\b`)
 
 // UnreadableEncoding returns the Content-Encoding that body is still in, or "". Servers
@@ -20,4 +24,17 @@ func UnreadableEncoding(header http.Header, body []byte) string {
 		return named
 	}
 	return ""
+}
+
+// Inflate returns a reader of what body stands for if its Content-Encoding is
+// deflate, which some servers send unasked, and otherwise nil. As in a browser,
+// the zlib wrapper that the standard asks for may be missing.
+func Inflate(header http.Header, body []byte) io.Reader {
+	if named := header["Content-Encoding"]; len(named) != 1 || !strings.EqualFold(named[0], "deflate") || len(body) == 0 {
+		return nil
+	}
+	if wrapped, err := zlib.NewReader(bytes.NewReader(body)); err == nil {
+		return wrapped
+	}
+	return flate.NewReader(bytes.NewReader(body))
 }

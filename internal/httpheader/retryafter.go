@@ -19,7 +19,7 @@ const LongestWait = 100 * 365 * 24 * time.Hour
 // side cannot shorten the wait.
 func RetryAfter(h http.Header) time.Duration {
 	var longest time.Duration
-	for _, value := range h["Retry-After"] {
+	for _, value := range Tidy(h)["Retry-After"] {
 		if until, err := date(value); err == nil {
 			now, err := date(h.Get("Date"))
 			if err != nil {

@@ -12,10 +12,13 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"net/http/httputil"
 	"net/netip"
+	"net/textproto"
 	"sync"
 	"time"
 
+	"github.com/lohisoft/lohibot/internal/httpheader"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -97,10 +100,34 @@ func (c *connection) roundTrip(req *http.Request) (*http.Response, error) {
 			return nil, err
 		case resp.StatusCode >= http.StatusOK, resp.StatusCode == http.StatusSwitchingProtocols:
 			c.limited.N = math.MaxInt64
+			resp.Header = httpheader.Tidy(resp.Header)
+			if len(resp.TransferEncoding) > 0 && resp.Body != http.NoBody {
+				resp.Body = io.NopCloser(&chunkedBody{httputil.NewChunkedReader(c.in), c, resp})
+			}
 			return resp, nil
 		}
 		// The real response follows a hint such as 103, within the same limit.
 	}
+}
+
+// A chunkedBody takes the place of net/http's, which fails if the trailers do
+// not fit the connection's small buffer.
+type chunkedBody struct {
+	chunks io.Reader
+	conn   *connection
+	resp   *http.Response
+}
+
+func (b *chunkedBody) Read(p []byte) (int, error) {
+	n, err := b.chunks.Read(p)
+	if errors.Is(err, io.EOF) {
+		b.conn.limited.N = maxHeaderBytes
+		// The body is whole by now, so bad trailers cost only the connection.
+		if _, err := textproto.NewReader(b.conn.in).ReadMIMEHeader(); err != nil {
+			b.resp.Close = true
+		}
+	}
+	return n, err
 }
 
 func (c *connection) close() {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/lohisoft/lohibot/internal/internet"
 )
 
 const maxAddresses = 3 // tried for one host
@@ -32,7 +34,7 @@ func (c *Client) Resolve(ctx context.Context, host string, timeout time.Duration
 	var usable []netip.Addr
 	for _, addr := range found {
 		addr = addr.Unmap()
-		if addr.Is4() && (isPublic(addr) || covers(c.opts.Private, addr)) {
+		if addr.Is4() && (internet.IsPublic(addr) || slices.ContainsFunc(c.opts.Private, func(p netip.Prefix) bool { return p.Contains(addr) })) {
 			usable = append(usable, addr)
 		}
 	}
@@ -77,20 +79,4 @@ func (c *Client) lookup(ctx context.Context, family, host string, timeout time.D
 		return nil, fmt.Errorf("lookup %s: no answer from DNS before the timeout: %w", host, ctx.Err())
 	}
 	return addrs, err
-}
-
-// notPublic is IANA's registry of special-purpose IPv4 blocks, with multicast.
-var notPublic = func() (blocks []netip.Prefix) {
-	for block := range strings.FieldsSeq(`0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12
-		192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 224.0.0.0/3`) {
-		blocks = append(blocks, netip.MustParsePrefix(block))
-	}
-	return blocks
-}()
-
-// isPublic reports whether an IPv4 address belongs to the open internet.
-func isPublic(addr netip.Addr) bool { return !covers(notPublic, addr) }
-
-func covers(blocks []netip.Prefix, addr netip.Addr) bool {
-	return slices.ContainsFunc(blocks, func(p netip.Prefix) bool { return p.Contains(addr) })
 }

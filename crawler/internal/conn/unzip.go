@@ -29,6 +29,15 @@ func (r *Reply) Decode(use func(body []byte)) error {
 		z.wire = append(z.wire, c[:]...)
 	}
 	body, cut := z.wire[:r.Size], r.cut
+	if inflated := httpheader.Inflate(r.Header, body); inflated != nil {
+		var err error
+		body, err = io.ReadAll(io.LimitReader(inflated, MaxBody))
+		if err != nil && (!cut || !errors.Is(err, io.ErrUnexpectedEOF)) {
+			return fmt.Errorf("inflating the body: %w", err)
+		}
+		cut = cut || len(body) == MaxBody
+		r.Header.Del("Content-Encoding")
+	}
 	for i := 0; i < len(z.out) && bytes.HasPrefix(body, gzipMagic); i++ {
 		err := z.unzip(&z.out[i], body)
 		if err != nil && (!cut || !errors.Is(err, io.ErrUnexpectedEOF)) {
