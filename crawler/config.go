@@ -9,8 +9,11 @@ import (
 	"math"
 	"net"
 	"net/netip"
+	"regexp"
+	"strings"
 	"time"
 
+	"github.com/lohisoft/lohibot/internal/usage"
 	"github.com/lohisoft/lohibot/politeness"
 	"github.com/lohisoft/lohibot/verify"
 )
@@ -31,6 +34,12 @@ type Config struct {
 	// Budget is the most requests that a visit makes, besides those for
 	// robots.txt. The default is the Bot's, which it cannot exceed, or else 20.
 	Budget int
+
+	// Use is what the bot does with pages, as owners name it in Content-Signal
+	// and Content-Usage: "search", which is the default, "ai-input", "ai-train"
+	// or any other one label. A page is not asked for if robots.txt refuses that
+	// use, and not stored if its headers do.
+	Use string
 
 	// Signer, if set, signs every request, so that sites can tell the bot by its
 	// key. Its error stops the crawl; nothing is sent unsigned.
@@ -54,7 +63,8 @@ type Config struct {
 	NoMemory bool
 
 	// Limits set the pause between requests (1 second by default) and the
-	// ceilings per address and per process.
+	// ceilings per address and per process. Towards a public address, a pause
+	// under 250 ms is raised to that, with one warning to Logger.
 	Limits politeness.Limits
 
 	// RequestTimeout bounds one request, from connecting to the body's end.
@@ -93,8 +103,8 @@ type Config struct {
 	// visit waits for it.
 	Observe func(ctx context.Context, e Event)
 
-	// Logger gets outages of our own network at the Warn level, visits at Info
-	// and events at Debug. The default is silence.
+	// Logger gets outages of our own network and a raised pause at the Warn level,
+	// visits at Info and events at Debug. The default is silence.
 	Logger *slog.Logger
 
 	// Network is how the crawler reaches the web.
@@ -142,6 +152,8 @@ func invalid(field, format string, args ...any) error {
 	return &ConfigError{field, fmt.Errorf(format, args...)}
 }
 
+var useLabel = regexp.MustCompile(`^[a-z][a-z0-9_.*-]*$`)
+
 // withDefaults checks and fills in the numbers.
 func (c Config) withDefaults() (Config, error) {
 	for _, f := range []struct {
@@ -175,6 +187,10 @@ func (c Config) withDefaults() (Config, error) {
 		return c, err
 	}
 	c.Languages = languages
+	c.Use = cmp.Or(strings.ToLower(c.Use), usage.Search)
+	if !useLabel.MatchString(c.Use) {
+		return c, invalid("Use", `is %.40q, which is not one label such as "search" or "ai-train"`, c.Use)
+	}
 	c.Budget = cmp.Or(c.Budget, c.Bot.Budget, 20)
 	c.Limits.Delay = cmp.Or(c.Limits.Delay, time.Second)
 	c.RequestTimeout = cmp.Or(c.RequestTimeout, 30*time.Second)

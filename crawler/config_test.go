@@ -19,6 +19,8 @@ func TestInvalidConfigNamesTheField(t *testing.T) {
 	}{
 		{"Budget", func(c *Config) { c.Budget = 21 }},
 		{"Budget", func(c *Config) { c.Budget = -1 }},
+		{"Use", func(c *Config) { c.Use = "search, ai-train" }},
+		{"Use", func(c *Config) { c.Use = "ai-train" }}, // LohiSoftBot has promised not to
 		{"Limits.Delay", func(c *Config) { c.Limits.Delay = -1 }},
 		{"RequestTimeout", func(c *Config) { c.RequestTimeout = -1 }},
 		{"SiteTimeout", func(c *Config) { c.SiteTimeout = -1 }},

@@ -49,7 +49,7 @@ func New(cfg Config) (*Crawler, error) {
 
 	c := &Crawler{cfg: cfg, limiter: limiter, linkPool: quota.NewPool(sharedForLinks), rulePool: quota.NewPool(sharedForRules)}
 	opts := fetch.Options{
-		Conn: connections, Limiter: limiter, OptOut: cfg.OptOut, Log: cfg.Logger, Token: token,
+		Conn: connections, Limiter: limiter, OptOut: cfg.OptOut, Log: cfg.Logger, Token: token, Use: cfg.Use,
 		Delay: cfg.Limits.Delay, RequestTimeout: cfg.RequestTimeout, SiteTimeout: cfg.SiteTimeout,
 		Observe: c.observeRequest,
 		Header: http.Header{
@@ -71,7 +71,7 @@ func New(cfg Config) (*Crawler, error) {
 	return c, nil
 }
 
-// Config returns the crawler's configuration, with the default budget, delay,
+// Config returns the crawler's configuration, with the default budget, use, delay,
 // timeouts, concurrency and logger filled in.
 func (c *Crawler) Config() Config { return c.cfg }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lohisoft/lohibot/crawler/internal/conn"
+	"github.com/lohisoft/lohibot/internal/usage"
 	"github.com/lohisoft/lohibot/verify"
 )
 
@@ -47,6 +48,8 @@ func (c Config) identity() (agent, token string, err error) {
 		return "", "", invalid("UserAgent", `must start with the bot's own name in letters, - and _, as in "MyBot/1.0 (+https://example.com/bot)"`)
 	case strings.Contains(strings.ToLower(agent+" "+token), strings.ToLower(lohi.Token)) && !keepsWordOf(bot, lohi):
 		return "", "", invalid("UserAgent", "names %s, which needs Config.Bot to be verify.LohiSoftBot() as published", lohi.Token)
+	case token == lohi.Token && c.Use != "" && c.Use != usage.Search:
+		return "", "", invalid("Use", "is %q, but %s promises to feed a search index and nothing else", c.Use, lohi.Token)
 	}
 	return agent, token, nil
 }

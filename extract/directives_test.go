@@ -84,3 +84,24 @@ func FuzzXRobotsTag(f *testing.F) {
 		}
 	})
 }
+
+func TestHeadersThatRefuseThePage(t *testing.T) {
+	for _, c := range []struct {
+		name, value, use string
+		want             bool
+	}{
+		{"X-Robots-Tag ", "noindex", "", true},
+		{"content-usage ", "search=n", "", true},
+		{"Content-Usage", "train-ai=y, search=n", "", true},
+		{"Content-Signal", "search=no", "", true},
+		{"Content-Usage", "train-ai=n", "", false},
+		{"Content-Usage", "train-ai=n", "ai-train", true},
+		{"Content-Usage", "search=n", "ai-train", false},
+	} {
+		header := http.Header{c.name: {c.value}}
+		p, err := Parse(strings.NewReader("<title>Tea</title>"), Options{Header: header, Use: c.use})
+		if err != nil || p.NoIndex != c.want || header[c.name] == nil {
+			t.Errorf("%+v: got %+v, %v; the header is now %v", c, p, err, header)
+		}
+	}
+}

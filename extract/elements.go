@@ -90,6 +90,9 @@ type hidden struct {
 
 func (h *hidden) inside() bool { return h.templates > 0 || h.svgs > 0 }
 
+// inDrawing reports whether the rules of SVG apply, and not those of HTML.
+func (h *hidden) inDrawing() bool { return h.svgs > 0 && h.foreignObjects == 0 }
+
 func (h *hidden) enter(tag atom.Atom, selfClosing bool) {
 	switch {
 	case tag == atom.Template:
@@ -99,7 +102,7 @@ func (h *hidden) enter(tag atom.Atom, selfClosing bool) {
 		h.svgs++
 	case tag == atom.Foreignobject && !selfClosing && h.svgs > 0:
 		h.foreignObjects++
-	case h.svgs > 0 && h.foreignObjects == 0 && isBlock(tag): // as in a browser, HTML ends an unclosed svg
+	case h.inDrawing() && isBlock(tag): // as in a browser, HTML ends an unclosed svg
 		h.svgs = 0
 	}
 }

@@ -9,6 +9,9 @@ import (
 	"net/url"
 	"sync"
 	"time"
+
+	"github.com/lohisoft/lohibot/internal/httpheader"
+	"github.com/lohisoft/lohibot/internal/usage"
 )
 
 const (
@@ -28,7 +31,7 @@ type Options struct {
 	URL *url.URL
 
 	// Header holds the response's headers, for the character set, X-Robots-Tag,
-	// Refresh and the signs of a challenge.
+	// Content-Usage, Refresh and the signs of a challenge.
 	Header http.Header
 
 	// Status is the response's status code. The default is 200.
@@ -36,6 +39,10 @@ type Options struct {
 
 	// Token is the crawler's name. Directives for it add to those for all robots.
 	Token string
+
+	// Use is what the crawler does with pages. If a Content-Usage or Content-Signal
+	// header refuses that use, the page is NoIndex. The default is "search".
+	Use string
 }
 
 // A Page is what an HTML page says about itself. Its strings are valid UTF-8,
@@ -64,7 +71,7 @@ type Page struct {
 	// Placeholder is set if the page stands in for a site, and is none of its own.
 	Placeholder Placeholder
 
-	// What the robots meta tags and X-Robots-Tag headers ask, added up.
+	// What the robots meta tags and the headers ask, added up.
 	NoIndex          bool      // store nothing of the page
 	NoFollow         bool      // use none of its links
 	NoSnippet        bool      // store no description
@@ -136,7 +143,8 @@ func Parse(r io.Reader, opts Options) (*Page, error) {
 			return nil, fmt.Errorf("extract: %w", err)
 		}
 	}
-	opts.Status = cmp.Or(opts.Status, http.StatusOK)
+	opts.Status, opts.Use = cmp.Or(opts.Status, http.StatusOK), cmp.Or(opts.Use, usage.Search)
+	opts.Header = httpheader.Tidy(opts.Header)
 	rd := readers.Get().(*reader)
 	defer readers.Put(rd)
 	defer rd.reset()

@@ -39,6 +39,8 @@ var textCases = []struct{ name, markup, want string }{
 	{"white space", "<title>\n A&nbsp; &amp;\tB\x1b\x00 </title><h1>O<em>n</em>e<br>two</h1><h2> </h2><h4>4</h4>", "A & B\ufffd|h1:One two;"},
 	{"first title", "<svg><title>icon</title></svg><title>The <p> tag</title><title>late</title>", "The <p> tag|"},
 	{"not text", "<h1>A<script>PROSE</script><style>PROSE</style><noscript>PROSE</noscript><svg><text>PROSE</text></svg><template><h2>PROSE</h2></template>B</h1>", "|h1:AB;"},
+	{"unclosed style in an svg", "<svg><style>.a{}</svg><a href=a>A</a><svg><script>x<h1>B</h1><style>p{}</style>", "|h1:B;a:A;"},
+	{"quoted script in an svg", "<svg><script>//<![CDATA[\nx='<p><h1>PROSE</h1>']]></script></svg><h2>A</h2>", "|h2:A;"},
 	{"blocks in a closed heading", "<h1><div>A</div><div>B</div></h1>", "|h1:A B;"},
 	{"unclosed title", "<title>T<meta name=x><p>PROSE<h1>H</h1>", "T|h1:H;"},
 	{"unclosed title before an icon", "<title>T<body><p>PROSE<svg><title>icon</title></svg>", "T|"},

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/lohisoft/lohibot/internal/usage"
 	"github.com/lohisoft/lohibot/internal/wall"
 )
 
@@ -74,6 +75,7 @@ func (r *reader) read(body []byte, opts Options) *Page {
 	if refresh := opts.Header.Get("Refresh"); refresh != "" {
 		r.refresh(refresh)
 	}
+	r.page.NoIndex = usage.Refused(opts.Header, opts.Use)
 	for _, value := range opts.Header.Values("X-Robots-Tag") {
 		r.page.addDirectives(value, opts.Token)
 	}

@@ -15,7 +15,7 @@ func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 	if traits&rawText != 0 {
 		r.rawTextOf = tag
 		// XHTML and SVG close an element with />, and titles are often left open.
-		if selfClosing || isFallback || tag == atom.Title && !titleIsClosed(r.z.rest()) {
+		if selfClosing || isFallback || r.hidden.inDrawing() && !startsWithCDATA(r.z.rest()) || tag == atom.Title && !titleIsClosed(r.z.rest()) {
 			r.z.NextIsNotRawText()
 			r.rawTextOf = 0
 		}
@@ -186,6 +186,12 @@ func (r *reader) blockEdge(step int) {
 	if r.link.open && r.link.blockEdge(step) {
 		r.endLink(false)
 	}
+}
+
+// startsWithCDATA reports whether an element of an svg quotes its content. Without
+// that it holds markup, so the svg's end also ends a style that was left open.
+func startsWithCDATA(rest []byte) bool {
+	return bytes.HasPrefix(rest[past(rest, 0, '<'):], []byte("![CDATA["))
 }
 
 // titleIsClosed reports whether a title that rest begins with has its end tag.

@@ -21,7 +21,8 @@ import (
 // pause off.
 type Limits struct {
 	// Delay is the least time from the end of one response to the site's next
-	// request. The default is 1 second.
+	// request. The default is 1 second. Towards a public address, anything under
+	// 250 ms is raised to that.
 	Delay time.Duration
 
 	// AddressConcurrency is how many requests may be open to one IP address,
@@ -56,6 +57,7 @@ func (l Limits) invalidField() string {
 type Limiter struct {
 	limits Limits
 	total  *rate.Limiter
+	warned sync.Once // of a pause that its Transport has raised
 
 	mu        sync.Mutex
 	sites     map[string]*site
@@ -98,10 +100,10 @@ func (e *TooSoonError) Error() string {
 // Wait blocks until a request to host may be sent, and returns the site's only
 // [Turn]. The caller must end it.
 //
-// The request will go to addr; with the zero Addr, the ceilings per address do
-// not apply. If more than patience is left of the site's pause, Wait returns a
-// [*TooSoonError] without sleeping. Patience does not bound the time spent
-// queuing behind other requests; ctx does.
+// The request will go to addr; with the zero Addr, the ceilings per address and
+// the least pause towards a public one do not apply. If more than patience is
+// left of the site's pause, Wait returns a [*TooSoonError] without sleeping.
+// Patience does not bound the time spent queuing behind other requests; ctx does.
 func (l *Limiter) Wait(ctx context.Context, host string, addr netip.Addr, patience time.Duration) (*Turn, error) {
 	t := &Turn{limiter: l}
 	key := siteOf(host)
@@ -147,7 +149,7 @@ func (l *Limiter) ClearWait(host string) {
 	defer l.mu.Unlock()
 	if s := l.sites[key]; s != nil {
 		s.doublings = 0
-		s.notBefore = s.lastEnd.Add(max(l.limits.Delay, s.crawlDelay))
+		s.notBefore = s.lastEnd.Add(s.pause(l.limits.Delay))
 	}
 }
 

@@ -97,6 +97,7 @@ func (o *OptOut) Warnings() []string {
 }
 
 // Match returns the widest listed domain that covers host, or "" if none does.
+// That is a registry's suffix such as co.uk only if nothing under it covers host.
 // An error means that the list cannot be read now: crawl nothing.
 func (o *OptOut) Match(host string) (domain string, err error) {
 	if o == nil {
@@ -109,7 +110,8 @@ func (o *OptOut) Match(host string) (domain string, err error) {
 		return "", err
 	}
 	for more := true; more; _, host, more = strings.Cut(host, ".") {
-		if o.added.has(host) || o.file != nil && o.file.domains.has(host) {
+		isListed := o.added.has(host) || o.file != nil && o.file.domains.has(host)
+		if isListed && (domain == "" || !isRegistrySuffix(host)) {
 			domain = host
 		}
 	}

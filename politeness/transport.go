@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/netip"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/lohisoft/lohibot/internal/crawldelay"
 	"github.com/lohisoft/lohibot/internal/httpheader"
+	"github.com/lohisoft/lohibot/internal/internet"
 )
 
 var errResend = errors.New("politeness: the connection was lost, and the request is not sent again without a pause")
@@ -25,6 +28,10 @@ var errResend = errors.New("politeness: the connection was lost, and the request
 // itself, RoundTrip fails instead. As next resolves the names, the ceilings per
 // address apply only to URLs with an IP address. Behind the Transport of a
 // robots.Gate, it also obeys the longest Crawl-delay of the site's hosts.
+//
+// If the URL or the connection shows a public address, a Delay under 250 ms is
+// raised to that, with one warning to [slog.Default]. Through a proxy, the
+// connection shows only the proxy's address.
 //
 // The time that a request waits for its turn counts against
 // [http.Client.Timeout], so a busy client fails requests that it never sent.
@@ -70,9 +77,11 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
+	t.noteAddress(turn, addr)
 
 	ctx, cancel := t.turnContext(req.Context())
-	resp, err := t.next.RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, sendOnce(cancel))))
+	traced := httptrace.WithClientTrace(httptrace.WithClientTrace(ctx, sendOnce(cancel)), t.learnAddress(turn))
+	resp, err := t.next.RoundTrip(req.WithContext(traced))
 	if err != nil {
 		if errors.Is(context.Cause(ctx), errResend) {
 			err = errResend
@@ -113,6 +122,23 @@ func (t *transport) turnContext(parent context.Context) (context.Context, contex
 	return timed, func(cause error) {
 		cancel(cause)
 		stop()
+	}
+}
+
+// learnAddress tells the turn where next has connected to.
+func (t *transport) learnAddress(turn *Turn) *httptrace.ClientTrace {
+	return &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) {
+		if remote, ok := info.Conn.RemoteAddr().(*net.TCPAddr); ok {
+			t.noteAddress(turn, remote.AddrPort().Addr())
+		}
+	}}
+}
+
+func (t *transport) noteAddress(turn *Turn, addr netip.Addr) {
+	if l := t.limiter; turn.noteAddress(addr) {
+		l.warned.Do(func() {
+			slog.Warn("politeness: "+internet.PauseWarning, "delay", l.limits.Delay, "to", internet.LeastPause)
+		})
 	}
 }
 

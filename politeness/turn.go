@@ -9,6 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/lohisoft/lohibot/internal/httpheader"
+	"github.com/lohisoft/lohibot/internal/internet"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
@@ -25,7 +26,11 @@ type site struct {
 	notBefore  time.Time // only ClearWait moves it earlier
 	crawlDelay time.Duration
 	doublings  int
+	floor      time.Duration // of the pause, once the site is known to have a public address
 }
+
+// pause returns the site's pause without back-off.
+func (s *site) pause(delay time.Duration) time.Duration { return max(delay, s.crawlDelay, s.floor) }
 
 func (s *site) putOff(afterLastEnd time.Duration) {
 	if t := s.lastEnd.Add(afterLastEnd); t.After(s.notBefore) {
@@ -75,6 +80,7 @@ func (t *Turn) wait(ctx context.Context, addr netip.Addr, patience time.Duration
 	if err := t.acquire(ctx, t.site.turn); err != nil {
 		return err
 	}
+	t.noteAddress(addr)
 	for { // SetCrawlDelay may lengthen the pause meanwhile
 		l.mu.Lock()
 		notBefore := t.site.notBefore
@@ -104,6 +110,18 @@ func (t *Turn) wait(ctx context.Context, addr netip.Addr, patience time.Duration
 		return err
 	}
 	return waitRate(ctx, t.address.rate)
+}
+
+// noteAddress raises a pause that is too short for addr, and reports whether it was.
+func (t *Turn) noteAddress(addr netip.Addr) (raised bool) {
+	if t.limiter.limits.Delay >= internet.LeastPause || !internet.IsPublic(addr) {
+		return false
+	}
+	t.limiter.mu.Lock()
+	defer t.limiter.mu.Unlock()
+	t.site.floor = internet.LeastPause
+	t.site.putOff(t.site.floor)
+	return true
 }
 
 func (t *Turn) acquire(ctx context.Context, s semaphore) error {
@@ -140,7 +158,7 @@ func (t *Turn) Done(status int, header http.Header) {
 		} else {
 			s.doublings = max(s.doublings-1, 0)
 		}
-		base := max(t.limiter.limits.Delay, s.crawlDelay)
+		base := s.pause(t.limiter.limits.Delay)
 		s.lastEnd = time.Now()
 		s.putOff(max(asked, base, min(base, httpheader.LongestWait>>s.doublings)<<s.doublings))
 	})

@@ -26,6 +26,7 @@ func (g *Gate) download(ctx context.Context, file weburl.URL, fetch fetchFunc) (
 		if err != nil {
 			return nil, "", 0, err
 		}
+		resp.Header = httpheader.Tidy(resp.Header)
 		rules, next, err := g.read(resp, file)
 		resp.Body.Close()
 		if next == "" {
@@ -63,8 +64,17 @@ func (g *Gate) parse(resp *http.Response) (*Rules, error) {
 		return nil, err
 	}
 	coding := httpheader.UnreadableEncoding(resp.Header, text)
-	if coding != "" {
+	if inflated := httpheader.Inflate(resp.Header, text); inflated != nil {
+		text, err = io.ReadAll(io.LimitReader(inflated, maxFileSize+1))
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", errEncoding, err)
+		}
+	} else if coding != "" {
 		return nil, fmt.Errorf("%w: %.20q", errEncoding, coding)
 	}
-	return parse(text, g.Token)
+	rules, err := parse(text, g.Token)
+	if err == nil && g.Use != "" {
+		rules.onUse = rules.rulesOn(g.Use)
+	}
+	return rules, err
 }

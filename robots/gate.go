@@ -53,11 +53,16 @@ type Gate struct {
 	// crawler apply.
 	Token string
 
+	// Use, if set, is what the crawler does with pages, such as "search". The Gate
+	// and the Rules that it returns then also forbid each URL for which the
+	// owner refuses that use; see [Rules.Preference].
+	Use string
+
 	// Fetch sends one GET for u. Check and Rules need it; Transport does not.
 	// The Gate follows up to five redirects by calling it again, and closes the
 	// body. It knows a bot challenge by its headers; to report one from the
 	// body, return an error. If Fetch decodes a Content-Encoding other than
-	// gzip, it must remove that header.
+	// gzip, it must remove that header. The Gate itself decodes deflate.
 	Fetch func(ctx context.Context, u *url.URL) (*http.Response, error)
 
 	// MaxOrigins bounds the cache. The default is 1,000.

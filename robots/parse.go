@@ -55,7 +55,7 @@ func parse(file []byte, token string) (*Rules, error) {
 	slices.SortFunc(chosen.rules, func(a, b rule) int {
 		return cmp.Or(b.rank()-a.rank(), a.line-b.line)
 	})
-	return &Rules{rules: chosen.rules, crawlDelay: chosen.crawlDelay, sitemaps: p.sitemaps}, nil
+	return &Rules{rules: chosen.rules, statements: chosen.statements, crawlDelay: chosen.crawlDelay, sitemaps: p.sitemaps}, nil
 }
 
 const gzipStart = "\x1f\x8b"
@@ -92,6 +92,7 @@ type group struct {
 	open         bool // the rules being read apply to it
 	openForDelay bool
 	rules        []rule
+	statements   [statementKinds][]statement
 	crawlDelay   time.Duration
 }
 
@@ -121,6 +122,10 @@ func (p *parser) read(number int, line string) {
 		p.rule(rule{allow: true, line: number, text: line}, value)
 	case "disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw":
 		p.rule(rule{line: number, text: line}, value)
+	case "content-signal", "content-signals": // section 2.2.4: neither kind ends a group
+		p.statement(contentSignal, rule{line: number, text: line}, value)
+	case "content-usage":
+		p.statement(contentUsage, rule{line: number, text: line}, value)
 	case "crawl-delay", "crawldelay", "crawl delay":
 		p.afterDelay = true
 		delay := httpheader.Seconds(strings.Replace(value, ",", ".", 1))
@@ -176,15 +181,19 @@ const (
 
 func (p *parser) rule(r rule, value string) {
 	p.afterRule = true
-	if value == "" {
-		return
-	}
-	// Once the crawler has a group of its own, the one for everyone is never used.
-	if p.own.open {
+	if g := p.openGroup(); g != nil && value != "" {
 		r.pattern = newPattern(value)
-		p.own.rules = append(p.own.rules, r)
-	} else if p.everyone.open && !p.own.exists {
-		r.pattern = newPattern(value)
-		p.everyone.rules = append(p.everyone.rules, r)
+		g.rules = append(g.rules, r)
 	}
+}
+
+// openGroup returns the group that the line being read belongs to, or nil if it is not for us.
+func (p *parser) openGroup() *group {
+	switch {
+	case p.own.open:
+		return &p.own
+	case p.everyone.open && !p.own.exists: // a crawler with a group of its own never uses this one
+		return &p.everyone
+	}
+	return nil
 }

@@ -10,10 +10,15 @@ import (
 // Rules are what one robots.txt says to one crawler. They are safe for
 // concurrent use. The zero value allows everything, as an empty file does.
 type Rules struct {
-	rules      []rule // the first that matches decides
+	rules      ruleList
+	statements [statementKinds][]statement
+	onUse      [statementKinds]ruleList // what those say of a Gate's Use
 	crawlDelay time.Duration
 	sitemaps   []string
 }
+
+// In a ruleList, the first rule that matches decides.
+type ruleList []rule
 
 type rule struct {
 	pattern pattern
@@ -29,7 +34,7 @@ func (r rule) rank() int {
 	return 2 * len(r.pattern)
 }
 
-// A Verdict says whether a URL may be fetched, and why.
+// A Verdict says whether a URL may be fetched or used, and why.
 type Verdict struct {
 	Allowed bool
 	Line    int    // the deciding line, from 1; 0 if no rule applies
@@ -41,11 +46,23 @@ func (r *Rules) Allowed(u *url.URL) bool { return r.Verdict(u).Allowed }
 
 // Verdict is like [Rules.Allowed], but also tells which line decided.
 func (r *Rules) Verdict(u *url.URL) Verdict {
-	if path := normalPath(u); path != "/robots.txt" { // section 2.2.2: always allowed
-		for _, rule := range r.rules {
-			if rule.pattern.matches(path) {
-				return Verdict{rule.allow, rule.line, rule.text}
-			}
+	path := normalPath(u)
+	if path == "/robots.txt" { // section 2.2.2: always allowed
+		return Verdict{Allowed: true}
+	}
+	verdict := r.rules.verdict(path)
+	for _, rules := range r.onUse {
+		if v := rules.verdict(path); verdict.Allowed && !v.Allowed {
+			return v
+		}
+	}
+	return verdict
+}
+
+func (l ruleList) verdict(path string) Verdict {
+	for _, rule := range l {
+		if rule.pattern == "" || rule.pattern.matches(path) {
+			return Verdict{rule.allow, rule.line, rule.text}
 		}
 	}
 	return Verdict{Allowed: true}
@@ -60,7 +77,11 @@ func (r *Rules) check(u *url.URL) error {
 
 // ForbidsAll reports whether the rules shut the crawler out of every page.
 func (r *Rules) ForbidsAll() bool {
-	for _, rule := range r.rules {
+	return r.rules.forbidsAll() || slices.ContainsFunc(r.onUse[:], ruleList.forbidsAll)
+}
+
+func (l ruleList) forbidsAll() bool {
+	for _, rule := range l {
 		if rule.allow {
 			return false
 		}

@@ -71,12 +71,12 @@ const largeReplies = 32 << 20
 
 // A Reader parses the replies of all visits.
 type Reader struct {
-	token string
-	pool  *quota.Pool
+	token, use string
+	pool       *quota.Pool
 }
 
-// NewReader returns a Reader for the crawler with this robots.txt token.
-func NewReader(token string) *Reader { return &Reader{token, quota.NewPool(largeReplies)} }
+// NewReader returns a Reader for the crawler with this robots.txt token and this use of pages.
+func NewReader(token, use string) *Reader { return &Reader{token, use, quota.NewPool(largeReplies)} }
 
 // bodySeed is random, so that no site can arrange a collision.
 var bodySeed = maphash.MakeSeed()
@@ -89,7 +89,7 @@ func (rd *Reader) Read(raw *conn.Reply, u weburl.URL, kind Kind, site string) *R
 		// A 304 has no body, but its headers may hold new directives.
 		if raw.Status == http.StatusNotModified || isHTML(raw.Header, body) {
 			// Reading from memory cannot fail.
-			parsed, _ := extract.Parse(bytes.NewBuffer(body), extract.Options{URL: u.Std(), Header: raw.Header, Status: raw.Status, Token: rd.token})
+			parsed, _ := extract.Parse(bytes.NewBuffer(body), extract.Options{URL: u.Std(), Header: raw.Header, Status: raw.Status, Token: rd.token, Use: rd.use})
 			r.Page = NewPage(u, site, parsed)
 			r.Page.BodyHash = hashOf(body, parsed)
 		}

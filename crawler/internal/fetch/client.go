@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,6 +28,7 @@ type Options struct {
 	Log     *slog.Logger
 
 	Token  string      // for robots.txt
+	Use    string      // that the pages are put to
 	Header http.Header // of every request
 
 	Delay, RequestTimeout, SiteTimeout time.Duration
@@ -64,6 +66,7 @@ type Client struct {
 	opts         Options
 	reader       *content.Reader
 	dns, routes  *outage.Detector
+	warned       sync.Once    // of a pause that is too short
 	held         atomic.Int32 // requests that wait for an outage to end
 	heldUnproven atomic.Int32 // those of them that wait although nothing has ever answered
 }
@@ -72,7 +75,7 @@ type Client struct {
 func NewClient(opts Options) *Client {
 	return &Client{
 		opts:   opts,
-		reader: content.NewReader(opts.Token),
+		reader: content.NewReader(opts.Token, opts.Use),
 		dns:    outage.New(outage.Layer{Name: "DNS", CheapProbes: true}, opts.Log),
 		// DNS has answered before anything is dialled, so silence from the start is more likely dead sites.
 		routes: outage.New(outage.Layer{Name: "connecting", Unproven: 3 * time.Minute}, opts.Log),

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/fate"
 	"github.com/lohisoft/lohibot/crawler/internal/quota"
 	"github.com/lohisoft/lohibot/internal/weburl"
+	"github.com/lohisoft/lohibot/politeness"
 	"github.com/lohisoft/lohibot/robots"
 )
 
@@ -59,7 +61,7 @@ func (c *Client) Open(v Visit) *Fetcher {
 		pace:      newPace(&c.opts, v.Site),
 		addresses: map[string][]netip.Addr{}, approved: map[string]bool{},
 	}
-	f.robots = robotsFiles{gate: robots.Gate{Token: c.opts.Token, Fetch: f.fetchForGate}, origins: map[string]robotsFile{}}
+	f.robots = robotsFiles{gate: robots.Gate{Token: c.opts.Token, Use: c.opts.Use, Fetch: f.fetchForGate}, origins: map[string]robotsFile{}}
 	return f
 }
 
@@ -136,5 +138,10 @@ func (f *Fetcher) OptedOut(ctx context.Context, host string) (bool, error) {
 	return domain != "", err
 }
 
-// OptOutsMet returns the opted-out domains of the site that the visit has met.
-func (f *Fetcher) OptOutsMet() []string { return f.optOuts.met }
+// OptOutsMet returns the opted-out domains of the site that the visit has met,
+// but for a suffix such as co.uk: that stops requests, and must not purge a country.
+func (f *Fetcher) OptOutsMet() []string {
+	return slices.DeleteFunc(slices.Clone(f.optOuts.met), func(domain string) bool {
+		return domain != f.visit.Site && new(politeness.OptOut).Add(domain) != nil
+	})
+}

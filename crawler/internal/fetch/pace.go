@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler/internal/fate"
+	"github.com/lohisoft/lohibot/internal/internet"
 	"github.com/lohisoft/lohibot/internal/pause"
 	"github.com/lohisoft/lohibot/politeness"
 )
@@ -39,6 +40,16 @@ func newPace(opts *Options, site string) pace {
 		limiter: opts.Limiter, site: site, delay: opts.Delay,
 		minTimeout: min(time.Second, opts.RequestTimeout/2, opts.SiteTimeout/10), maxTimeout: opts.RequestTimeout,
 		deadline: time.Now().Add(opts.SiteTimeout),
+	}
+}
+
+// noteFloor takes note, and warns once, if the limiter will raise the pause towards addr.
+func (f *Fetcher) noteFloor(ctx context.Context, addr netip.Addr) {
+	if c := f.client; f.pace.delay < internet.LeastPause && internet.IsPublic(addr) {
+		f.pace.delay = internet.LeastPause
+		c.warned.Do(func() {
+			c.opts.Log.WarnContext(ctx, internet.PauseWarning, "delay", c.opts.Delay, "to", internet.LeastPause)
+		})
 	}
 }
 

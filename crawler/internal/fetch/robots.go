@@ -172,7 +172,10 @@ func (f *Fetcher) getRobots(ctx context.Context, u weburl.URL) (*http.Response, 
 func sizeOfRules(r *content.Reply) int {
 	const maxFile, perRule = 500 << 10, 64
 	text := r.Robots[:min(len(r.Robots), maxFile)]
-	rules := bytes.Count(text, []byte("llow:")) + bytes.Count(text, []byte("LLOW:"))
+	rules := 0
+	for _, endOfKey := range []string{"llow:", "LLOW:", "ignal:", "IGNAL:", "sage:", "SAGE:"} {
+		rules += bytes.Count(text, []byte(endOfKey))
+	}
 	if rules == 0 && r.Page != nil { // a page that is served for every path
 		return 0
 	}

@@ -26,6 +26,7 @@ type attempt struct {
 // send is the rest of the path after robots.txt: pause, opt-out again, budget,
 // guard, sign and send.
 func (f *Fetcher) send(ctx context.Context, a *attempt, addr netip.Addr) (*content.Reply, error) {
+	f.noteFloor(ctx, addr)
 	turn, err := f.pace.waitTurn(ctx, a.plan.Site, addr)
 	if err != nil {
 		return nil, err
