@@ -26,3 +26,15 @@ func TestCorePackagesStandAloneAndLinkNoDatabase(t *testing.T) {
 		}
 	}
 }
+
+func TestTopLevelInternalLiesBelowEveryPublicPackage(t *testing.T) {
+	out, err := exec.Command("go", "list", "-deps", module+"internal/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for dep := range strings.FieldsSeq(string(out)) {
+		if name, isOurs := strings.CutPrefix(dep, module); isOurs && !strings.HasPrefix(name, "internal/") {
+			t.Errorf("a package under internal/ imports %s", name)
+		}
+	}
+}

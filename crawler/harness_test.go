@@ -57,6 +57,13 @@ func zipped(s string) string {
 	return b.String()
 }
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("takes seconds")
+	}
+}
+
 // routes are patterns of the fake web. One that starts with a slash is on a.test.
 type routes map[string]http.Handler
 

@@ -111,6 +111,7 @@ func countOutcomes(results []*crawler.Result) string {
 }
 
 func TestOurOutageIsWaitedOutAndNoSiteIsBlamed(t *testing.T) {
+	skipIfShort(t)
 	for name, breakNetwork := range outages {
 		for _, from := range []time.Duration{0, 1500 * time.Millisecond} {
 			t.Run(fmt.Sprint(name, " from ", from), func(t *testing.T) {

@@ -140,6 +140,7 @@ func (web *randomWeb) judge(w *world, optedOut string, since time.Time) {
 }
 
 func TestPromisesOnRandomWebs(t *testing.T) {
+	skipIfShort(t)
 	records := 0
 	for seed := range uint64(*randomWebs) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {

@@ -387,6 +387,7 @@ func TestPagesOfAnEmptiedSiteGoAlsoWhenTheVisitIsWhole(t *testing.T) {
 // that is still there may ever be missing, and within seven visits of the last
 // edit the sink must hold what a first visit would find.
 func TestSinkCatchesUpWithRandomEdits(t *testing.T) {
+	skipIfShort(t)
 	for seed := range uint64(10) {
 		inLivingSite(t, func(s *livingSite) {
 			rnd, stored := rand.New(rand.NewPCG(seed, 0)), map[string]crawler.Record{}

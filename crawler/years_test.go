@@ -206,11 +206,8 @@ var downAnswers = []http.Handler{reply(503, ""), hangUp, html("<title>Down for m
 // TestEveryStoredPageHasADate plays half a year of random flaws, changes,
 // outages, stops and lost memories, and judges the sink from the server's side.
 func TestEveryStoredPageHasADate(t *testing.T) {
-	n := *orchards
-	if testing.Short() {
-		n = 3
-	}
-	for seed := range uint64(n) {
+	skipIfShort(t)
+	for seed := range uint64(*orchards) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			inOrchard(t, func(o *orchard) { playHalfAYear(o, rand.New(rand.NewPCG(seed, 17))) })
 		})
@@ -266,12 +263,9 @@ func playHalfAYear(o *orchard, rnd *rand.Rand) {
 // TestSoundPagesStayWhateverElseIsWrong starts each flaw at the first visit, at a
 // sample, and at the whole visit that the pages' dates depend on.
 func TestSoundPagesStayWhateverElseIsWrong(t *testing.T) {
-	if testing.Short() {
-		t.Skip("plays 400 visits")
-	}
-	starts := []int{0, 3, 6}
+	skipIfShort(t)
 	for name, flaw := range flaws {
-		for _, start := range starts {
+		for _, start := range []int{0, 3, 6} {
 			t.Run(fmt.Sprint(name, " after ", start), func(t *testing.T) {
 				inOrchard(t, func(o *orchard) {
 					o.weeks(start)
