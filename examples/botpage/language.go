@@ -25,8 +25,10 @@ func newMatcher() language.Matcher {
 // chooseLanguage goes by the link that was followed, and else by the browser's
 // preference. One bad entry spoils a whole header, so the single ones follow it.
 func (p page) chooseLanguage(r *http.Request) string {
-	accepted := strings.ToLower(strings.Join(r.Header.Values("Accept-Language"), ","))
-	_, i := language.MatchStrings(p.matcher, append([]string{r.URL.Query().Get("lang"), accepted}, strings.Split(accepted, ",")...)...)
+	const longest = 256 // it bounds the work; no browser sends more
+	link, accepted := r.URL.Query().Get("lang"), strings.Join(r.Header.Values("Accept-Language"), ",")
+	link, accepted = link[:min(len(link), longest)], strings.ToLower(accepted[:min(len(accepted), longest)])
+	_, i := language.MatchStrings(p.matcher, append([]string{link, accepted}, strings.Split(accepted, ",")...)...)
 	return languages[i].Code
 }
 

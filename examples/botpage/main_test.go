@@ -84,6 +84,7 @@ func TestLanguageChoice(t *testing.T) {
 		{"", "xx-nonsense!, en;q=high, , fr;q=0.5", "fr"},
 		{"", "en;q=0.1\nde", "de"}, // two headers
 		{"?lang=fr", "de", "fr"},
+		{"", strings.Repeat("ja,", 100) + "fr", "en"}, // only the beginning is read
 		{"?lang=ja", "sk", "sk"},
 		{"?lang=DE", "fr", "de"},
 		{"?lang=%3Cb%3E", "de", "de"},

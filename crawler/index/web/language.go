@@ -41,15 +41,18 @@ func loadLocales() (all []*locale) {
 
 // localeOf goes by the switch, and reports whether that was used, and else by the browser's preference.
 func localeOf(r *http.Request) (_ *locale, isChosen bool) {
-	chosen := language.Make(r.URL.Query().Get("lang"))
+	chosen := language.Make(beginning(r.URL.Query().Get("lang")))
 	if _, i, confidence := matcher.Match(chosen); confidence != language.No && !chosen.IsRoot() {
 		return locales[i], true
 	}
 	// One bad entry spoils a whole header, so the single ones follow it.
-	accepted := strings.ToLower(strings.Join(r.Header.Values("Accept-Language"), ","))
+	accepted := strings.ToLower(beginning(strings.Join(r.Header.Values("Accept-Language"), ",")))
 	_, i := language.MatchStrings(matcher, append([]string{accepted}, strings.Split(accepted, ",")...)...)
 	return locales[i], false
 }
+
+// beginning bounds the work of matching. No browser names so many languages.
+func beginning(languages string) string { return languages[:min(len(languages), 256)] }
 
 // Say returns a text with its gaps filled in. The gaps come in pairs of name and
 // value, and the one named Count chooses between the plural forms.

@@ -103,6 +103,7 @@ func TestLanguageChoice(t *testing.T) {
 		{"", "de;q=0", "en"},
 		{"", "ja, *", "en"},
 		{"", "xx-nonsense!, en;q=high, , fr;q=0.5", "fr"},
+		{"", strings.Repeat("ja,", 100) + "fr", "en"}, // only the beginning is read
 		{"?lang=cs", "sk", "cs"},
 		{"?lang=EN", "sk", "en"},
 		{"?lang=de-CH", "", "de"},

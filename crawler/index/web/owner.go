@@ -47,7 +47,8 @@ const (
 type account struct {
 	frame
 	holding
-	Typed string
+	Typed       string
+	KnowsVisits bool // there is a list to ask
 }
 
 func (h *handler) account(r *http.Request) account {
@@ -62,7 +63,7 @@ func (h *handler) account(r *http.Request) account {
 	} else if p == nil {
 		p = errNoDomain
 	}
-	return account{h.frame(r, p), held, text}
+	return account{h.frame(r, p), held, text, h.List != nil}
 }
 
 func (h *handler) holding(ctx context.Context, domain string) (holding, error) {

@@ -151,6 +151,14 @@ func TestTheOwnersPageWritesAddressesAsPeopleDo(t *testing.T) {
 		`<a href="https://xn--bcher-kva.test/k%C3%A1va">https://bücher.test/káva</a>`, "&lt;b&gt;Tea", "https://xn--pple-43d.test/čaj")
 }
 
+func TestOnlyAListCanSayThatThereWasNoVisit(t *testing.T) {
+	cfg := crawled(t, smallWeb(t), "shut.test")
+	cfg.Index = canned{pages: []crawler.Record{{URL: "https://a.test/"}}}
+	serve(t, cfg).get("/site?domain=a.test").shows("No visit is on record")
+	cfg.List = nil
+	serve(t, cfg).get("/site?domain=a.test").shows("1 page of").lacks("Last visit", "No visit")
+}
+
 func TestTheOwnersPageStartsWithItsForm(t *testing.T) {
 	v := serve(t, Config{Index: canned{}})
 	for _, path := range []string{"/site", "/site/"} {
