@@ -2,7 +2,10 @@ package fleet
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"maps"
+	"reflect"
 	"strings"
 	"sync/atomic"
 
@@ -24,9 +27,13 @@ func (d *database) Write(ctx context.Context, script string, args driver.Args, e
 	if err := d.checkSchema(ctx); err != nil {
 		return err
 	}
+	named, err := bind(args)
+	if err != nil {
+		return err
+	}
 	var batch pgx.Batch
 	for statement := range strings.SplitSeq(script, ";") {
-		batch.Queue(statement, pgx.NamedArgs(args)).Query(func(rows pgx.Rows) (err error) {
+		batch.Queue(statement, named).Query(func(rows pgx.Rows) (err error) {
 			for each != nil && err == nil && rows.Next() {
 				err = each(rows)
 			}
@@ -35,6 +42,21 @@ func (d *database) Write(ctx context.Context, script string, args driver.Args, e
 		})
 	}
 	return d.pool.SendBatch(ctx, &batch).Close()
+}
+
+// bind turns maps into JSON. In some of its modes pgx does not ask the server what a parameter is, and cannot tell.
+func bind(args driver.Args) (pgx.NamedArgs, error) {
+	named := pgx.NamedArgs(maps.Clone(args))
+	for name, arg := range args {
+		if reflect.TypeOf(arg).Kind() == reflect.Map {
+			text, err := json.Marshal(arg)
+			if err != nil {
+				return nil, err
+			}
+			named[name] = string(text)
+		}
+	}
+	return named, nil
 }
 
 func (*database) Name() string { return "fleet" }

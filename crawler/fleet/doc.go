@@ -1,21 +1,10 @@
 // Package fleet lets any number of machines share one crawl list in PostgreSQL,
-// and keeps the crawler's promises for the bot as a whole. It visits each site
-// whenever it is due, hands each visit what the last one remembered, and can
-// grow by the links that it finds. Package solo is the same list for one machine.
+// and keeps the crawler's promises for the bot as a whole. Package list describes
+// the list and has its methods. Package solo opens the same list for one machine.
 //
-// Each site has a row, which alone says who may ask it and how much. A worker
-// takes a lease on the row, and before each request checks in the database that
-// it still has the lease and that the site has not opted out, and spends one
-// request of the budget. So the budget holds across machines and crashes, and a
-// machine that has lost the database sends nothing. River wakes the workers, but
-// has no say in any of this.
-//
-// # Delivery
-//
-// A result is committed only if no other worker has taken the site since. It
-// then stays in the database until some worker's sink has accepted it, so it is
-// delivered at least once, and perhaps late or twice. The sinks of all workers
-// should lead to one store and pass crawlertest.TestSink. They get no Memory.
+// River wakes the workers, retries deliveries and runs the chores. It has no say
+// in who may ask a site: only the site's row has. The sinks of all workers should
+// lead to one store, such as that of package pgstore.
 //
 // # Limits
 //

@@ -4,12 +4,16 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
@@ -106,5 +110,43 @@ func TestStoredRowsOfVersion1(t *testing.T) {
 	const want = "2020 busy [{https://a.test/ T D [{1 H}] [A]}] [{https://a.test/ https://c.test/ C}] [https://a.test/x] 2999 crawler1 2 1 3 2\n"
 	if got != want {
 		t.Errorf("\n got %swant %s", got, want)
+	}
+}
+
+func TestRiversTablesThatAreBehindAskForMigrate(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Database(t)
+	f := open(t, url)
+	must(t, f.Migrate(t.Context()))
+	river, err := f.db.riverMigrator()
+	must(t, err)
+	_, err = river.Migrate(t.Context(), rivermigrate.DirectionDown, &rivermigrate.MigrateOpts{MaxSteps: 3})
+	must(t, err)
+	if err := f.Work(t.Context(), Config{Crawler: crawler.Config{UserAgent: "MyBot"}}, crawler.JSONLines(io.Discard)); err == nil || !strings.Contains(err.Error(), "run migrate") {
+		t.Errorf("Work gave %v", err)
+	}
+	must(t, f.Migrate(t.Context()))
+	must(t, f.OptOut(t.Context(), "a.test"))
+}
+
+func TestJobsFromWhenTheClockWasAheadAreRun(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Database(t)
+	f := open(t, url)
+	must(t, f.Migrate(t.Context()))
+	must(t, f.OptOut(t.Context(), "a.test"))
+	pgtest.Exec(t, url, `
+		UPDATE lohibot.river_job SET state = 'retryable', scheduled_at = now() + interval '1 year';
+		INSERT INTO lohibot.river_leader (leader_id, elected_at, expires_at) VALUES ('dead', now() + interval '1 year', now() + interval '1 year 15 s')`)
+	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer stop()
+	// River could not have more workers than 10,000 either.
+	cfg := Config{Crawler: crawler.Config{UserAgent: "MyBot", Concurrency: 10_001}}
+	must(t, f.Work(ctx, cfg, crawler.SinkFunc(func(context.Context, *crawler.Result) error {
+		stop()
+		return nil
+	})))
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		t.Error("the purge was not delivered")
 	}
 }

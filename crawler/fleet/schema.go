@@ -4,87 +4,61 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"log/slog"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
-)
 
-const schemaName = "lohibot"
+	"github.com/lohisoft/lohibot/crawler/internal/postgres"
+)
 
 var (
 	//go:embed schema1.sql
 	version1 string
 	//go:embed schema2.sql
 	version2 string
+	//go:embed schema3.sql
+	version3 string
 
-	// migrations[n] leads from version n to version n+1. Never change one that has been released.
-	migrations = []string{version1, version2}
+	schema = postgres.Schema{Name: "lohibot", Scripts: []string{version1, version2, version3}}
 )
 
-// migrate applies the missing scripts, each in a transaction, and then River's.
-// Concurrent calls take turns.
-func (d *database) migrate(ctx context.Context) error {
-	pooled, err := d.pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	conn := pooled.Hijack() // closing it releases the lock, whatever happens
-	defer conn.Close(context.WithoutCancel(ctx))
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtext('lohibot'))`); err != nil {
-		return err
-	}
-	// CREATE SCHEMA IF NOT EXISTS would need the right to create one even if it exists.
-	_, err = conn.Exec(ctx, `
-		DO $$ BEGIN IF to_regnamespace('lohibot') IS NULL THEN CREATE SCHEMA lohibot; END IF; END $$;
-		CREATE TABLE IF NOT EXISTS lohibot.versions (version int PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`)
-	if err != nil {
-		return err
-	}
-	version, err := scanVersion(conn.QueryRow(ctx, selectVersion))
-	if err != nil {
-		return err
-	}
-	for ; version < len(migrations); version++ {
-		if _, err := conn.Exec(ctx, fmt.Sprintf("%s;\nINSERT INTO lohibot.versions VALUES (%d)", migrations[version], version+1)); err != nil {
-			return err
-		}
-	}
-	river, err := rivermigrate.New(riverpgxv5.New(d.pool), &rivermigrate.Config{Schema: schemaName, Logger: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		return err
-	}
-	_, err = river.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
+func (d *database) riverMigrator() (*rivermigrate.Migrator[pgx.Tx], error) {
+	return rivermigrate.New(riverpgxv5.New(d.pool), &rivermigrate.Config{Schema: schema.Name, Logger: slog.New(slog.DiscardHandler)})
 }
 
-// checkSchema returns an error unless the database has exactly this program's version.
+// migrate applies River's scripts before ours, which queue jobs.
+func (d *database) migrate(ctx context.Context) error {
+	river, err := d.riverMigrator()
+	if err != nil {
+		return err
+	}
+	return schema.Migrate(ctx, d.pool, func(ctx context.Context) error {
+		_, err := river.Migrate(ctx, rivermigrate.DirectionUp, nil)
+		return err
+	})
+}
+
+// checkSchema returns an error unless our tables and River's are as this program needs them.
 func (d *database) checkSchema(ctx context.Context) error {
 	if d.checked.Load() {
 		return nil
 	}
-	version, err := scanVersion(d.pool.QueryRow(ctx, selectVersion))
-	if err == nil && version < len(migrations) {
-		return fmt.Errorf("the schema lohibot is at version %d and this program needs %d: run migrate", version, len(migrations))
+	if err := schema.Check(ctx, d.pool); err != nil {
+		return err
 	}
-	d.checked.Store(err == nil)
-	return err
-}
-
-const selectVersion = `SELECT coalesce(max(version), 0) FROM lohibot.versions`
-
-// scanVersion returns 0 for an empty database, and an error for a version that it does not know.
-func scanVersion(row pgx.Row) (version int, _ error) {
-	const undefinedTable = "42P01"
-	err := row.Scan(&version)
-	if pg, ok := errors.AsType[*pgconn.PgError](err); ok && pg.Code == undefinedTable {
-		return 0, nil
+	river, err := d.riverMigrator()
+	if err != nil {
+		return err
 	}
-	if version > len(migrations) {
-		return 0, fmt.Errorf("the schema lohibot is at version %d, newer than this program's %d: upgrade the program", version, len(migrations))
+	tables, err := river.Validate(ctx, nil)
+	if err != nil {
+		return err
 	}
-	return version, err
+	if !tables.OK {
+		return errors.New("the tables of River in the schema lohibot are older than this program needs: run migrate")
+	}
+	d.checked.Store(true)
+	return nil
 }

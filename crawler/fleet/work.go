@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -14,83 +14,70 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
+// Drive leaves all steps to River but the claims. Every worker makes those, so
+// that no visit waits for a dead leader to be replaced.
 func (d *database) Drive(ctx context.Context, steps driver.Steps, cfg driver.Settings) error {
 	if err := d.checkSchema(ctx); err != nil {
 		return err
 	}
-	cfg.Crawler.Concurrency = min(cfg.Crawler.Concurrency, river.QueueNumWorkersMax)
-	q, err := newQueue(d, steps, cfg)
+	cfg.Concurrency = min(cfg.Concurrency, river.QueueNumWorkersMax)
+	visits := &visitor{steps: steps, cfg: cfg}
+	client, err := d.newClient(visits)
 	if err != nil {
 		return err
 	}
-	return steps.Run(ctx, q.run)
-}
-
-// A siteJob only wakes a worker. It is never retried and need not be unique: a
-// site is queued again until its row says that it has been visited.
-type siteJob struct {
-	Site string `json:"site"`
-}
-
-func (siteJob) Kind() string { return "lohibot_site" }
-
-// A queue hands due sites to the workers through River.
-type queue struct {
-	db    *database
-	steps driver.Steps
-	cfg   driver.Settings
-	river *river.Client[pgx.Tx]
-	open  atomic.Int64 // this worker's visits
-}
-
-func newQueue(db *database, steps driver.Steps, cfg driver.Settings) (*queue, error) {
-	q := &queue{db: db, steps: steps, cfg: cfg}
-	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[siteJob]) error {
-		q.open.Add(1)
-		defer q.open.Add(-1)
-		steps.Visit(ctx, job.Args.Site)
-		return nil
-	}))
-	var err error
-	q.river, err = river.NewClient(riverpgxv5.New(db.pool), &river.Config{
-		Schema:      schemaName,
-		Queues:      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: cfg.Crawler.Concurrency}},
-		Workers:     workers,
-		Logger:      slog.New(warningsOnly{cfg.Crawler.Logger.Handler()}),
-		MaxAttempts: 1,
-		// The crawler bounds a visit. This only lets River clear a dead worker's jobs.
-		JobTimeout:                  cfg.Crawler.SiteTimeout + 6*time.Hour,
-		SoftStopTimeout:             cfg.Grace,
-		FetchPollInterval:           250 * time.Millisecond,
-		CompletedJobRetentionPeriod: time.Minute,
-		DiscardedJobRetentionPeriod: time.Minute,
-	})
-	return q, err
-}
-
-func (q *queue) run(ctx context.Context) error {
-	if err := q.river.Start(ctx); err != nil {
+	if err := client.Start(ctx); err != nil {
 		return err
 	}
-	q.steps.Repeat(ctx, "queuing due sites", nil, q.topUp)
-	<-q.river.Stopped()
+	var mending sync.WaitGroup
+	defer mending.Wait()
+	mending.Go(func() {
+		cfg.Log.Repeat(ctx, "checking the times of jobs", cfg.Lease, nil, func(ctx context.Context) error { return d.mendJobs(ctx, cfg) })
+	})
+	cfg.Log.Repeat(ctx, "queuing due sites", driver.Tick, nil, func(ctx context.Context) error { return d.queueSites(ctx, client, visits) })
+	<-client.Stopped()
 	return nil
 }
 
-// topUp adds due sites to River's queue. A short queue keeps River's table small
-// however long the list is. Every worker does this, so that none waits for a
-// dead leader to be replaced.
-func (q *queue) topUp(ctx context.Context) error {
-	cfg := q.cfg
+func (d *database) newClient(visits *visitor) (*river.Client[pgx.Tx], error) {
+	steps, cfg := visits.steps, visits.cfg
+	workers := river.NewWorkers()
+	river.AddWorker(workers, visits)
+	river.AddWorker(workers, &deliverer{steps: steps, cfg: cfg})
+	river.AddWorker(workers, &tidier{steps: steps, cfg: cfg})
+	chores := func() (river.JobArgs, *river.InsertOpts) { return choreJob{}, nil }
+	return river.NewClient(riverpgxv5.New(d.pool), &river.Config{
+		Schema:  schema.Name,
+		Workers: workers,
+		Queues: map[string]river.QueueConfig{
+			visitQueue:    {MaxWorkers: cfg.Concurrency},
+			deliveryQueue: {MaxWorkers: 1, FetchCooldown: river.FetchCooldownMin}, // so a purge waits for one Put at most
+			choreQueue:    {MaxWorkers: 1, FetchPollInterval: choreEvery},
+		},
+		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(river.PeriodicInterval(choreEvery), chores, &river.PeriodicJobOpts{RunOnStart: true})},
+		Logger:       slog.New(warningsOnly{cfg.Log.Handler()}),
+
+		MaxAttempts:                 1, // a delivery has its own
+		JobTimeout:                  cfg.Lease,
+		RescueStuckJobsAfter:        cfg.Lease,
+		SoftStopTimeout:             cfg.Grace,
+		FetchPollInterval:           driver.Tick,
+		CompletedJobRetentionPeriod: time.Minute,
+		DiscardedJobRetentionPeriod: time.Minute,
+	})
+}
+
+// queueSites keeps River's queue short, and so its table small however long the list is.
+func (d *database) queueSites(ctx context.Context, client *river.Client[pgx.Tx], visits *visitor) error {
+	cfg := visits.cfg
 	ctx, cancel := context.WithTimeout(ctx, cfg.Lease)
 	defer cancel()
 	var queued int
-	if err := q.db.pool.QueryRow(ctx, `SELECT count(*) FROM lohibot.river_job WHERE state = 'available'`).Scan(&queued); err != nil {
+	if err := d.pool.QueryRow(ctx, `SELECT count(*) FROM lohibot.river_job WHERE state = 'available' AND queue = $1`, visitQueue).Scan(&queued); err != nil {
 		return err
 	}
-	idle := cfg.Crawler.Concurrency - int(q.open.Load())
-	sites, claimErr := q.steps.Claim(ctx, q.steps.Backlog()-queued, idle-queued)
+	idle := cfg.Concurrency - int(visits.open.Load())
+	sites, claimErr := visits.steps.Claim(ctx, cfg.Backlog-queued, idle-queued)
 	if len(sites) == 0 {
 		return claimErr
 	}
@@ -98,8 +85,17 @@ func (q *queue) topUp(ctx context.Context) error {
 	for _, site := range sites {
 		jobs = append(jobs, river.InsertManyParams{Args: siteJob{site}})
 	}
-	_, err := q.river.InsertManyFast(ctx, jobs)
+	_, err := client.InsertManyFast(ctx, jobs)
 	return errors.Join(claimErr, err)
+}
+
+// mendJobs undoes what River stored while the clock was ahead, as it would wait for those times to come.
+func (d *database) mendJobs(ctx context.Context, cfg driver.Settings) error {
+	return d.Write(ctx, `
+		UPDATE lohibot.river_job SET scheduled_at = now() WHERE state IN ('available', 'retryable') AND scheduled_at > now() + @too_late;
+		UPDATE lohibot.river_job SET attempted_at = now() WHERE state = 'running' AND attempted_at > now() + @too_late;
+		DELETE FROM lohibot.river_leader WHERE expires_at > now() + @too_late`,
+		driver.Args{"too_late": driver.LongestRetry(cfg.Lease) + time.Minute}, nil)
 }
 
 // warningsOnly keeps River's routine messages out of a log that is about sites.

@@ -100,8 +100,8 @@ func (l *List) addSites(ctx context.Context, seeds seedsBySite, moves int, ledBy
 	const due = `CASE WHEN s.seed IS NULL THEN greatest(now(), coalesce(s.due_at, now())) ELSE greatest(now(), s.resets_at) END`
 	var changed []bool
 	err := l.db.Write(ctx, `
-		INSERT INTO lohibot.sites AS s (site, seed, moves, led_by, due_at, wake_at)
-		SELECT key, value, @moves, @led_by, now(), now() FROM json_each_text(@seeds) WHERE `+inTurn+` ORDER BY key
+		INSERT INTO lohibot.sites AS s (site, seed, moves, led_by, due_at, wake_at, set_at)
+		SELECT key, value, @moves, @led_by, now(), now(), now() FROM json_each_text(@seeds) WHERE `+inTurn+` ORDER BY key
 		ON CONFLICT (site) DO UPDATE
 		SET seed = excluded.seed, moves = excluded.moves, led_by = excluded.led_by, removed = false, put_off = 0,
 			due_at = `+due+`, wake_at = `+due+`

@@ -26,6 +26,7 @@ type backend struct {
 	bytesType string
 
 	sql      func(script string)
+	retryNow string                     // SQL that ends the waits of refused results
 	in       func(time.Duration) string // SQL for a time from now
 	span     func(time.Duration) string // SQL for a duration
 	memories func() map[string]string   // by site
@@ -45,6 +46,7 @@ func openSolo(tb testing.TB) *backend {
 	})
 	return &backend{
 		List: l.List, name: "solo", bytesType: "blob",
+		retryNow: `UPDATE lohibot.outbox SET due_at = 0`,
 		sql: func(script string) {
 			_, err := db.Exec("BEGIN IMMEDIATE;" + strings.ReplaceAll(script, "lohibot.", "lohibot_") + "; COMMIT")
 			must(err)
@@ -76,9 +78,10 @@ func openFleet(tb testing.TB, url string) *backend {
 	span := func(d time.Duration) string { return fmt.Sprintf("interval '%f s'", d.Seconds()) }
 	return &backend{
 		List: f.List, name: "fleet", isShared: true, bytesType: "bytea",
-		sql:  func(script string) { pgtest.Exec(tb, url, script) },
-		in:   func(d time.Duration) string { return "now() + " + span(d) },
-		span: span,
+		retryNow: `UPDATE lohibot.river_job SET state = 'available', scheduled_at = now() WHERE state = 'retryable'`,
+		sql:      func(script string) { pgtest.Exec(tb, url, script) },
+		in:       func(d time.Duration) string { return "now() + " + span(d) },
+		span:     span,
 		memories: func() map[string]string {
 			return pgtest.Query[map[string]string](tb, url, "SELECT json_object_agg(site, memory) FROM lohibot.memories")
 		},

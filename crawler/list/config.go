@@ -13,6 +13,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
+const defaultLease = 2 * time.Minute
+
 // A Config sets up [List.Work]. All workers of a fleet should have the same,
 // but for their names and source addresses.
 type Config struct {
@@ -86,7 +88,7 @@ func (c Config) withDefaults() (Config, error) {
 	host, _ := os.Hostname() // only a label
 	c.Name = cmp.Or(c.Name, host)
 	c.Interval = cmp.Or(c.Interval, 7*24*time.Hour)
-	c.Lease = cmp.Or(c.Lease, 2*time.Minute)
+	c.Lease = cmp.Or(c.Lease, defaultLease)
 	c.Grace = cmp.Or(c.Grace, 30*time.Second)
 	c.Discover, c.MaxSites = suffixes, cmp.Or(c.MaxSites, 10_000)
 	return c, nil

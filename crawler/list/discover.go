@@ -53,8 +53,8 @@ func (w *worker) promote(ctx context.Context, site string) error {
 		return w.dropCandidates(ctx, []string{site})
 	}
 	return w.db.Write(ctx, `
-		INSERT INTO lohibot.sites AS s (site, seed, led_by, due_at, wake_at)
-		SELECT target, target || '/', source, now(), now() FROM lohibot.votes
+		INSERT INTO lohibot.sites AS s (site, seed, led_by, due_at, wake_at, set_at)
+		SELECT target, target || '/', source, now(), now(), now() FROM lohibot.votes
 		WHERE target = @site AND (SELECT sites FROM lohibot.totals FOR UPDATE) < @max_sites
 		ORDER BY share DESC LIMIT 1
 		ON CONFLICT (site) DO UPDATE SET seed = excluded.seed, moves = 0, led_by = excluded.led_by, due_at = now(), wake_at = now()
@@ -70,12 +70,13 @@ func (w *worker) promote(ctx context.Context, site string) error {
 // a tenth as many votes have been cast, which makes its cost per vote constant.
 func (w *worker) trimCandidates(ctx context.Context) error {
 	keep := min(max(w.cfg.MaxSites, fewestKept), mostKept)
-	if w.votesSinceTrim.Load() < int64(keep/10) {
-		return nil
+	var newVotes int
+	err := w.db.Read(ctx, `SELECT new_votes FROM lohibot.totals`, nil, into(&newVotes))
+	if err != nil || newVotes < keep/10 || len(w.cfg.Discover) == 0 {
+		return err
 	}
-	w.votesSinceTrim.Store(0)
 	var worst []string
-	err := w.db.Read(ctx, `SELECT site FROM lohibot.trust WHERE candidate ORDER BY received DESC LIMIT @most OFFSET @keep`,
+	err = w.db.Read(ctx, `SELECT site FROM lohibot.trust WHERE candidate ORDER BY received DESC LIMIT @most OFFSET @keep`,
 		args{"most": mostKept, "keep": keep}, appendTo(&worst))
 	if err != nil {
 		return err
@@ -85,7 +86,7 @@ func (w *worker) trimCandidates(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return w.db.Write(ctx, `UPDATE lohibot.totals SET new_votes = greatest(0, new_votes - @seen)`, args{"seen": newVotes}, nil)
 }
 
 // dropCandidates deletes their votes. A site that still links to one votes for it again at its next visit.

@@ -210,3 +210,20 @@ func TestPoorCandidatesWaitForTheBestOnesFirstVisit(t *testing.T) {
 		r.want("asked", strings.Join(r.hostsAsked(), " "), "seed.test good.test better.test")
 	})
 }
+
+func TestResultSaysHowFarItsSiteIsTrusted(t *testing.T) {
+	onBothLists(t, func(r *rig) {
+		r.add("a.test")
+		r.web.Handle("a.test/", crawlertest.Once(linksTo("b.test"), crawlertest.Page()))
+		r.web.Handle("b.test/", crawlertest.Page())
+		r.cfg.Discover = []string{"all"}
+		r.work()
+		r.delivered(2)
+		r.want("at first", fmt.Sprint(r.last("a.test").Trust, r.last("b.test").Trust), "1 0.85")
+		for i, site := range []string{"a.test", "b.test"} {
+			r.must(r.MakeDue(r.Context(), site))
+			r.delivered(3 + i)
+		}
+		r.want("once nobody links to it", fmt.Sprint(r.last("b.test").Trust), "1e-12")
+	})
+}

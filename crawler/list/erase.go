@@ -3,6 +3,7 @@ package list
 import (
 	"bytes"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -16,123 +17,210 @@ import (
 // The table mentions says which hosts, so that an opt-out finds every Memory
 // that has words about the domain.
 
-// erase deletes all that the list holds of the pages of opted-out domains.
-// Their names stay, and the times and counts of their visits. Call Scrub next.
-func (l *List) erase(ctx context.Context, domains []string) error {
-	if len(domains) == 0 {
-		return nil
-	}
-	params := args{"domains": domains, "sites": slices.Collect(maps.Values(sitesByDomain(domains)))}
-	err := l.db.Write(ctx, `
-		DELETE FROM lohibot.memories WHERE site = ANY(@sites);
-		DELETE FROM lohibot.mentions WHERE site = ANY(@sites);
-		UPDATE lohibot.visits SET error = '' WHERE site = ANY(@sites) AND error <> ''`, params, nil)
-	if err != nil {
-		return err
-	}
-	if err := l.db.Write(ctx, `DELETE FROM lohibot.votes WHERE (source = ANY(@domains) OR target = ANY(@domains)) AND `+inTurn, params, nil); err != nil {
-		return err
-	}
-	if err := l.eraseMentions(ctx, domains); err != nil {
-		return err
-	}
-	return l.eraseFromOutbox(ctx, domains)
-}
+// An erasure is a set of opted-out domains whose words must go.
+type erasure map[string]bool
 
-// eraseMentions deletes each Memory that has words about one of domains. That
-// costs its site one whole visit.
-func (l *List) eraseMentions(ctx context.Context, domains []string) error {
-	var prefixes, mentioned []string
+func erasureOf(domains []string) erasure {
+	e := erasure{}
 	for _, domain := range domains {
-		prefixes = append(prefixes, backwards(domain))
-	}
-	// Most of a long list is never mentioned, and one query passes over that.
-	// Hosts are ASCII, and "~" sorts after all that can be in one.
-	err := l.db.Read(ctx, `
-		SELECT value FROM json_array_elements_text(@prefixes)
-		WHERE (SELECT host FROM lohibot.mentions WHERE host >= value ORDER BY host LIMIT 1) < value || '~'`,
-		args{"prefixes": prefixes}, appendTo(&mentioned))
-	if err != nil {
-		return err
-	}
-	const mentioning = `(SELECT site FROM lohibot.mentions WHERE host >= @first AND host < @last)`
-	for _, prefix := range mentioned {
-		err := l.db.Write(ctx, `
-			DELETE FROM lohibot.memories WHERE site IN `+mentioning+`;
-			DELETE FROM lohibot.mentions WHERE site IN `+mentioning,
-			args{"first": prefix, "last": prefix + "~"}, nil)
-		if err != nil {
-			return err
+		if !isRegistrySuffix(domain) {
+			e[domain] = true
 		}
 	}
-	return nil
+	return e
 }
 
-func (l *List) eraseFromOutbox(ctx context.Context, domains []string) error {
-	changed := map[int64][]byte{}
-	err := l.db.Read(ctx, `SELECT id, result FROM lohibot.outbox WHERE has_pages`, nil, func(stored row) error {
-		var id int64
-		var packed []byte
-		if err := stored.Scan(&id, &packed); err != nil {
-			return err
-		}
-		named := slices.DeleteFunc(slices.Clone(domains), func(domain string) bool { return !bytes.Contains(packed, []byte(domain)) })
-		if len(named) == 0 {
-			return nil
-		}
-		r, err := crawler.UnpackResult(packed)
-		if err != nil {
-			return nil // it can reach no sink, and must not hold up the rest
-		}
-		for _, domain := range named {
-			dropDomain(r, domain)
-		}
-		changed[id], err = r.Pack()
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	for id, packed := range changed {
-		if err := l.db.Write(ctx, `UPDATE lohibot.outbox SET result = @result WHERE id = @id`, args{"id": id, "result": packed}, nil); err != nil {
-			return err
+// domainOf returns a domain of e that covers host, or "".
+func (e erasure) domainOf(host string) string {
+	for _, domain := range weburl.Domains(host) {
+		if e[domain] {
+			return domain
 		}
 	}
-	return nil
+	return ""
 }
 
-// dropOptedOut removes from r all that has opted out by now, and returns the opt-outs that concern r.
-func (l *List) dropOptedOut(ctx context.Context, r *crawler.Result) ([]Exclusion, error) {
-	exclusions, err := l.exclusionsAround(ctx, r.Site, slices.Concat(linkedHosts(r), revisit.Hosts(string(r.Memory)), r.Purge))
-	for _, e := range exclusions {
-		dropDomain(r, e.Domain)
-	}
-	return exclusions, err
+func (e erasure) covers(host string) bool { return e.domainOf(host) != "" }
+
+func (e erasure) coversURL(url string) bool {
+	u, _, err := weburl.Typed(url) // a skipped URL may be malformed
+	return err == nil && e.covers(u.Host())
 }
 
-func dropDomain(r *crawler.Result, domain string) {
-	isUnder := func(url string) bool {
-		u, _, err := weburl.Typed(url) // a skipped URL may be malformed
-		return err == nil && weburl.IsUnder(u.Host(), domain)
+// fromMemory returns what is left of a site's Memory. That still says what the sink holds of the site.
+func (e erasure) fromMemory(site, memory string) string {
+	if e.covers(site) {
+		return ""
+	}
+	return revisit.WithoutHosts(memory, e.covers)
+}
+
+func (e erasure) fromResult(r *crawler.Result) {
+	if len(e) == 0 {
+		return
 	}
 	pages := len(r.Records)
-	r.Records = slices.DeleteFunc(r.Records, func(page crawler.Record) bool { return isUnder(page.URL) })
-	r.Links = slices.DeleteFunc(r.Links, func(l crawler.Link) bool { return isUnder(l.From) || isUnder(l.To) })
-	r.Skips = slices.DeleteFunc(r.Skips, func(s crawler.Skip) bool { return isUnder(s.URL) })
-	r.Gone = slices.DeleteFunc(r.Gone, isUnder)
+	r.Records = slices.DeleteFunc(r.Records, func(page crawler.Record) bool {
+		domain := e.domainOf(weburl.URL(page.URL).Host())
+		if domain != "" && !slices.Contains(r.Purge, domain) {
+			r.Purge = append(r.Purge, domain)
+		}
+		return domain != ""
+	})
 	if len(r.Records) < pages {
-		r.Purge = append(r.Purge, domain)
 		for i := range r.Records {
 			r.Records[i].Anchors = []string{} // they do not say which page they are from
 		}
 	}
-	if weburl.IsUnder(r.Site, domain) {
+	r.Links = slices.DeleteFunc(r.Links, func(l crawler.Link) bool { return e.coversURL(l.From) || e.coversURL(l.To) })
+	maps.DeleteFunc(r.Originals, func(page, original string) bool { return e.coversURL(page) || e.coversURL(original) })
+	r.Skips = slices.DeleteFunc(r.Skips, func(s crawler.Skip) bool { return e.coversURL(s.URL) })
+	r.Gone = slices.DeleteFunc(r.Gone, e.coversURL)
+	if e.covers(r.Site) {
 		r.Err = nil // it may quote a page's URL
 	}
-	if weburl.IsUnder(r.Site, domain) || len(r.Records) < pages {
-		r.Memory = ""
+	r.Memory = crawler.Memory(e.fromMemory(r.Site, string(r.Memory)))
+}
+
+// erase deletes all that the list holds of the pages of opted-out domains.
+// Their names stay, and the times and counts of their visits.
+func (l *List) erase(ctx context.Context, optedOut []string) error {
+	if len(optedOut) == 0 {
+		return nil
 	}
-	r.Memory = crawler.Memory(revisit.WithoutHosts(string(r.Memory), func(host string) bool { return weburl.IsUnder(host, domain) }))
+	e := erasureOf(optedOut)
+	domains := slices.Collect(maps.Keys(e))
+	err := l.db.Write(ctx, `
+		DELETE FROM lohibot.votes WHERE (source = ANY(@domains) OR target = ANY(@domains)) AND `+inTurn+`;
+		UPDATE lohibot.visits SET error = '' WHERE site = ANY(@sites) AND error <> ''`,
+		args{"domains": domains, "sites": slices.Collect(maps.Values(sitesByDomain(domains)))}, nil)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(l.eraseFromMemories(ctx, e), l.eraseFromOutbox(ctx, e)); err != nil {
+		return err
+	}
+	return l.db.Write(ctx, `UPDATE lohibot.opt_outs SET is_erased = true WHERE domain = ANY(@domains) AND `+inTurn, args{"domains": optedOut}, nil)
+}
+
+func (l *List) eraseFromMemories(ctx context.Context, e erasure) error {
+	var prefixes []string
+	for domain := range e {
+		prefixes = append(prefixes, backwards(domain))
+	}
+	for len(prefixes) > 0 {
+		// Most of a long list is never mentioned, and one query passes over that.
+		// Hosts are ASCII, and "~" sorts after all that can be in one.
+		var mentioned []string
+		err := l.db.Read(ctx, `
+			SELECT value FROM unnest(CAST(@prefixes AS text[])) AS value
+			WHERE (SELECT host FROM lohibot.mentions WHERE host >= value ORDER BY host LIMIT 1) < value || '~'`,
+			args{"prefixes": prefixes}, appendTo(&mentioned))
+		if err != nil {
+			return err
+		}
+		for _, prefix := range mentioned {
+			if err := l.rewriteMemories(ctx, e, prefix); err != nil {
+				return err
+			}
+		}
+		prefixes = mentioned
+	}
+	return nil
+}
+
+// rewriteMemories rewrites some of the memories that mention a host with this prefix.
+// One that a visit replaces meanwhile keeps its mentions, and so is found again.
+func (l *List) rewriteMemories(ctx context.Context, e erasure, prefix string) error {
+	memories := map[string]string{}
+	err := l.db.Read(ctx, `
+		SELECT site, coalesce((SELECT memory FROM lohibot.memories WHERE site = m.site), '')
+		FROM lohibot.mentions AS m WHERE host >= @first AND host < @last LIMIT 100`,
+		args{"first": prefix, "last": prefix + "~"}, func(r row) error {
+			var site, memory string
+			err := r.Scan(&site, &memory)
+			memories[site] = memory
+			return err
+		})
+	if err != nil {
+		return err
+	}
+	for site, old := range memories {
+		memory := e.fromMemory(site, old)
+		err := l.db.Write(ctx, `
+			UPDATE lohibot.memories SET memory = @memory WHERE site = @site AND memory = @old;
+			DELETE FROM lohibot.mentions
+			WHERE site = @site AND (NOT (host = ANY(@mentions)) OR (host >= @first AND host < @last))
+				AND NOT EXISTS (SELECT 1 FROM lohibot.memories WHERE site = @site AND memory <> @memory);
+			DELETE FROM lohibot.memories WHERE site = @site AND memory = ''`,
+			args{"site": site, "old": old, "memory": memory, "mentions": mentions(crawler.Memory(memory)), "first": prefix, "last": prefix + "~"}, nil)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *List) eraseFromOutbox(ctx context.Context, e erasure) error {
+	for { // until nothing is left, as another erasure may change a row between our read and our write
+		var changes []args
+		err := l.db.Read(ctx, `SELECT id, result FROM lohibot.outbox WHERE has_pages`, nil, func(stored row) error {
+			var id int64
+			var old []byte
+			if err := stored.Scan(&id, &old); err != nil {
+				return err
+			}
+			r, err := crawler.UnpackResult(old)
+			if err != nil {
+				return nil // it can reach no sink, and must not hold up the rest
+			}
+			before, _ := r.Pack() // it has just been read from JSON
+			e.fromResult(r)
+			packed, err := r.Pack()
+			if !bytes.Equal(packed, before) {
+				changes = append(changes, args{"id": id, "old": old, "result": packed})
+			}
+			return err
+		})
+		if err != nil || len(changes) == 0 {
+			return err
+		}
+		for _, change := range changes {
+			if err := l.db.Write(ctx, `UPDATE lohibot.outbox SET result = @result WHERE id = @id AND result = @old`, change, nil); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// optOutsIn returns the opted-out domains that r has words about.
+func (l *List) optOutsIn(ctx context.Context, r *crawler.Result) (domains []string, _ error) {
+	hosts := slices.Concat(linkedHosts(r), revisit.Hosts(string(r.Memory)))
+	for _, original := range r.Originals {
+		hosts = append(hosts, weburl.URL(original).Host())
+	}
+	exclusions, err := l.exclusionsAround(ctx, r.Site, hosts)
+	for _, e := range exclusions {
+		domains = append(domains, e.Domain)
+	}
+	return domains, err
+}
+
+// dropOptedOut removes from r all that has opted out by now, and returns those domains.
+func (l *List) dropOptedOut(ctx context.Context, r *crawler.Result) ([]string, error) {
+	domains, err := l.optOutsIn(ctx, r)
+	erasureOf(domains).fromResult(r)
+	return domains, err
+}
+
+// eraseLateOptOuts is for a result that has been committed. An opt-out that came after
+// those that were dropped from it may have done its erasing before the commit.
+func (l *List) eraseLateOptOuts(ctx context.Context, r *crawler.Result, dropped []string) error {
+	domains, err := l.optOutsIn(ctx, r)
+	if err != nil {
+		return err
+	}
+	return l.erase(ctx, without(domains, slices.Sorted(slices.Values(dropped))))
 }
 
 // linkedHosts returns the hosts of other sites that r links to.
@@ -144,10 +232,10 @@ func linkedHosts(r *crawler.Result) []string {
 	return slices.Collect(maps.Keys(hosts))
 }
 
-// mentions returns the rows of that table for r's Memory.
-func mentions(r *crawler.Result) []string {
+// mentions returns the rows of that table for a Memory.
+func mentions(memory crawler.Memory) []string {
 	hosts := []string{} // not nil, which would be NULL
-	for _, host := range revisit.Hosts(string(r.Memory)) {
+	for _, host := range revisit.Hosts(string(memory)) {
 		hosts = append(hosts, backwards(host))
 	}
 	return hosts

@@ -2,48 +2,85 @@ package list
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 	"github.com/lohisoft/lohibot/crawler/schedule"
+	"github.com/lohisoft/lohibot/internal/pause"
 )
 
-// finish commits the result, if nobody has taken the site since, and delivers it.
+// finish commits the result, if nobody has taken the site since. It tries for as
+// long as the database is down, and for a lease if that refuses only this result.
 func (w *worker) finish(ctx context.Context, l *lease, r *crawler.Result) error {
 	now := l.now()
 	standing := w.standingAfter(l, r, now)
 	if standing.IsDead() && standing.LastFailed.Equal(now) {
 		r.Replace, r.Memory = true, "" // it has no records, so the sink drops the site's pages
 	}
-	r.Started = l.started
+	r.Started = l.stamp
 
-	var id int64
-	err := retry(ctx, func() error {
-		ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
-		defer cancel()
-		if _, err := w.dropOptedOut(ctx, r); err != nil {
+	refusedSince := time.Now()
+	for failures := 1; ; failures++ {
+		err := w.store(ctx, l, r, standing)
+		if err == nil || errors.Is(err, errLeaseLost) {
 			return err
 		}
-		if err := w.followMove(ctx, l, r); err != nil {
-			return err
+		w.log.Failure(ctx, "committing a result", err, slog.String("site", l.site))
+		if w.holdOn(ctx, l) != nil {
+			refusedSince = time.Now()
+		} else if failures >= failuresToBrake && time.Since(refusedSince) >= w.cfg.Lease {
+			return w.giveUp(ctx, l, standing, err)
 		}
-		if err := w.vote(ctx, l, r); err != nil {
-			return err
+		if pause.For(ctx, min(driver.BackOff(failures), w.cfg.Lease/4)) != nil {
+			return fmt.Errorf("the result is lost: %s", err.Error()) // not wrapped, as a stop's errors are not logged
 		}
-		return w.commit(ctx, l, r, standing, &id)
-	})
+	}
+}
+
+func (w *worker) store(ctx context.Context, l *lease, r *crawler.Result, standing schedule.Standing) error {
+	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
+	defer cancel()
+	dropped, err := w.dropOptedOut(ctx, r)
 	if err != nil {
-		return fmt.Errorf("the result is lost: %w", err)
+		return err
 	}
-	if id == 0 {
-		return fmt.Errorf("the result is dropped: %w", errLeaseLost)
+	if err := w.followMove(ctx, l, r); err != nil {
+		return err
 	}
+	if err := w.vote(ctx, l, r); err != nil {
+		return err
+	}
+	if err := w.commit(ctx, l, r, standing); err != nil {
+		return err
+	}
+	w.log.Failure(ctx, "erasing what opted out during a commit", w.eraseLateOptOuts(ctx, r, dropped))
 	if len(r.Records) > 0 {
-		w.report(ctx, "noting that the network works", w.noteAnswer(ctx, l))
+		w.log.Failure(ctx, "noting that the network works", w.noteAnswer(ctx, l))
 	}
-	return w.deliver(ctx, id, r)
+	return nil
+}
+
+// holdOn keeps the site from being visited again while its result waits to be committed.
+func (w *worker) holdOn(ctx context.Context, l *lease) error {
+	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
+	defer cancel()
+	return w.db.Write(ctx, `UPDATE lohibot.sites SET lease_until = now() + @lease WHERE site = @site AND epoch = @epoch`,
+		args{"site": l.site, "epoch": l.epoch, "lease": w.storedLease()}, nil)
+}
+
+// giveUp leaves the site alone for an interval. A visit before that would spend its budget on the same result.
+func (w *worker) giveUp(ctx context.Context, l *lease, s schedule.Standing, cause error) error {
+	w.brake.failed()
+	lost := fmt.Errorf("the result is lost, as the database refuses it: %w", cause)
+	return errors.Join(lost,
+		w.postpone(ctx, l, max(w.cfg.Interval, s.NotBefore.Sub(l.now())), false),
+		w.db.Write(ctx, `UPDATE lohibot.visits SET error = @detail WHERE site = @site AND epoch = @epoch`,
+			args{"site": l.site, "epoch": l.epoch, "detail": detail(lost)}, nil))
 }
 
 // noteAnswer writes about once a minute for the whole list, so that visits need not take turns at the row.
@@ -54,8 +91,8 @@ func (w *worker) noteAnswer(ctx context.Context, l *lease) error {
 	}
 	return w.db.Write(ctx, `
 		UPDATE lohibot.totals SET answered_at = now()
-		WHERE (SELECT true FROM lohibot.totals WHERE answered_at < now() + @back FOR UPDATE SKIP LOCKED)`,
-		args{"back": -gap}, nil)
+		WHERE (SELECT true FROM lohibot.totals WHERE answered_at NOT BETWEEN now() + @back AND now() + @slack FOR UPDATE SKIP LOCKED)`,
+		args{"back": -gap, "slack": clockSlack}, nil)
 }
 
 func (w *worker) standingAfter(l *lease, r *crawler.Result, now time.Time) schedule.Standing {
@@ -73,21 +110,8 @@ func (w *worker) standingAfter(l *lease, r *crawler.Result, now time.Time) sched
 	return after
 }
 
-// followMove lists the site that a seed has moved to. The target of a
-// discovered site only gets a vote, or a redirect would be a way round
-// Config.Discover and Config.MaxSites.
-func (w *worker) followMove(ctx context.Context, l *lease, r *crawler.Result) error {
-	site := crawler.SiteOf(r.MovedTo)
-	if site == "" || l.discovered || l.seed.Moves >= crawler.MaxMoves {
-		return nil
-	}
-	_, err := w.addSites(ctx, seedsBySite{site: r.MovedTo}, l.seed.Moves+1, l.site)
-	return err
-}
-
-// commit sets id to the result's row in the outbox. If the site has another
-// epoch by now, only its wait is stored.
-func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s schedule.Standing, id *int64) error {
+// commit puts the result in the outbox. If the site has another epoch by now, only its wait is stored.
+func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s schedule.Standing) error {
 	forSink := *r
 	forSink.Memory = "" // only the list needs it, and one copy is easier to erase
 	packed, err := forSink.Pack()
@@ -96,9 +120,13 @@ func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s sche
 	}
 	now := l.now()
 	due, _, _ := w.policy.Next(s, now)
-	const isCurrent = `EXISTS (SELECT 1 FROM lohibot.sites WHERE site = @site AND epoch = @epoch)`
-	return w.db.Write(ctx, `
-		UPDATE lohibot.sites SET not_before = greatest(not_before, now() + @wait) WHERE site = @site;
+	priority := resultPriority
+	if len(r.Purge) > 0 {
+		priority = purgePriority
+	}
+	var isStored bool
+	err = w.db.Write(ctx, moveSiteBack+`
+		UPDATE lohibot.sites SET not_before = greatest(not_before, now() + @wait), `+timesAreSetNow+` WHERE site = @site;
 
 		UPDATE lohibot.sites
 		SET lease_until = now(), outcome = @outcome, not_admitted = false,
@@ -112,17 +140,21 @@ func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s sche
 		DELETE FROM lohibot.memories WHERE site = @site AND `+isCurrent+`;
 		INSERT INTO lohibot.memories (site, memory) SELECT @site, @memory WHERE @memory <> '' AND `+isCurrent+`;
 		DELETE FROM lohibot.mentions WHERE site = @site AND NOT (host = ANY(@mentions)) AND `+isCurrent+`;
-		INSERT INTO lohibot.mentions (host, site) SELECT value, @site FROM json_array_elements_text(@mentions) WHERE `+isCurrent+` ON CONFLICT DO NOTHING;
+		INSERT INTO lohibot.mentions (host, site) SELECT value, @site FROM unnest(CAST(@mentions AS text[])) AS value WHERE `+isCurrent+` ON CONFLICT DO NOTHING;
 
-		INSERT INTO lohibot.outbox (result, started, due_at) SELECT @result, @started, now() + @lease WHERE `+isCurrent+` RETURNING id`,
+		INSERT INTO lohibot.outbox (result, started, priority, holds_up) SELECT @result, @started, @priority, @site WHERE `+isCurrent+` RETURNING true`,
 		args{
-			"site": l.site, "epoch": l.epoch, "started": l.started, "lease": w.cfg.Lease,
+			"site": l.site, "epoch": l.epoch, "started": l.stamp, "priority": priority, "slack": clockSlack,
 			"wait": max(s.NotBefore.Sub(now), w.policy.Delay), "until_due": due.Sub(now), "until_reset": s.ResetsAt.Sub(now),
 			"spent": s.Spent, "retries": s.Retries, "unchanged": s.Unchanged,
 			"first_failed": toStored(s.FirstFailed), "last_failed": toStored(s.LastFailed), "dead_for": s.DeadFor,
 			"outcome": string(r.Outcome), "detail": detail(r.Err), "pages": len(r.Records), "result": packed,
-			"memory": string(r.Memory), "mentions": mentions(r),
-		}, into(id))
+			"memory": string(r.Memory), "mentions": mentions(r.Memory),
+		}, into(&isStored))
+	if err == nil && !isStored {
+		return fmt.Errorf("the result is dropped: %w", errLeaseLost)
+	}
+	return err
 }
 
 // detail makes an error, which may quote a server's bytes, fit for a text column.

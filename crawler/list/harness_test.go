@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"os"
 	"slices"
@@ -29,6 +30,8 @@ import (
 // PostgreSQL has. They wait for conditions, and move the rows' times to skip ahead.
 // No test may fail because the machine is slow, so leases are long.
 
+var patience = flag.Duration("patience", 4*time.Minute, "how long a test waits for anything")
+
 func TestMain(m *testing.M) {
 	_ = flag.Set("test.parallel", "6") // they mostly wait; the command line overrules this
 	os.Exit(pgtest.Main(m))
@@ -49,6 +52,7 @@ type rig struct {
 
 	mu      sync.Mutex
 	results []*crawler.Result
+	log     strings.Builder
 	refuse  func(context.Context, *crawler.Result) error
 }
 
@@ -64,6 +68,12 @@ func onBothLists(t *testing.T, test func(r *rig)) {
 	})
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+}
+
 func newRig(tb testing.TB, b *backend) *rig {
 	r := &rig{TB: tb, backend: b, web: crawlertest.NewWeb()}
 	tb.Cleanup(r.web.Close)
@@ -71,6 +81,7 @@ func newRig(tb testing.TB, b *backend) *rig {
 		Name: "one", Lease: 10 * time.Minute, Grace: time.Minute,
 		Crawler: crawler.Config{Bot: verify.LohiSoftBot(), Network: r.web.Network(), Limits: politeness.Limits{Delay: delay}, RequestTimeout: 10 * time.Minute},
 	}
+	r.cfg.Crawler.Logger = slog.New(slog.NewTextHandler(r, nil))
 	return r
 }
 
@@ -157,31 +168,56 @@ func (r *rig) Put(ctx context.Context, result *crawler.Result) error {
 	return nil
 }
 
-// refuseTwice makes the sink return an error, then panic, and then work. The
-// refused result falls due again at once.
+// refuseTwice makes the sink return an error, then panic, and then work.
 func (r *rig) refuseTwice() (tries *atomic.Int64) {
 	tries = new(atomic.Int64)
 	r.refuse = func(context.Context, *crawler.Result) error {
-		try := tries.Add(1)
-		if try > 2 {
-			return nil
-		}
-		r.sql("UPDATE lohibot.outbox SET due_at = " + r.in(0))
-		if try == 2 {
+		switch tries.Add(1) {
+		case 1:
+			return errors.New("down")
+		case 2:
 			panic("oops")
 		}
-		return errors.New("down")
+		return nil
 	}
 	return tries
 }
 
+// hurried is delivered, with no wait between two tries of a result.
+func (r *rig) hurried(n int) string {
+	r.Helper()
+	r.until(fmt.Sprint(n, " results"), func() bool {
+		r.sql(r.retryNow)
+		return len(r.accepted()) >= n
+	})
+	return r.delivered(n)
+}
+
+// Write takes the workers' log.
+func (r *rig) Write(line []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.Write(line)
+}
+
+// logged counts how often the log has text.
+func (r *rig) logged(text string) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return strings.Count(r.log.String(), text)
+}
+
 // work starts a worker, which stop or the test's end stops.
 func (r *rig) work() (stop func()) {
-	ctx, cancel := context.WithCancel(r.Context())
 	cfg := r.cfg
+	return r.start(func(ctx context.Context) error { return r.Work(ctx, cfg, r) })
+}
+
+func (r *rig) start(job func(context.Context) error) (stop func()) {
+	ctx, cancel := context.WithCancel(r.Context())
 	var working sync.WaitGroup
 	working.Go(func() {
-		if err := r.Work(ctx, cfg, r); err != nil {
+		if err := job(ctx); err != nil {
 			r.Error(err)
 		}
 	})
@@ -203,9 +239,9 @@ func (r *rig) workWithRival() {
 
 func (r *rig) until(what string, holds func() bool) {
 	r.Helper()
-	for limit := time.Now().Add(4 * time.Minute); !holds(); time.Sleep(40 * time.Millisecond) {
+	for limit := time.Now().Add(*patience); !holds(); time.Sleep(40 * time.Millisecond) {
 		if time.Now().After(limit) {
-			r.Fatalf("waited in vain for %s; the sink has %s", what, r.delivered(0))
+			r.Fatalf("waited in vain for %s; the sink has %s, and the log:\n%.5000s", what, r.delivered(0), &r.log)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
@@ -39,7 +40,7 @@ func (v *visit) guard(ctx context.Context, r crawler.Request) error {
 		return v.guardBorrowed(ctx, r)
 	}
 	var refusal error
-	err := retry(ctx, func() (err error) {
+	err := v.log.Retry(ctx, "counting a request", func(ctx context.Context) (err error) {
 		asked := time.Now()
 		refusal, err = v.spend(ctx, v.own, r)
 		if err == nil && refusal == nil {
@@ -80,7 +81,7 @@ func (v *visit) borrow(ctx context.Context, site string) error {
 func (v *visit) giveBackBorrowed(ctx context.Context) {
 	borrowed := v.borrowed.Swap(nil)
 	if borrowed != nil {
-		v.report(ctx, "releasing "+borrowed.site, v.giveBack(ctx, borrowed)) // after an error it runs out
+		v.log.Failure(ctx, "ending a lease", v.giveBack(ctx, borrowed), slog.String("site", borrowed.site)) // after an error it runs out
 	}
 }
 
@@ -93,5 +94,5 @@ func (v *visit) observe(ctx context.Context, e crawler.Event) {
 	if borrowed := v.borrowed.Load(); borrowed != nil {
 		site = borrowed.site
 	}
-	v.report(ctx, "storing the wait of "+site, retry(ctx, func() error { return v.noteWait(ctx, site, e.NotBefore) }))
+	_ = v.log.Retry(ctx, "storing a wait", func(ctx context.Context) error { return v.noteWait(ctx, site, e.NotBefore) }) // the commit stores it too
 }

@@ -24,9 +24,11 @@ type lease struct {
 	started  time.Time // by the database's clock
 	received time.Time // the same moment by ours, or a little later
 
+	stamp       time.Time // the Started of its result
 	seed        crawler.Seed
 	standing    schedule.Standing // by the database's clock
 	discovered  bool
+	hasTargets  bool      // sites are listed because it had moved there
 	waitCleared bool      // ever, by ClearWait
 	anyAnswerAt time.Time // when any site of the list last gave a page
 
@@ -42,25 +44,32 @@ func (l *lease) now() time.Time { return l.started.Add(time.Since(l.received)) }
 // isHeld is true of the row of sites whose lease is still good.
 const isHeld = `site = @site AND epoch = @epoch AND lease_until > now()`
 
+// isCurrent is true while nobody has taken the site since, even if the lease has run out.
+const isCurrent = `EXISTS (SELECT 1 FROM lohibot.sites WHERE site = @site AND epoch = @epoch)`
+
 // take returns a lease on a site that nobody has and whose wait is over, or nil.
 // A site that is taken for its own visit must also be due.
 func (w *worker) take(ctx context.Context, site string, forOwnVisit bool) (*lease, error) {
 	l := &lease{site: site}
 	s := &l.standing
 	err := w.db.Write(ctx, `
-		UPDATE lohibot.sites SET epoch = epoch + 1, lease_until = now() + @lease
-		WHERE site = @site AND lease_until <= now() AND not_before <= now() AND (NOT @own OR (seed IS NOT NULL AND due_at <= now()))
-		RETURNING epoch, now(), coalesce(seed, ''), moves, moves = 0 AND led_by <> '', wait_cleared, (SELECT answered_at FROM lohibot.totals),
+		UPDATE lohibot.sites AS s SET epoch = epoch + 1, lease_until = now() + @lease, stamp = `+nextStamp+`, `+timesAreSetNow+`
+		WHERE site = @site AND lease_until <= now() AND not_before <= now() AND (NOT @own OR (seed IS NOT NULL AND due_at <= now() AND `+isDelivered+`))
+		RETURNING epoch, now(), stamp, coalesce(seed, ''), moves, moves = 0 AND led_by <> '', wait_cleared, (SELECT answered_at FROM lohibot.totals),
+			EXISTS (SELECT 1 FROM lohibot.sites AS t WHERE t.led_by = @site AND t.moves > 0),
 			coalesce(outcome = 'unreachable', false), coalesce((SELECT memory FROM lohibot.memories WHERE site = @site AND @own), ''),
 			spent, resets_at, put_off, unchanged, first_failed, last_failed, dead_for`,
-		args{"site": site, "own": forOwnVisit, "lease": w.storedLease()},
-		into(&l.epoch, &l.started, &l.seed.URL, &l.seed.Moves, &l.discovered, &l.waitCleared, &l.anyAnswerAt,
+		args{"site": site, "own": forOwnVisit, "lease": w.storedLease(), "step": stampStep},
+		into(&l.epoch, &l.started, &l.stamp, &l.seed.URL, &l.seed.Moves, &l.discovered, &l.waitCleared, &l.anyAnswerAt, &l.hasTargets,
 			&l.seed.WasUnreachable, &l.seed.Memory,
 			&s.Spent, &s.ResetsAt, &s.Retries, &s.Unchanged, &s.FirstFailed, &s.LastFailed, &s.DeadFor))
 	if err != nil || l.epoch == 0 {
 		return nil, err
 	}
 	l.received = time.Now()
+	if l.anyAnswerAt.After(l.started.Add(clockSlack)) {
+		l.anyAnswerAt = unixEpoch // it was noted while the clock was ahead
+	}
 	if l.waitCleared {
 		w.crawler.ClearWait(site) // the row's wait is over, so any that the crawler remembers was cleared
 	}
@@ -111,10 +120,13 @@ func (w *worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusa
 		return nil, nil
 	}
 	optedOut, err := w.widestOptOut(ctx, host)
-	if optedOut != "" {
-		return &crawler.OptOutError{Domain: optedOut}, err
+	switch {
+	case optedOut == "":
+		return errLeaseLost, err
+	case isRegistrySuffix(optedOut): // an OptOutError would purge the site
+		return fmt.Errorf("all under %s is excluded", optedOut), err
 	}
-	return errLeaseLost, err
+	return &crawler.OptOutError{Domain: optedOut}, err
 }
 
 // renew reports whether the lease was still held.
@@ -124,27 +136,27 @@ func (w *worker) renew(ctx context.Context, l *lease) (held bool, _ error) {
 	return held, err
 }
 
-// extendWait needs no lease: a site's wait holds, whichever worker was told of it.
-const extendWait = `
-	UPDATE lohibot.sites
-	SET not_before = greatest(not_before, now() + @wait), wake_at = CASE WHEN seed IS NOT NULL THEN greatest(wake_at, now() + @wait) END
-	WHERE site = @site`
-
+// noteWait needs no lease: a site's wait holds, whichever worker was told of it.
 func (w *worker) noteWait(ctx context.Context, site string, notBefore time.Time) error {
-	return w.db.Write(ctx, extendWait, args{"site": site, "wait": time.Until(notBefore)}, nil)
+	return w.db.Write(ctx, moveSiteBack+`
+		UPDATE lohibot.sites
+		SET not_before = now() + @wait, wake_at = CASE WHEN seed IS NOT NULL THEN greatest(wake_at, now() + @wait) END, `+timesAreSetNow+`
+		WHERE site = @site AND not_before < now() + @wait`,
+		args{"site": site, "wait": time.Until(notBefore), "slack": clockSlack}, nil)
 }
 
 // giveBack ends a lease that was taken for another site's robots.txt.
 func (w *worker) giveBack(ctx context.Context, l *lease) error {
-	return w.db.Write(ctx, `
-		UPDATE lohibot.sites SET lease_until = now(), not_before = greatest(not_before, now() + @delay) WHERE site = @site AND epoch = @epoch`,
-		args{"site": l.site, "epoch": l.epoch, "delay": w.policy.Delay}, nil)
+	return w.db.Write(ctx, moveSiteBack+`
+		UPDATE lohibot.sites SET lease_until = now(), not_before = greatest(not_before, now() + @delay), `+timesAreSetNow+`
+		WHERE site = @site AND epoch = @epoch`,
+		args{"site": l.site, "epoch": l.epoch, "delay": w.policy.Delay, "slack": clockSlack}, nil)
 }
 
-// postpone ends a lease without a visit.
+// postpone ends a lease without a result.
 func (w *worker) postpone(ctx context.Context, l *lease, by time.Duration, notAdmitted bool) error {
-	return w.db.Write(ctx, `
-		UPDATE lohibot.sites SET lease_until = now(), due_at = now() + @by, wake_at = now() + @by, not_admitted = @not_admitted
+	return w.db.Write(ctx, moveSiteBack+`
+		UPDATE lohibot.sites SET lease_until = now(), due_at = now() + @by, wake_at = now() + @by, not_admitted = @not_admitted, `+timesAreSetNow+`
 		WHERE site = @site AND epoch = @epoch`,
-		args{"site": l.site, "epoch": l.epoch, "by": by, "not_admitted": notAdmitted}, nil)
+		args{"site": l.site, "epoch": l.epoch, "by": by, "not_admitted": notAdmitted, "slack": clockSlack}, nil)
 }

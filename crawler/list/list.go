@@ -2,13 +2,17 @@ package list
 
 import (
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
 // A List is a handle on a crawl list. It is safe for concurrent use.
-type List struct{ db driver.Driver }
+type List struct {
+	db      driver.Driver
+	workers atomic.Int64 // calls of Work that are running
+}
 
 // New is for packages solo and fleet. Get a List from their Open.
 func New(db driver.Driver) *List { return &List{db: db} }

@@ -20,21 +20,33 @@ func (l *List) Remove(ctx context.Context, typed string) error {
 	if err != nil {
 		return err
 	}
+	wasListed, err := l.unlist(ctx, site, true)
+	return l.changed(site, wasListed, err)
+}
+
+// unlist has the sink drop a site's pages. The row stays, for the budget and the
+// wait, and its new epoch ends any visit. Unless it is a person who removes the site,
+// a link or a move may list it again.
+func (l *List) unlist(ctx context.Context, site string, isByPerson bool) (wasListed bool, _ error) {
 	dropPages, err := (&crawler.Result{Site: site, Seed: crawler.Seed{URL: site}, Outcome: Removed, Replace: true}).Pack()
 	if err != nil {
-		return l.wrap(err)
+		return false, err
 	}
-	// The row stays, for the budget and the wait. Its new epoch ends any visit.
-	return l.changeSite(ctx, args{"site": site, "drop_pages": dropPages}, `
-		UPDATE lohibot.sites SET epoch = epoch + 1 WHERE site = @site AND seed IS NOT NULL AND `+inTurn+`;
-		INSERT INTO lohibot.outbox (result, started, due_at, has_pages)
-		SELECT @drop_pages, now(), now(), false FROM lohibot.sites WHERE site = @site AND seed IS NOT NULL;
-		DELETE FROM lohibot.memories WHERE site = @site;
-		DELETE FROM lohibot.mentions WHERE site = @site;
-		DELETE FROM lohibot.votes WHERE source = @site;
-		UPDATE lohibot.sites SET seed = NULL, removed = true, led_by = '', outcome = NULL, due_at = NULL, wake_at = NULL
-		WHERE site = @site AND seed IS NOT NULL
-		RETURNING true`)
+	const isListed = `site = @site AND seed IS NOT NULL AND (@by_person OR moves > 0)`
+	const ifListed = ` AND EXISTS (SELECT 1 FROM lohibot.sites WHERE ` + isListed + `)`
+	err = l.db.Write(ctx, `
+		UPDATE lohibot.sites AS s SET epoch = epoch + 1, stamp = `+nextStamp+` WHERE `+isListed+` AND `+inTurn+`;
+		DELETE FROM lohibot.outbox WHERE holds_up = @site AND priority = @priority`+ifListed+`;
+		INSERT INTO lohibot.outbox (result, started, priority, holds_up, has_pages)
+		SELECT @drop_pages, stamp, @priority, site, false FROM lohibot.sites WHERE `+isListed+`;
+		DELETE FROM lohibot.memories WHERE site = @site`+ifListed+`;
+		DELETE FROM lohibot.mentions WHERE site = @site`+ifListed+`;
+		DELETE FROM lohibot.votes WHERE source = @site`+ifListed+`;
+		UPDATE lohibot.trust SET candidate = NOT @by_person WHERE site = @site`+ifListed+`;
+		UPDATE lohibot.sites SET seed = NULL, removed = @by_person, led_by = '', outcome = NULL, due_at = NULL, wake_at = NULL
+		WHERE `+isListed+` RETURNING true`,
+		args{"site": site, "by_person": isByPerson, "drop_pages": dropPages, "priority": resultPriority, "step": stampStep}, into(&wasListed))
+	return wasListed, err
 }
 
 // ClearWait ends a wait that a site has asked for, as with Retry-After. Use it
@@ -44,7 +56,7 @@ func (l *List) ClearWait(ctx context.Context, typed string) error {
 	if err != nil {
 		return err
 	}
-	return l.changeSite(ctx, args{"site": site}, `
+	return l.changeSite(ctx, site, `
 		UPDATE lohibot.sites SET due_at = now(), wake_at = now() WHERE site = @site AND seed IS NOT NULL AND not_before > now() AND due_at <= not_before;
 		UPDATE lohibot.sites SET wake_at = due_at WHERE site = @site;
 		UPDATE lohibot.sites SET not_before = least(not_before, now()), wait_cleared = true WHERE site = @site RETURNING true`)
@@ -57,7 +69,7 @@ func (l *List) MakeDue(ctx context.Context, typed string) error {
 	if err != nil {
 		return err
 	}
-	return l.changeSite(ctx, args{"site": site}, `
+	return l.changeSite(ctx, site, `
 		UPDATE lohibot.sites SET due_at = greatest(now(), not_before), wake_at = greatest(now(), not_before)
 		WHERE site = @site AND seed IS NOT NULL
 		RETURNING true`)
@@ -73,11 +85,15 @@ func (l *List) wholeSite(typed string) (string, error) {
 }
 
 // changeSite runs a script that returns a row if @site is on the list.
-func (l *List) changeSite(ctx context.Context, params args, script string) error {
+func (l *List) changeSite(ctx context.Context, site, script string) error {
 	var isListed bool
-	err := l.db.Write(ctx, script, params, into(&isListed))
-	if err == nil && !isListed {
-		err = fmt.Errorf("%s is not on the list", params["site"])
+	err := l.db.Write(ctx, moveSiteBack+script, args{"site": site, "slack": clockSlack}, into(&isListed))
+	return l.changed(site, isListed, err)
+}
+
+func (l *List) changed(site string, wasListed bool, err error) error {
+	if err == nil && !wasListed {
+		err = fmt.Errorf("%s is not on the list", site)
 	}
 	return l.wrap(err)
 }

@@ -114,7 +114,7 @@ func TestP7PurgeOfAGuardsOptOutSurvivesRedelivery(t *testing.T) {
 		r.cfg.Crawler.Guard = func(context.Context, crawler.Request) error { return &crawler.OptOutError{Domain: "a.test"} }
 		r.refuseTwice()
 		r.work()
-		r.want("results", r.delivered(1), "a.test opted-out pages:0 replace:false purge:[a.test]")
+		r.want("results", r.hurried(1), "a.test opted-out pages:0 replace:false purge:[a.test]")
 	})
 }
 

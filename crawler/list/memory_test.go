@@ -79,13 +79,17 @@ func TestP7OptOutLeavesNoWordInTheList(t *testing.T) {
 			r.must(r.OptOut(r.Context(), domain))
 		}
 		r.want("words after", words(), "kept1 kept2 kept3 kept4 kept5")
-		r.want("memories", r.remembered(), "other.test")
+		after := r.memories()
+		r.want("memories, and the hosts in two", fmt.Sprint(r.remembered(), revisit.Hosts(after["fan.test"]), revisit.Hosts(after["part.test"])),
+			"fan.test other.test part.test[fan.test] [part.test]")
 		stored, kept := r.stored(), before["other.test"]
 		if !strings.Contains(stored, kept) {
 			r.Error("the memory of other.test is not in the storage")
 		}
-		// A match inside the kept memory would be no leftover of an erased one.
-		stored = strings.ReplaceAll(stored, kept, " ")
+		// A match inside a kept memory would be no leftover of an erased one.
+		for _, memory := range after {
+			stored = strings.ReplaceAll(stored, memory, " ")
+		}
 		for site, memory := range before {
 			if at := strings.Index(stored, memory[len(memory)/2:][:20]); at >= 0 {
 				r.Errorf("the old memory of %s is in the storage: %q", site, stored[max(at-200, 0):min(at+200, len(stored))])
@@ -95,9 +99,9 @@ func TestP7OptOutLeavesNoWordInTheList(t *testing.T) {
 		// A site that links to one that has opted out still gets cheap revisits.
 		r.refuse = nil
 		r.work()
-		r.sql("UPDATE lohibot.outbox SET due_at = " + r.in(0))
-		r.passWeeks(2)
-		r.want("memories after two more visits", r.remembered(), "fan.test other.test part.test")
+		r.hurried(8)
+		r.passWeeks(1)
+		r.want("memories after another visit", r.remembered(), "fan.test other.test part.test")
 		r.want("unchanged, links", fmt.Sprint(r.last("fan.test").Unchanged, r.last("fan.test").Links), "true []")
 		r.must(r.OptIn(r.Context(), "gone.test"))
 		r.must(r.OptOut(r.Context(), "gone.test"))

@@ -12,7 +12,12 @@ import (
 	"github.com/lohisoft/lohibot/politeness"
 )
 
-const optOutBatch = 1000
+// Each opt-out has a source, which decides what may end it. It is one of these, or
+// the name that was given to FollowOptOuts with "file " before it.
+const (
+	byPerson = "person" // only OptIn ends it
+	byWorker = ""       // from a worker's own list, or from an earlier release; a file that lists it takes it over
+)
 
 // An Exclusion is a domain that has opted out.
 type Exclusion struct {
@@ -20,11 +25,11 @@ type Exclusion struct {
 	Since  time.Time
 }
 
-// OptOut excludes a domain and all under it, in any form that
-// [github.com/lohisoft/lohibot/politeness.Domain] reads, and refuses a public
-// suffix. When it returns, no further request starts there, though one may be
-// under way, and all that the list remembered of the domain's pages has been
-// deleted. Work sends its sink a purge.
+// OptOut excludes a domain and all under it, in any form that [politeness.Domain]
+// reads, and refuses a public suffix. When it returns, no worker starts another
+// request there, though one may be under way, and the list has deleted all that it
+// remembered of the domain's pages. The first worker to run sends its sink a purge.
+// Only [List.OptIn] ends such an opt-out.
 func (l *List) OptOut(ctx context.Context, typed string) error {
 	if err := new(politeness.OptOut).Add(typed); err != nil { // it refuses a public suffix
 		return l.wrap(err)
@@ -33,11 +38,10 @@ func (l *List) OptOut(ctx context.Context, typed string) error {
 	if err != nil {
 		return l.wrap(err)
 	}
-	added, err := l.exclude(ctx, []string{domain})
-	if err != nil {
+	if err := l.exclude(ctx, []string{domain}, byPerson); err != nil {
 		return l.wrap(err)
 	}
-	err = l.erase(ctx, added) // if this fails, the worker that delivers the purge does it
+	err = l.erase(ctx, []string{domain}) // if this fails, a worker does it
 	if err == nil {
 		err = l.db.Scrub(ctx)
 	}
@@ -47,29 +51,47 @@ func (l *List) OptOut(ctx context.Context, typed string) error {
 	return nil
 }
 
-// exclude stores those of domains that had not opted out yet, and returns them.
-// It queues one purge for them all, ahead of all results.
-func (l *List) exclude(ctx context.Context, domains []string) (added []string, _ error) {
+// isRegistrySuffix is true of a domain such as co.uk. An opt-out file may have one
+// from the start. It then stops requests, but erases nothing, as it may be a typo.
+func isRegistrySuffix(domain string) bool {
+	return domain != "" && !weburl.IsAddr(domain) && new(politeness.OptOut).Add(domain) != nil
+}
+
+// exclude stores the opt-outs of domains, and queues one purge for all that are new.
+func (l *List) exclude(ctx context.Context, domains []string, source string) error {
 	known, err := l.exclusionsWhere(ctx, `domain = ANY(@domains)`, args{"domains": domains})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	sites := sitesByDomain(domains)
+	isNew := sitesByDomain(domains)
 	for _, e := range known {
-		delete(sites, e.Domain)
+		delete(isNew, e.Domain)
 	}
-	added = slices.Sorted(maps.Keys(sites))
-	if len(added) == 0 {
-		return nil, nil
+	purge := crawler.Result{Outcome: crawler.OptedOut, Purge: slices.DeleteFunc(slices.Sorted(maps.Keys(isNew)), isRegistrySuffix)}
+	if len(purge.Purge) > 0 {
+		purge.Site, purge.Seed.URL = weburl.Site(purge.Purge[0]), purge.Purge[0]
 	}
-	purge, err := (&crawler.Result{Site: sites[added[0]], Seed: crawler.Seed{URL: added[0]}, Outcome: crawler.OptedOut, Purge: added}).Pack()
+	packed, err := purge.Pack()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return added, l.db.Write(ctx, `
-		INSERT INTO lohibot.outbox (result, started, due_at, has_pages) VALUES (@purge, now(), 'epoch', false);
-		INSERT INTO lohibot.opt_outs (domain, site, since) SELECT key, value, now() FROM json_each_text(@sites) ORDER BY key ON CONFLICT DO NOTHING`,
-		args{"sites": sites, "purge": purge}, nil)
+	// The purge's stamp is later than that of any result which may still reach the sink.
+	return l.db.Write(ctx, `
+		UPDATE lohibot.totals SET purge_stamp = greatest(now(), purge_stamp + @step,
+			coalesce((SELECT max(started) FROM lohibot.outbox), 'epoch') + @step,
+			coalesce((SELECT max(stamp) FROM lohibot.sites WHERE site = ANY(@sites)), 'epoch') + @step)
+		WHERE @purges;
+		INSERT INTO lohibot.outbox (result, started, priority, has_pages) SELECT @purge, purge_stamp, @priority, false FROM lohibot.totals WHERE @purges;
+
+		DELETE FROM lohibot.opt_ins WHERE domain = ANY(@domains);
+		INSERT INTO lohibot.opt_outs AS o (domain, site, since, source, is_erased)
+		SELECT key, value, now(), @source, false FROM json_each_text(@by_domain) WHERE `+inTurn+` ORDER BY key
+		ON CONFLICT (domain) DO UPDATE SET source = excluded.source WHERE o.source <> @by_person AND excluded.source <> @by_worker`,
+		args{
+			"domains": domains, "by_domain": sitesByDomain(domains), "sites": slices.Collect(maps.Values(isNew)),
+			"purges": len(purge.Purge) > 0, "purge": packed, "priority": purgePriority, "step": stampStep,
+			"source": source, "by_person": byPerson, "by_worker": byWorker,
+		}, nil)
 }
 
 func sitesByDomain(domains []string) map[string]string {
@@ -82,7 +104,8 @@ func sitesByDomain(domains []string) map[string]string {
 
 // OptIn takes back the opt-out of a domain. Its site is visited again as soon
 // as the interval and the site's own wait allow. It is an error if the domain
-// has no opt-out of its own, or stays excluded by a wider one.
+// has no opt-out of its own, or stays excluded by a wider one. The first worker
+// to run logs the opt-in.
 func (l *List) OptIn(ctx context.Context, typed string) error {
 	domain, err := politeness.Domain(typed)
 	if err != nil {
@@ -97,12 +120,26 @@ func (l *List) OptIn(ctx context.Context, typed string) error {
 	case widest != domain:
 		return l.wrap(fmt.Errorf("%s is covered by the opt-out of %s", domain, widest))
 	}
-	return l.wrap(l.db.Write(ctx, `
-		DELETE FROM lohibot.opt_outs WHERE domain = @domain;
-		INSERT INTO lohibot.opt_ins (domain, since) VALUES (@domain, now()) ON CONFLICT (domain) DO UPDATE SET since = now();
-		UPDATE lohibot.sites SET due_at = greatest(now(), resets_at, not_before), wake_at = greatest(now(), resets_at, not_before)
-		WHERE site = @site AND seed IS NOT NULL`,
-		args{"domain": domain, "site": weburl.Site(domain)}, nil))
+	_, err = l.include(ctx, []string{domain}, byPerson)
+	return l.wrap(err)
+}
+
+// include ends those opt-outs of domains that source may end, and returns their
+// domains. A person's opt-ins are left for a worker to log.
+func (l *List) include(ctx context.Context, domains []string, source string) (included []string, _ error) {
+	const ending = ` FROM lohibot.opt_outs WHERE domain = ANY(@domains) AND (@by_person OR source = @source)`
+	const due = `greatest(now(), resets_at, not_before)`
+	err := l.db.Write(ctx, `
+		INSERT INTO lohibot.opt_ins (domain, since, is_logged)
+		SELECT domain, greatest(now(), (SELECT purge_stamp FROM lohibot.totals)), NOT @by_person`+ending+` AND `+inTurn+`
+		ON CONFLICT (domain) DO UPDATE SET since = excluded.since, is_logged = excluded.is_logged;
+		UPDATE lohibot.sites SET due_at = `+due+`, wake_at = `+due+` WHERE site IN (SELECT site`+ending+`) AND seed IS NOT NULL;
+		DELETE`+ending+` RETURNING domain`,
+		args{"domains": domains, "source": source, "by_person": source == byPerson}, appendTo(&included))
+	if err != nil {
+		return nil, err
+	}
+	return included, nil
 }
 
 // Exclusions returns all the domains that have opted out, each before those under it.
@@ -138,27 +175,4 @@ func (l *List) widestOptOut(ctx context.Context, host string) (string, error) {
 		return "", err
 	}
 	return found[0].Domain, err
-}
-
-// shareOptOuts copies the domains of the crawler's own list into the database,
-// where all workers see them.
-func (w *worker) shareOptOuts(ctx context.Context) {
-	var shared []string // sorted, as Watch yields them
-	for domains, err := range w.cfg.Crawler.OptOut.Watch(ctx) {
-		w.report(ctx, "reading the opt-out list", err)
-		unshared := slices.DeleteFunc(slices.Clone(domains), func(domain string) bool {
-			_, found := slices.BinarySearch(shared, domain)
-			return found
-		})
-		for some := range slices.Chunk(unshared, optOutBatch) {
-			err := retry(ctx, func() error {
-				_, err := w.exclude(ctx, some)
-				return err
-			})
-			if err != nil {
-				return // ctx has ended
-			}
-		}
-		shared = domains
-	}
 }

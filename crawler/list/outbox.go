@@ -8,83 +8,103 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 	"github.com/lohisoft/lohibot/crawler/internal/panics"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
-// deliver gives a result of the outbox to the sink. If that fails the result
-// stays there, and falls due again.
-func (w *worker) deliver(ctx context.Context, id int64, r *crawler.Result) error {
-	if err := w.put(ctx, r); err != nil {
-		return fmt.Errorf("storing %s: %w", r.Site, err)
-	}
-	return w.db.Write(ctx, `DELETE FROM lohibot.outbox WHERE id = @id`, args{"id": id}, nil)
+// The priorities of the outbox, which River's jobs take over.
+const (
+	purgePriority  = 1
+	resultPriority = 2
+)
+
+// A courier takes the results of the outbox to a sink.
+type courier struct {
+	*List
+	sink  crawler.Sink
+	lease time.Duration
+	log   *driver.Log
+	brake brake
 }
 
-func (w *worker) put(ctx context.Context, r *crawler.Result) error {
-	select {
-	case w.sinkTurn <- struct{}{}:
-		defer func() { <-w.sinkTurn }()
-	case <-ctx.Done():
-		return ctx.Err()
+func (c *courier) Deliver(ctx context.Context, id int64) error {
+	ctx, done := pause.Outlive(ctx, afterStop)
+	defer done()
+	return c.deliver(ctx, id)
+}
+
+func (c *courier) deliver(ctx context.Context, id int64) error {
+	var (
+		packed   []byte
+		started  time.Time
+		refusals int
+	)
+	err := c.db.Read(ctx, `SELECT result, started, attempts FROM lohibot.outbox WHERE id = @id`, args{"id": id}, into(&packed, &started, &refusals))
+	if err != nil || packed == nil { // another worker has delivered it
+		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease) // a Put that hangs would block every purge
+	if err := c.put(ctx, packed, started, refusals > 0); err != nil {
+		// If the sink keeps refusing this result while it accepts others, the next visit may bring a better one.
+		isAtFault := c.brake.failed() <= driver.RetryAfter(c.lease, refusals) && refusals >= failuresToBrake
+		return errors.Join(err, c.db.Write(ctx, `
+			UPDATE lohibot.outbox SET attempts = attempts + 1, holds_up = CASE WHEN NOT @is_at_fault THEN holds_up END WHERE id = @id`,
+			args{"id": id, "is_at_fault": isAtFault}, nil))
+	}
+	c.brake.succeeded()
+	return c.db.Write(ctx, `DELETE FROM lohibot.outbox WHERE id = @id`, args{"id": id}, nil)
+}
+
+func (c *courier) put(ctx context.Context, packed []byte, started time.Time, isLate bool) error {
+	ctx, cancel := context.WithTimeout(ctx, c.lease) // a Put that hangs would block every purge
 	defer cancel()
-	exclusions, err := w.dropOptedOut(ctx, r)
+	r, err := crawler.UnpackResult(packed)
 	if err != nil {
 		return err
 	}
-	// Either r is the purge of these, or its Memory may have been stored just after they were erased.
-	var recent []string
-	for _, e := range exclusions {
-		if !e.Since.Before(r.Started) {
-			recent = append(recent, e.Domain)
-		}
-	}
-	if err := w.erase(ctx, recent); err != nil {
-		return err
-	}
-	r.Memory = "" // as in a result that comes from the outbox
-	panicked := panics.Catch(func() { err = w.sink.Put(ctx, r) })
-	if len(recent) > 0 { // last, as another program can make it wait and fail
-		w.report(ctx, "removing opted-out text from the list's storage", w.db.Scrub(ctx))
-	}
-	return errors.Join(err, panicked)
-}
-
-// deliverDue delivers the purges first, and then the results that a sink
-// refused or a dead worker left.
-func (w *worker) deliverDue(ctx context.Context) error {
-	for ctx.Err() == nil {
-		var (
-			id       int64
-			packed   []byte
-			started  time.Time
-			attempts int
-		)
-		err := w.db.Write(ctx, `
-			UPDATE lohibot.outbox SET due_at = now() + CAST(@lease AS interval) * (1 << least(attempts, 4)), attempts = attempts + 1
-			WHERE id = (SELECT id FROM lohibot.outbox WHERE due_at <= now() ORDER BY due_at, id LIMIT 1 FOR UPDATE SKIP LOCKED)
-			RETURNING id, result, started, attempts`,
-			args{"lease": w.cfg.Lease}, into(&id, &packed, &started, &attempts))
-		if err != nil || attempts == 0 {
+	r.Started = started
+	r.Purge = slices.DeleteFunc(r.Purge, isRegistrySuffix)
+	if isLate && len(r.Purge) > 0 {
+		if err := c.dropUndonePurges(ctx, r); err != nil {
 			return err
 		}
-		r, err := crawler.UnpackResult(packed)
-		if err != nil {
-			return fmt.Errorf("row %d of the outbox: %w", id, err)
-		}
-		r.Started = started
-		if attempts > 1 && len(r.Purge) > 0 {
-			if err := w.dropUndonePurges(ctx, r); err != nil {
-				return err
-			}
-		}
-		delivering, done := pause.Outlive(ctx, afterStop)
-		w.report(ctx, "delivering a result", w.deliver(delivering, id, r)) // one that fails must not hold up a purge
-		done()
+	}
+	if _, err := c.dropOptedOut(ctx, r); err != nil {
+		return err
+	}
+	trust, err := c.Trust(ctx, r.Site)
+	if err != nil {
+		return err
+	}
+	if value, isListed := trust[r.Site]; isListed {
+		r.Trust = max(value, leastTrust)
+	}
+	panicked := panics.Catch(func() { err = c.sink.Put(ctx, r) })
+	if err := errors.Join(err, panicked); err != nil {
+		return fmt.Errorf("storing %s: %w", r.Site, err)
 	}
 	return nil
+}
+
+// deliverAll delivers the rows that meet a condition, and stops at the first that fails.
+func (c *courier) deliverAll(ctx context.Context, condition string, params args) error {
+	var ids []int64
+	if err := c.db.Read(ctx, `SELECT id FROM lohibot.outbox WHERE `+condition+` ORDER BY priority, id`, params, appendTo(&ids)); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if err := c.deliver(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deliverRest delivers what the last visits have left, once the driver has stopped.
+func (c *courier) deliverRest(stopped context.Context) {
+	ctx, done := pause.Outlive(stopped, afterStop)
+	defer done()
+	c.log.Failure(ctx, "results are left for the next start", c.deliverAll(ctx, `attempts = 0`, nil))
 }
 
 // dropUndonePurges spares the domains that were opted in after r started, as

@@ -63,6 +63,7 @@ type History struct {
 	Exclusions []Exclusion // the opt-outs that cover the site or a part of it
 	Visits     []Visit     // up to 30, the latest first
 	LedBy      string      // the site that linked or moved to it; empty if it was given to Add
+	Moves      int         // how many moves from a seed it is; 0 if it was given to Add or discovered
 	Trust      float64     // see [List.Trust]
 }
 
@@ -90,11 +91,11 @@ func (l *List) History(ctx context.Context, typed string) (History, error) {
 	h := History{Site: weburl.Site(domain)}
 	params := args{"site": h.Site}
 	err = l.db.Read(ctx, `
-		SELECT coalesce(seed, ''), led_by, `+trustOfSite+`,
+		SELECT coalesce(seed, ''), led_by, moves, `+trustOfSite+`,
 			CASE WHEN seed IS NULL THEN 'epoch' ELSE greatest(due_at, not_before) END,
 			CASE WHEN resets_at > now() THEN spent ELSE 0 END
 		FROM lohibot.sites AS s WHERE site = @site`,
-		params, into(&h.Seed, &h.LedBy, &h.Trust, &h.NextVisit, &h.Spent))
+		params, into(&h.Seed, &h.LedBy, &h.Moves, &h.Trust, &h.NextVisit, &h.Spent))
 	if err != nil {
 		return h, l.wrap(err)
 	}

@@ -21,6 +21,9 @@ import (
 // under 1/(1-passedOn) for each seed.
 const passedOn = 0.85
 
+// leastTrust is what a result says of a site that has lost all its votes, as 0 would count as a seed's.
+const leastTrust = 1e-12
+
 // trustOfSite is the trust of the row s of sites.
 const trustOfSite = `CASE WHEN s.seed IS NULL THEN 0 ELSE
 	CASE WHEN s.moves = 0 AND s.led_by = '' THEN 1 ELSE 0 END + coalesce((SELECT received FROM lohibot.trust WHERE site = s.site), 0) END`
@@ -86,17 +89,18 @@ func (w *worker) vote(ctx context.Context, l *lease, r *crawler.Result) error {
 		hosts = []string{weburl.URL(r.MovedTo).Host()}
 	case len(w.cfg.Discover) > 0 && (r.Replace || len(r.Records) > 0):
 		hosts = linkedHosts(r)
+	case l.hasTargets && len(r.Records) > 0: // it is back, and its vote for the other name goes
 	default:
 		return nil
 	}
 	parts := split(l.site, hosts)
 	targets := slices.AppendSeq([]string{}, maps.Keys(parts)) // not nil, which would be NULL
 	wanted := slices.DeleteFunc(slices.Clone(targets), func(site string) bool { return !w.wants(site) })
-	defer w.votesSinceTrim.Add(int64(len(wanted))) // not before a trim can see them
 
 	// Of the sites that share a voter's name, only the largest vote for a target counts.
 	return w.db.Write(ctx, `
-		DELETE FROM lohibot.votes WHERE `+inTurn+` AND source = @site AND NOT (target = ANY(@targets));
+		DELETE FROM lohibot.votes WHERE `+inTurn+` AND source = @site AND NOT (target = ANY(@targets)) AND `+isCurrent+`;
+		UPDATE lohibot.totals SET new_votes = new_votes + @new_votes;
 
 		INSERT INTO lohibot.votes AS v (target, voter, source, share)
 		SELECT part.key, @voter, s.site, CAST(part.value AS float8) * (`+trustOfSite+`)
@@ -105,5 +109,5 @@ func (w *worker) vote(ctx context.Context, l *lease, r *crawler.Result) error {
 			AND (part.key = ANY(@wanted) OR (SELECT seed FROM lohibot.sites WHERE site = part.key) IS NOT NULL)
 		ON CONFLICT (target, voter) DO UPDATE SET source = excluded.source, share = excluded.share
 		WHERE excluded.share > v.share OR (excluded.share < v.share AND excluded.source = v.source)`,
-		args{"site": l.site, "epoch": l.epoch, "voter": voter(l.site), "parts": parts, "targets": targets, "wanted": wanted}, nil)
+		args{"site": l.site, "epoch": l.epoch, "voter": voter(l.site), "parts": parts, "targets": targets, "wanted": wanted, "new_votes": len(wanted)}, nil)
 }

@@ -3,11 +3,13 @@ package list
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 	"github.com/lohisoft/lohibot/crawler/internal/panics"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
@@ -25,11 +27,13 @@ type visit struct {
 	expiry  *time.Timer // cancels the visit before the database can give the site away
 }
 
-// Visit visits a site if it is due and nobody else has it, and logs any error.
 func (w *worker) Visit(ctx context.Context, site string) {
 	var err error
 	panicked := panics.Catch(func() { err = w.visit(ctx, site) }) // of Admit; the crawler catches those of the other hooks
-	w.report(ctx, "visiting "+site, errors.Join(err, panicked))
+	w.log.Failure(ctx, "visiting", errors.Join(err, panicked), slog.String("site", site))
+	if err != nil {
+		_ = pause.For(ctx, driver.Tick) // or a database that fails at once would have the worker race through the list
+	}
 }
 
 func (w *worker) visit(ctx context.Context, site string) error {
@@ -42,9 +46,9 @@ func (w *worker) visit(ctx context.Context, site string) error {
 	result, err := v.crawl(ctx)
 	own.metOutage = errors.Is(err, crawler.ErrNetworkDown)
 	if own.metOutage {
-		w.report(ctx, "visiting "+site, err) // the result is Canceled, which counts as no failure
+		w.log.Failure(ctx, "visiting", err, slog.String("site", site)) // the result is Canceled, which counts as no failure
 	} else if err != nil {
-		w.stop(err)
+		w.fail(err)
 	}
 	if result == nil {
 		return nil // the lease runs out, and the site is visited anew
@@ -64,13 +68,14 @@ func (w *worker) begin(ctx context.Context, site string) (*lease, error) {
 		return nil, err
 	}
 	optedOut, err := w.widestOptOut(ctx, site)
+	listed, _ := w.cfg.Crawler.OptOut.Match(site) // the visit reports an error, and purges any other match
 	at, spent, _ := w.policy.Next(l.standing, l.started)
 	switch admit := w.cfg.Crawler.Admit; {
 	case err != nil:
 		return nil, err
 	case at.After(l.started):
 		return nil, w.postpone(ctx, l, at.Sub(l.started), false)
-	case optedOut != "":
+	case optedOut != "", isRegistrySuffix(listed):
 		return nil, w.postpone(ctx, l, w.cfg.Interval, false)
 	case admit != nil && !admit(ctx, site):
 		return nil, w.postpone(ctx, l, w.cfg.Interval, true)

@@ -167,7 +167,7 @@ func TestRefusedResultIsDeliveredAgain(t *testing.T) {
 		r.web.Handle("*/*", crawlertest.Page())
 		tries := r.refuseTwice()
 		stop := r.work()
-		r.want("results", r.delivered(1), "a.test completed pages:1 replace:true purge:[]")
+		r.want("results", r.hurried(1), "a.test completed pages:1 replace:true purge:[]")
 		stop()
 		r.want("tries and requests", fmt.Sprint(tries.Load(), r.asked("a.test")), "3 2")
 	})
@@ -229,9 +229,9 @@ func TestLongRefusedResultsAndUndonePurgesStopNothing(t *testing.T) {
 		r.web.Handle("*/*", crawlertest.Page())
 		r.must(errors.Join(r.OptOut(r.Context(), "a.test"), r.OptIn(r.Context(), "a.test")))
 		r.sql(`UPDATE lohibot.outbox SET attempts = 1;
-		INSERT INTO lohibot.opt_outs VALUES ('out.test', 'out.test', ` + r.in(0) + `);
+		INSERT INTO lohibot.opt_outs (domain, site, since) VALUES ('out.test', 'out.test', ` + r.in(0) + `);
 		WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < 500)
-		INSERT INTO lohibot.outbox (result, started, due_at, attempts) SELECT CAST('{"Site":"refused.test"}' AS ` + r.bytesType + `), ` + r.in(0) + `, ` + r.in(time.Hour) + `, 9 FROM counted`)
+		INSERT INTO lohibot.outbox (result, started, attempts) SELECT CAST('{"Site":"refused.test"}' AS ` + r.bytesType + `), ` + r.in(0) + `, 9 FROM counted`)
 		r.refuse = func(_ context.Context, result *crawler.Result) error {
 			return map[string]error{"refused.test": errors.New("too long")}[result.Site]
 		}
@@ -240,4 +240,24 @@ func TestLongRefusedResultsAndUndonePurgesStopNothing(t *testing.T) {
 		r.until("the opted-out site to be passed over", func() bool { return time.Until(r.history("out.test").NextVisit) > time.Hour })
 		r.want("its visits", fmt.Sprint(r.history("out.test").Visits), "[]")
 	})
+}
+
+func TestFleetWorksInEachOfPgxsModes(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"cache_describe", "describe_exec", "exec", "simple_protocol"} {
+		t.Run(mode, func(t *testing.T) {
+			r := newRig(t, openFleet(t, pgtest.WithSetting(pgtest.Database(t), "default_query_exec_mode="+mode)))
+			r.add("a.test", "old.test")
+			r.web.Handle("*/*", linksTo("b.test"))
+			r.web.Handle("old.test/*", redirect("https://new.test/"))
+			r.cfg.Discover = []string{"all"}
+			r.work()
+			r.delivered(4)
+			ctx := r.Context()
+			r.must(errors.Join(r.OptOut(ctx, "b.test"), r.Remove(ctx, "new.test"), r.ClearWait(ctx, "a.test"), r.MakeDue(ctx, "a.test")))
+			r.delivered(7)
+			r.must(r.OptIn(ctx, "b.test"))
+			r.want("results, warnings", fmt.Sprint(r.last("b.test").Purge, r.last("new.test").Outcome, r.history("a.test").Visits[0].Pages, r.logged("level=WARN")), "[b.test]removed1 0")
+		})
+	}
 }

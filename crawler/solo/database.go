@@ -25,6 +25,9 @@ type database struct {
 	path    string
 	writer  *pool // one connection, so writes take turns
 	readers *pool
+
+	// checkpointer hardly waits for others, as no one can write while it does.
+	checkpointer *sql.DB
 }
 
 func openDatabase(path string) (*database, error) {
@@ -37,7 +40,11 @@ func openDatabase(path string) (*database, error) {
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	return &database{path: path, writer: &pool{DB: writer}, readers: &pool{DB: readers}}, nil
+	checkpointer, err := connect(path, 1, "_busy_timeout=50")
+	if err != nil {
+		return nil, errors.Join(err, writer.Close(), readers.Close())
+	}
+	return &database{path: path, writer: &pool{DB: writer}, readers: &pool{DB: readers}, checkpointer: checkpointer}, nil
 }
 
 // connect takes an absolute path.
@@ -57,7 +64,9 @@ func isBusy(err error) bool {
 	return ok && e.Code() == sqlite3.SQLITE_BUSY
 }
 
-func (d *database) close() error { return errors.Join(d.readers.Close(), d.writer.Close()) }
+func (d *database) close() error {
+	return errors.Join(d.checkpointer.Close(), d.readers.Close(), d.writer.Close())
+}
 
 func (*database) Name() string { return "solo" }
 
@@ -67,17 +76,6 @@ func (d *database) Read(ctx context.Context, script string, args driver.Args, ea
 
 func (d *database) Write(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
 	return d.writer.run(ctx, script, args, each)
-}
-
-// Scrub empties the write-ahead log, which has old copies of the pages that
-// secure_delete has overwritten. It also syncs the file.
-func (d *database) Scrub(ctx context.Context) error {
-	var isBlocked bool
-	err := d.writer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBlocked, new(int), new(int))
-	if err == nil && isBlocked {
-		return errors.New("another program's long transaction keeps the write-ahead log from being emptied")
-	}
-	return err
 }
 
 // A pool runs scripts, each of which it translates and prepares once.

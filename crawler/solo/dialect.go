@@ -22,7 +22,8 @@ var (
 		"greatest(", "max(",
 		"least(", "min(",
 		"json_each_text(", "json_each(",
-		"json_array_elements_text(", "json_each(",
+		"unnest(CAST(", "json_each(",
+		" AS text[])) AS value", ")",
 		"= ANY(ARRAY(", "IN (SELECT * FROM (",
 		" FOR UPDATE SKIP LOCKED", "", // a transaction here locks the whole file
 		" FOR UPDATE", "",

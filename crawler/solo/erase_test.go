@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
@@ -16,64 +18,115 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
-// SQLite may leave copies of what is in a table's leaf pages, which no delete overwrites. See schema1.sql.
-func TestP7TextIsOnlyWhereADeleteOverwritesIt(t *testing.T) {
-	const pageSize, tableLeaf = 4096, 0x0d
-	file := filepath.Join(t.TempDir(), "list.db")
-	l := open(t, file)
-	for n := 1; n < 1500; n += 50 {
-		text := strings.Repeat("secret", n)
-		must(t, l.db.Write(t.Context(), `
-			INSERT INTO lohibot.memories (site, memory) VALUES (@n, @text);
-			INSERT INTO lohibot.outbox (result, started, due_at) VALUES (@bytes, 0, 0)`,
-			driver.Args{"n": n, "text": text, "bytes": []byte(text)}, nil))
-	}
-	pagesWithText := func() (leaves, others int) {
-		must(t, l.db.Scrub(t.Context()))
+func holdsSecret(t *testing.T, files ...string) bool {
+	t.Helper()
+	for _, file := range files {
 		content, err := os.ReadFile(file)
 		must(t, err)
-		for page := range slices.Chunk(content, pageSize) {
-			if hasText := bytes.Contains(page, []byte("secret")); hasText && page[0] == tableLeaf {
-				leaves++
-			} else if hasText {
-				others++
-			}
+		if bytes.Contains(content, []byte("secret")) {
+			return true
 		}
-		return leaves, others
 	}
-	if leaves, others := pagesWithText(); leaves > 0 || others == 0 {
-		t.Errorf("the text is in %d leaf pages and %d others", leaves, others)
+	return false
+}
+
+// leaveTraces stores and deletes secrets until SQLite has left a copy of one in the file.
+func leaveTraces(t *testing.T, l *List) {
+	t.Helper()
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20 {
+		for range 200 {
+			word := []string{"secret", "public"}[random.IntN(2)]
+			must(t, l.db.Write(t.Context(), `REPLACE INTO lohibot.memories VALUES (@site, @text)`,
+				driver.Args{"site": fmt.Sprint(random.IntN(100)), "text": strings.Repeat(word, 1+random.IntN(200))}, nil))
+		}
+		_, err := l.db.writer.Exec(`DELETE FROM lohibot_memories WHERE memory LIKE 'secret%'; PRAGMA wal_checkpoint(truncate)`)
+		must(t, err)
+		if holdsSecret(t, l.db.path) {
+			return
+		}
 	}
-	must(t, l.db.Write(t.Context(), `DELETE FROM lohibot.memories; DELETE FROM lohibot.outbox`, nil, nil))
-	if leaves, others := pagesWithText(); leaves+others > 0 {
-		t.Errorf("the deleted text is in %d pages", leaves+others)
+	t.Fatal("SQLite leaves no copies any more, so Scrub need not rewrite tables")
+}
+
+func TestP7OptOutLeavesNoCopyInTheFileWithOrWithoutAutoVacuum(t *testing.T) {
+	for _, mode := range []string{"none", "full"} {
+		file := filepath.Join(t.TempDir(), "list.db")
+		own, err := connect(file, 1, "")
+		must(t, err)
+		defer own.Close()
+		_, err = own.Exec(`PRAGMA auto_vacuum = ` + mode + `; CREATE TABLE own (word); INSERT INTO own (rowid, word) VALUES (7, 'mine')`)
+		must(t, err)
+		l := open(t, file)
+		leaveTraces(t, l)
+		const contents = `SELECT concat_ws(' ', (SELECT count(*) FROM lohibot_memories), (SELECT rowid FROM own), integrity_check) FROM pragma_integrity_check`
+		var before, after string
+		must(t, own.QueryRow(contents).Scan(&before))
+		must(t, l.OptOut(t.Context(), "a.test"))
+		must(t, own.QueryRow(contents).Scan(&after))
+		if holdsSecret(t, file, file+"-wal") || after != before || !strings.HasSuffix(after, " 7 ok") {
+			t.Errorf("auto_vacuum %s: secret left: %t; before: %s; after: %s", mode, holdsSecret(t, file, file+"-wal"), before, after)
+		}
 	}
 }
 
-func TestP7ReaderThatNeverEndsHoldsUpNoPurge(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "list.db")
-	l := open(t, file, "a.test")
-	backup, err := open(t, file).db.readers.BeginTx(t.Context(), nil)
-	must(t, err)
-	defer backup.Rollback() //nolint:errcheck // it has written nothing
-	must(t, backup.QueryRow(`SELECT count(*) FROM lohibot_sites`).Scan(new(int)))
-	_, err = l.db.writer.Exec(`PRAGMA busy_timeout = 10`) // to give up on it sooner
-	must(t, err)
+func TestP7LongListIsRewrittenWithinItsStatedTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		file := filepath.Join(t.TempDir(), "list.db")
+		l := open(t, file)
+		leaveTraces(t, l)
+		must(t, l.db.Write(t.Context(), `UPDATE lohibot.totals SET sites = 6000`, nil, nil))
+		must(t, l.OptOut(t.Context(), "a.test"))
+		atOnce := holdsSecret(t, file)
+		time.Sleep(10 * time.Minute)
+		must(t, l.db.Scrub(t.Context()))
+		if later := holdsSecret(t, file, file+"-wal"); !atOnce || later {
+			t.Errorf("a copy is there at once: %t; after ten minutes: %t", atOnce, later)
+		}
+	})
+}
 
-	if err := l.OptOut(t.Context(), "a.test"); err == nil || !strings.Contains(err.Error(), "a.test has opted out, but") {
-		t.Errorf("OptOut returned %v", err)
-	}
+func TestP7BackupHoldsUpNothingButTheScrub(t *testing.T) {
 	web := crawlertest.NewWeb()
 	defer web.Close()
-	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	web.Handle("*/*", crawlertest.Page())
+	file := filepath.Join(t.TempDir(), "list.db")
+	l := open(t, file, "a.test")
+	must(t, l.db.Write(t.Context(), `
+		INSERT INTO lohibot.memories VALUES ('a.test', 'secret');
+		INSERT INTO lohibot.mentions VALUES ('a.test', 'test.a.')`, nil, nil))
+	backup, err := open(t, file).db.readers.BeginTx(t.Context(), nil)
+	must(t, err)
+	must(t, backup.QueryRow(`SELECT count(*) FROM lohibot_sites`).Scan(new(int)))
+
+	ctx, stop := context.WithTimeout(t.Context(), patience) // which one wait for the backup would use up
 	defer stop()
-	var purged []string
+	must(t, l.OptOut(ctx, "a.test"))
+	must(t, l.OptOut(ctx, "b.test"))
+	_, err = l.Add(ctx, crawler.Seeds("c.test"))
+	must(t, err)
+	var got []string
 	must(t, l.Work(ctx, config(web.Network()), crawler.SinkFunc(func(_ context.Context, r *crawler.Result) error {
-		purged = r.Purge
-		stop()
+		if got = append(got, fmt.Sprint(r.Site, r.Purge)); len(got) == 3 {
+			stop()
+		}
 		return nil
 	})))
-	if fmt.Sprint(purged) != "[a.test]" {
-		t.Errorf("the sink got the purge %v", purged)
+	if fmt.Sprint(got) != "[a.test[a.test] b.test[b.test] c.test[]]" || !holdsSecret(t, file, file+"-wal") {
+		t.Errorf("beside the backup the sink got %v", got)
+	}
+
+	must(t, backup.Rollback())
+	ctx, stop = context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	go func() {
+		for ctx.Err() == nil && holdsSecret(t, file, file+"-wal") {
+			time.Sleep(20 * time.Millisecond)
+		}
+		stop()
+	}()
+	must(t, open(t, file).Work(ctx, config(web.Network()), crawler.JSONLines(io.Discard)))
+	if holdsSecret(t, file, file+"-wal") {
+		t.Error("the next program has not finished the scrub")
 	}
 }

@@ -40,7 +40,9 @@ func (l *List) Import(ctx context.Context, interval time.Duration, sites iter.Se
 			return fmt.Errorf("solo: importing: %w", err)
 		}
 	}
-	return wrap(l.db.Scrub(ctx))
+	// Only a commit that changes something syncs the log.
+	_, err := l.db.writer.ExecContext(ctx, `PRAGMA synchronous = full; UPDATE lohibot_totals SET new_votes = new_votes + 1; PRAGMA synchronous = normal`)
+	return wrap(err)
 }
 
 func (l *List) importSite(ctx context.Context, interval time.Duration, past Past) error {

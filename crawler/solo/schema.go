@@ -8,10 +8,14 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/migrate"
 )
 
-//go:embed schema1.sql
-var version1 string
+var (
+	//go:embed schema1.sql
+	version1 string
+	//go:embed schema2.sql
+	version2 string
+)
 
-var schema = migrate.Schema{Name: "its list", Scripts: []string{version1}, Mark: `INSERT INTO lohibot_versions VALUES (%d)`}
+var schema = migrate.Schema{Name: "its list", Scripts: []string{version1, version2}, Mark: `INSERT INTO lohibot_versions VALUES (%d)`}
 
 func (d *database) migrate(ctx context.Context) error {
 	tx, err := d.writer.BeginTx(ctx, nil)

@@ -244,3 +244,39 @@ func TestOpenRefusesWhatItCannotUse(t *testing.T) {
 		t.Error("the text file has changed")
 	}
 }
+
+// The rows are as the release with version 1 writes them, and must work in every later one.
+func TestStoredRowsOfVersion1(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "list.db")
+	released, err := connect(file, 1, "")
+	must(t, err)
+	_, err = released.Exec(version1 + `
+		CREATE TABLE lohibot_versions (version INTEGER PRIMARY KEY) STRICT; INSERT INTO lohibot_versions VALUES (1);
+		INSERT INTO lohibot_sites (site, seed, epoch, spent, resets_at, due_at, wake_at) VALUES ('half.test', 'half.test/', 1, 17, 3e16, 1, 1);
+		INSERT INTO lohibot_visits VALUES ('half.test', 1, 'w', '', 2e16, 17, 17, '', '');
+		INSERT INTO lohibot_memories (site, memory) VALUES ('a.test', 'kept');
+		INSERT INTO lohibot_opt_outs VALUES ('b.test', 'b.test', 1);
+		INSERT INTO lohibot_outbox (started, due_at, has_pages, result) VALUES
+			(1, 1, 1, CAST('{"Site":"a.test","Err":"busy","Records":[{"url":"https://a.test/"}],"Links":[{"from":"https://a.test/","to":"https://b.test/"}]}' AS BLOB)),
+			(2, 0, 0, CAST('{"Site":"b.test","Outcome":"opted-out","Purge":["b.test","co.uk"]}' AS BLOB))`)
+	must(t, errors.Join(err, released.Close()))
+
+	web := crawlertest.NewWeb()
+	defer web.Close()
+	web.Handle("*/*", bigSite())
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	l, got := open(t, file), []string{}
+	must(t, l.Work(ctx, config(web.Network()), crawler.SinkFunc(func(_ context.Context, r *crawler.Result) error {
+		if got = append(got, fmt.Sprint(r.Site, r.Purge, r.Err, len(r.Records), len(r.Links), r.Started.UnixMicro())); len(got) == 3 {
+			stop()
+		}
+		return nil
+	})))
+	var memory string
+	must(t, l.db.readers.QueryRow(`SELECT memory FROM lohibot_memories WHERE site = 'a.test'`).Scan(&memory))
+	const want = "[b.test[b.test] <nil> 0 0 2 a.test[] busy 1 0 1 half.test[] <nil> 3 0 20000000000000001]kept"
+	if got := fmt.Sprint(got, memory); got != want {
+		t.Errorf("\n got %s\nwant %s", got, want)
+	}
+}

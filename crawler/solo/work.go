@@ -26,10 +26,8 @@ func (d *database) Drive(ctx context.Context, steps driver.Steps, cfg driver.Set
 	if err := d.takeOver(starting, cfg); err != nil {
 		return err
 	}
-	return steps.Run(ctx, func(ctx context.Context) error {
-		dispatch(ctx, steps, cfg)
-		return nil
-	})
+	run(ctx, d, steps, cfg)
+	return nil
 }
 
 // lock uses SQLite's own file locks, which work on every system and end with the process.
@@ -64,8 +62,8 @@ func (d *database) takeOver(ctx context.Context, cfg driver.Settings) error {
 	return d.Write(ctx, `
 		UPDATE lohibot.sites SET lease_until = now(), not_before = greatest(not_before, now() + @delay) WHERE lease_until > now();
 		UPDATE lohibot.sites SET wake_at = due_at WHERE wake_at > due_at;
-		UPDATE lohibot.outbox SET due_at = now() WHERE due_at > now()`,
-		driver.Args{"delay": cfg.Crawler.Limits.Delay}, nil)
+		UPDATE lohibot.outbox SET due_at = 0 WHERE due_at > 0`,
+		driver.Args{"delay": cfg.Delay}, nil)
 }
 
 // setInterval moves the times that were set by another interval: the end of
@@ -80,29 +78,61 @@ func (d *database) setInterval(ctx context.Context, interval time.Duration) erro
 		driver.Args{"interval": interval}, nil)
 }
 
-// dispatch starts a visit whenever a site is due and a slot is free.
-func dispatch(ctx context.Context, steps driver.Steps, cfg driver.Settings) {
+// run starts a visit whenever a site is due and a slot is free, and beside that
+// delivers and tidies.
+func run(ctx context.Context, d *database, steps driver.Steps, cfg driver.Settings) {
 	visiting, cancel := pause.Outlive(ctx, cfg.Grace)
 	defer cancel()
-	var visits sync.WaitGroup
-	defer visits.Wait()
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
 	var open atomic.Int64
-	slotFreed := make(chan struct{}, 1)
+	slotFreed, committed := make(chan struct{}, 1), make(chan struct{}, 1)
 
-	steps.Repeat(ctx, "looking for due sites", slotFreed, func(ctx context.Context) error {
-		idle := cfg.Crawler.Concurrency - int(open.Load())
+	jobs.Go(func() { cfg.Log.Repeat(ctx, "tidying", time.Second, nil, steps.Tidy) })
+	jobs.Go(func() {
+		cfg.Log.Repeat(ctx, "reading the outbox", driver.Tick, committed, func(ctx context.Context) error { return d.deliverDue(ctx, steps, cfg) })
+	})
+	cfg.Log.Repeat(ctx, "looking for due sites", driver.Tick, slotFreed, func(ctx context.Context) error {
+		idle := cfg.Concurrency - int(open.Load())
 		sites, err := steps.Claim(ctx, idle, idle)
 		for _, site := range sites {
 			open.Add(1)
-			visits.Go(func() {
+			jobs.Go(func() {
 				steps.Visit(visiting, site)
 				open.Add(-1)
-				select {
-				case slotFreed <- struct{}{}:
-				default:
-				}
+				signal(slotFreed)
+				signal(committed)
 			})
 		}
 		return err
 	})
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default: // one is waiting already
+	}
+}
+
+// deliverDue chooses anew after each result, so that a purge waits for one Put at most.
+func (d *database) deliverDue(ctx context.Context, steps driver.Steps, cfg driver.Settings) error {
+	for ctx.Err() == nil {
+		var id int64
+		var refusals int
+		// No retry is ever set so late, unless the clock has gone back since.
+		err := d.Read(ctx, `SELECT id, attempts FROM lohibot.outbox WHERE due_at <= now() OR due_at > now() + @longest ORDER BY priority, id LIMIT 1`,
+			driver.Args{"longest": driver.LongestRetry(cfg.Lease)}, func(r driver.Row) error { return r.Scan(&id, &refusals) })
+		if err != nil || id == 0 {
+			return err
+		}
+		if err := steps.Deliver(ctx, id); err != nil {
+			cfg.Log.Failure(ctx, "delivering a result", err)
+			later := driver.Args{"id": id, "wait": driver.RetryAfter(cfg.Lease, refusals+1)}
+			if err := d.Write(ctx, `UPDATE lohibot.outbox SET due_at = now() + @wait WHERE id = @id`, later, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

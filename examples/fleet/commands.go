@@ -20,7 +20,7 @@ func (a *app) migrate(ctx context.Context, _ []string) error {
 	if err := a.fleet.Migrate(ctx); err != nil {
 		return err
 	}
-	if err := a.store.migrate(ctx); err != nil {
+	if err := a.store.Migrate(ctx); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stdout, "The database is up to date.")

@@ -1,16 +1,6 @@
 // Command fleet shares one crawl between machines, through the PostgreSQL
 // database that $DATABASE_URL names, and stores the records there.
-//
-//	fleet migrate                        create or upgrade the tables
-//	fleet add [-seeds FILE] [site ...]   put sites on the list
-//	fleet work [flags]                   crawl until interrupted
-//	fleet opt-out DOMAIN ...             exclude domains on every machine, and purge them
-//	fleet opt-in DOMAIN ...              take an opt-out back
-//	fleet remove SITE ...                take sites off the list, and drop their records
-//	fleet clear-wait SITE ...            end a wait that the site's owner says was a mistake
-//	fleet make-due SITE ...              visit sites now, within their budgets
-//	fleet status                         count the sites
-//	fleet site DOMAIN                    show one site's history
+// "fleet help" lists its commands.
 //
 // It exits with 0, 1 after an error, or 2 for wrong usage. The manual is
 // docs/fleet.md in the repository.
@@ -24,10 +14,9 @@ import (
 	"io"
 	"os"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/fleet"
+	"github.com/lohisoft/lohibot/crawler/pgstore"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 )
 
@@ -55,7 +44,7 @@ type app struct {
 	stdout, stderr io.Writer
 
 	fleet *fleet.Fleet
-	store store
+	store *pgstore.Store
 }
 
 // A command takes from least to most arguments, where -1 is any number. Its
@@ -120,14 +109,14 @@ func (a *app) run(do action, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	a.store.pool, err = pgxpool.New(ctx, a.url)
+	a.store, err = pgstore.Open(ctx, a.url)
 	if err != nil {
 		a.fleet.Close()
 		return err
 	}
 	err = do(ctx, args)
 	if !errors.Is(err, errAbandoned) { // closing would wait for the connections that are busy
-		a.store.pool.Close()
+		a.store.Close()
 		a.fleet.Close()
 	}
 	return err

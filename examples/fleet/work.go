@@ -41,7 +41,7 @@ func (a *app) work(set *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		if err := a.store.checkVersion(ctx); err != nil {
+		if err := a.store.Check(ctx); err != nil {
 			return err
 		}
 		log := slog.New(slog.NewTextHandler(a.stderr, nil))
@@ -52,7 +52,7 @@ func (a *app) work(set *flag.FlagSet) action {
 			if err != nil {
 				return err
 			}
-			server := &http.Server{Handler: m.routes(a.store.pool.Ping), ReadHeaderTimeout: 10 * time.Second}
+			server := &http.Server{Handler: m.routes(a.store.Check), ReadHeaderTimeout: 10 * time.Second}
 			defer server.Close()
 			go func() { _ = server.Serve(listener) }() // until Close
 			log.Info("serving metrics", "url", "http://"+listener.Addr().String()+"/metrics")

@@ -1,7 +1,8 @@
 //go:build unix
 
 // Package pgtest gives tests a real PostgreSQL. The tests of examples/fleet and
-// of the library both use it, so it can be internal to neither.
+// of the library both use it, so it can be internal to neither. A test that
+// asks for one is skipped under -short.
 package pgtest
 
 import (
@@ -42,6 +43,7 @@ func Main(m *testing.M) int {
 // $DATABASE_URL, or else on one that the package's tests share.
 func Database(tb testing.TB) string {
 	tb.Helper()
+	skipIfShort(tb)
 	admin := os.Getenv("DATABASE_URL")
 	outlivesTests := admin != ""
 	if !outlivesTests {
@@ -58,6 +60,14 @@ func Database(tb testing.TB) string {
 	}
 	u.Path = "/" + name
 	return u.String()
+}
+
+// WithSetting returns a database's URL with one more "name=value".
+func WithSetting(url, setting string) string {
+	if strings.Contains(url, "?") {
+		return url + "&" + setting
+	}
+	return url + "?" + setting
 }
 
 func sharedServer(tb testing.TB) *Server {
@@ -111,9 +121,17 @@ type Server struct {
 // Start gives one test a server of its own, with options for postgres.
 func Start(tb testing.TB, options string) *Server {
 	tb.Helper()
+	skipIfShort(tb)
 	s := start(tb, options)
 	tb.Cleanup(s.stop)
 	return s
+}
+
+func skipIfShort(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("PostgreSQL takes seconds to start")
+	}
 }
 
 func start(tb testing.TB, options string) *Server {

@@ -9,10 +9,13 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
+	"github.com/lohisoft/lohibot/politeness"
 )
 
 // prepareCrawl returns the job that keeps the seeds' sites fresh.
@@ -29,7 +32,10 @@ func (e *engine) prepareCrawl(ctx context.Context, o options) (func(context.Cont
 
 // keepFresh visits each site whenever it is due, until ctx ends.
 func (e *engine) keepFresh(ctx context.Context, source iter.Seq2[crawler.Seed, error]) error {
-	seeds := &seedSet{list: e.list, discovers: len(e.cfg.Discover) > 0, log: e.log}
+	seeds, err := e.newSeedSet(ctx)
+	if err != nil {
+		return err
+	}
 	cfg := e.cfg
 	cfg.Crawler.Admit = seeds.admits
 
@@ -48,11 +54,11 @@ func (e *engine) work(ctx context.Context, cfg solo.Config, afterStoring func(co
 	defer fail(nil)
 	cfg.Crawler.Logger = e.log
 	sink := crawler.SinkFunc(func(ctx context.Context, r *crawler.Result) error {
-		err := e.store(ctx, r)
+		err := e.index.PutTrusted(ctx, r, r.Trust)
 		if err == nil && afterStoring != nil {
 			err = afterStoring(ctx, r)
 		}
-		if err != nil && ctx.Err() == nil {
+		if err != nil && ctx.Err() == nil && !isBusy(err) {
 			fail(fmt.Errorf("storing %s: %w", r.Site, err)) // the list keeps the result for the next start
 		}
 		return err
@@ -71,12 +77,19 @@ func (e *engine) work(ctx context.Context, cfg solo.Config, afterStoring func(co
 	return context.Cause(ctx)
 }
 
-func (e *engine) store(ctx context.Context, r *crawler.Result) error {
-	trust, err := e.list.Trust(ctx, r.Site)
-	if err != nil {
-		return err
+// awaitOptOut returns when the list can be read, or ctx has ended.
+func awaitOptOut(ctx context.Context, list *politeness.OptOut) {
+	for _, err := range list.Watch(ctx) {
+		if err == nil {
+			return
+		}
 	}
-	return e.index.PutTrusted(ctx, r, trust[r.Site])
+}
+
+// isBusy is true if another writer has kept the file for long, as the scrub of a large one does. That passes.
+func isBusy(err error) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && e.Code() == sqlite3.SQLITE_BUSY
 }
 
 // sleep waits until d has passed or ctx has ended.

@@ -33,6 +33,7 @@ type world struct {
 	began    time.Time
 	optOut   *politeness.OptOut
 	discover []string
+	log      output
 }
 
 func inWorld(t *testing.T, test func(*testing.T, *world)) {
@@ -43,7 +44,7 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 }
 
 func (w *world) open() *engine {
-	e := &engine{log: slog.New(slog.DiscardHandler), cfg: solo.Config{
+	e := &engine{log: slog.New(slog.NewTextHandler(&w.log, nil)), cfg: solo.Config{
 		Interval: revisit, Grace: time.Millisecond, Discover: w.discover,
 		Crawler: crawler.Config{UserAgent: "TestBot/1.0 (+https://bot.test/)", Network: w.Network(), OptOut: w.optOut, Limits: politeness.Limits{Delay: time.Second}},
 	}}
@@ -52,7 +53,6 @@ func (w *world) open() *engine {
 	must(w.t, err)
 	e.list, err = solo.Open(w.t.Context(), w.db)
 	must(w.t, err)
-	must(w.t, e.index.HandOverVisits(w.t.Context(), e.list, revisit))
 	w.t.Cleanup(func() { must(w.t, errors.Join(e.list.Close(), e.index.Close())) })
 	return e
 }
@@ -115,6 +115,40 @@ func TestOnlyTheSitesOfThisStartAreVisited(t *testing.T) {
 	})
 }
 
+func TestASiteAddedBesideTheCrawlIsVisitedAndOneThatIsNotIsExplained(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.Handle("*/", crawlertest.Page())
+		other := w.open().list
+		add := func(site string) {
+			if _, err := other.Add(t.Context(), crawler.Seeds(site)); err != nil {
+				t.Error(err)
+			}
+		}
+		add("before.test")
+		time.AfterFunc(time.Minute, func() { add("beside.test") })
+		w.runFor(90*time.Second, "a.test")
+		w.expectVisits("beside.test", 1)
+		w.expectVisits("before.test")
+		if said := w.log.String(); !strings.Contains(said, "before.test was listed before this start") {
+			t.Errorf("it logged\n%s", said)
+		}
+	})
+}
+
+func TestTheTargetOfASeedThatIsBackLeavesTheResults(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.Handle("new.test/", crawlertest.Page())
+		w.Handle("old.test/", movedTo("https://new.test/"))
+		for _, want := range []int{1, 0} {
+			pages, err := w.runFor(2*time.Minute, "old.test").index.Pages(t.Context(), "new.test")
+			if len(pages) != want || err != nil {
+				t.Errorf("new.test has %d pages, want %d: %v", len(pages), want, err)
+			}
+			w.Handle("old.test/", crawlertest.Page())
+		}
+	})
+}
+
 func TestAMoveBringsNoSecondBudget(t *testing.T) {
 	inWorld(t, func(_ *testing.T, w *world) {
 		w.serveLarge("a.test")
@@ -160,7 +194,7 @@ func TestDiscoveredSitesRankBelowTrustedOnes(t *testing.T) {
 		e := w.runFor(3*time.Minute, "a.test", "seed.test")
 		w.expectVisits("found.test", 0)
 		w.expectVisits("found.example")
-		found, err := e.index.Search(t.Context(), "tea", 0, 10)
+		found, err := e.index.Find(t.Context(), index.Query{Text: "tea", Limit: 10})
 		if err != nil || len(found.Hits) != 2 || found.Hits[0].URL != "https://seed.test/" {
 			t.Errorf("got %+v, %v", found, err)
 		}
@@ -225,9 +259,38 @@ func TestAFailingIndexEndsTheCrawlAndLosesNothing(t *testing.T) {
 		if err := e.keepFresh(t.Context(), crawler.Seeds("a.test")); err == nil || !strings.Contains(err.Error(), "closed") {
 			t.Errorf("got %v", err)
 		}
-		if pages, err := w.runFor(5*time.Second, "a.test").index.Held(t.Context(), "a.test"); len(pages) != 1 {
+		if pages, err := w.runFor(5*time.Second, "a.test").index.Pages(t.Context(), "a.test"); len(pages) != 1 {
 			t.Errorf("the next start has %v, %v", pages, err)
 		}
 		w.expectSpent("a.test", 2)
 	})
+}
+
+func TestAStartWithoutTheFileAndAnEditOfItEndNoOptOut(t *testing.T) {
+	t.Parallel()
+	web, dir := emptyWeb(t), t.TempDir()
+	web.Handle("*/", crawlertest.Reply(http.StatusOK, "<title>page</title>"))
+	first := start(t, web.Network(), "-db", dir+"/db", "a.test", "b.test", "c.test")
+	first.await(t, crawled)
+	first.stop()
+
+	writeFile(t, dir+"/list", "b.test\n")
+	serving := start(t, web.Network(), "-db", dir+"/db", "-exclude", dir+"/list")
+	list, err := solo.Open(t.Context(), dir+"/db")
+	must(t, err)
+	defer list.Close()
+	must(t, list.OptOut(t.Context(), "a.test"))
+	eventually(t, "both to leave the results and the list", func() bool {
+		return len(serving.find("page")) == 1 && remembered(t, dir+"/db") == "c.test"
+	})
+	serving.stop()
+
+	without := start(t, web.Network(), "-db", dir+"/db", "a.test", "b.test", "c.test")
+	without.await(t, crawled)
+	without.stop()
+	writeFile(t, dir+"/list", "")
+	start(t, web.Network(), "-db", dir+"/db", "-exclude", dir+"/list").await(t, `"opted in" domain=b.test`)
+	if out, err := list.Exclusions(t.Context()); err != nil || len(out) != 1 || out[0].Domain != "a.test" {
+		t.Errorf("the opt-outs are %v, %v", out, err)
+	}
 }

@@ -90,7 +90,7 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 	if err != nil {
 		return err
 	}
-	if err := e.applyOptOut(ctx); err != nil {
+	if err := e.index.Obey(ctx, e.cfg.Crawler.OptOut); err != nil {
 		return err
 	}
 	pages, err := web.New(web.Config{
@@ -106,8 +106,7 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 	fmt.Fprintf(stdout, "Serving http://%s/\n", listener.Addr())
 
 	jobs.Go(func() error { return serve(ctx, listener, pages) })
-	jobs.Go(func() error { return e.followOptOut(ctx) })
-	jobs.Go(func() error { return e.mirrorOptOut(ctx, o.hasSeeds()) })
+	jobs.Go(func() error { return e.list.FollowOptOuts(ctx, e.cfg.Crawler.OptOut, o.exclude, e.index, log) })
 	jobs.Go(func() error { return fill(ctx) })
 	return jobs.Wait()
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"path/filepath"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
@@ -25,6 +26,7 @@ type options struct {
 	sites             []string
 	seeds, db, listen string
 	title, contact    string
+	exclude           string // as an absolute path
 	revisit           time.Duration
 	adaptive          bool
 
@@ -45,6 +47,7 @@ func parseOptions(args []string, stderr io.Writer) (o options, err error) {
 	set.BoolVar(&o.adaptive, "adaptive", false, "visit sites that change sooner than -revisit, and still ones later")
 	o.sites, err = crawlflags.Parse(set, args)
 	o.seeds, o.userAgent = *seeds, set.Lookup("user-agent").Value.String()
+	o.exclude, _ = filepath.Abs(set.Lookup("exclude").Value.String()) // without a current folder it is "", which names no other file
 	set.Visit(func(f *flag.Flag) { o.hasUserAgent = o.hasUserAgent || f.Name == "user-agent" })
 	return o, err
 }

@@ -9,17 +9,33 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/solo"
 )
 
-// A seedSet is the sites that this start of the program was given. The list has
-// those of earlier starts too, and they keep their pages but are not visited.
+// A seedSet decides which sites this start of the program visits. The seeds of
+// earlier starts keep their pages, but are left out unless they are given again.
 type seedSet struct {
 	list      *solo.List
 	discovers bool
 	log       *slog.Logger
-	sites     sync.Map // the keys only
+	sometimes rate.Sometimes
+	isLeftOut sync.Map // by site; false for a seed of this start, and where one has moved
+}
+
+func (e *engine) newSeedSet(ctx context.Context) (*seedSet, error) {
+	s := &seedSet{list: e.list, discovers: len(e.cfg.Discover) > 0, log: e.log, sometimes: rate.Sometimes{First: 20, Interval: time.Minute}}
+	for site, err := range e.list.Sites(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if site.LedBy == "" {
+			s.isLeftOut.Store(site.Name, true)
+		}
+	}
+	return s, nil
 }
 
 const (
@@ -90,55 +106,52 @@ func (s *seedSet) pump(ctx context.Context, source iter.Seq2[crawler.Seed, error
 }
 
 func (s *seedSet) add(ctx context.Context, urls ...string) error {
-	if len(urls) == 0 {
-		return nil
-	}
 	for _, url := range urls {
-		s.sites.Store(crawler.SiteOf(url), nil)
+		s.isLeftOut.Store(crawler.SiteOf(url), false)
 	}
-	_, err := s.list.Add(ctx, crawler.Seeds(urls...))
-	return err
-}
-
-func (s *seedSet) has(site string) bool {
-	_, found := s.sites.Load(site)
-	return found
-}
-
-// admits reports whether a site is a seed, is where one has moved to, or has been discovered while discovery is on.
-func (s *seedSet) admits(ctx context.Context, site string) bool {
-	for moves := 0; !s.has(site); moves++ {
-		history, err := s.list.History(ctx, site)
-		switch {
-		case err != nil && ctx.Err() == nil:
-			s.log.Warn("site left out until the next start", "site", site, "err", err)
-			return false
-		case history.LedBy == "", moves == crawler.MaxMoves:
-			return false
-		case s.discovers:
-			return true
-		case !s.hasMoved(ctx, history.LedBy):
-			return false
+	for len(urls) > 0 {
+		if _, err := s.list.Add(ctx, crawler.Seeds(urls...)); !isBusy(err) {
+			return err
 		}
-		site = history.LedBy
 	}
-	return true
+	return nil
 }
 
-// hasMoved reports whether a site's last visit ended in a move, or is only now ending.
-func (s *seedSet) hasMoved(ctx context.Context, site string) bool {
-	history, _ := s.list.History(ctx, site) // after an error it has no visits
-	return len(history.Visits) > 0 && (history.Visits[0].Outcome == crawler.Moved || history.Visits[0].Outcome == "")
+func (s *seedSet) admits(ctx context.Context, site string) bool {
+	why := s.whyNot(ctx, site, crawler.MaxMoves)
+	if why != "" && ctx.Err() == nil {
+		s.sometimes.Do(func() { s.log.Info("site not visited", "site", site, "why", why) })
+	}
+	return why == ""
 }
 
-// followMove takes a seed of an earlier start back in, if a site has moved there. The list does not note who led to a seed.
+// whyNot returns "" for a site that is to be visited. It asks the same of the site that has moved there.
+func (s *seedSet) whyNot(ctx context.Context, site string, movesLeft int) string {
+	if isLeftOut, isKnown := s.isLeftOut.Load(site); isLeftOut == true {
+		return site + " was listed before this start, and is not among its seeds"
+	} else if isKnown {
+		return ""
+	}
+	history, err := s.list.History(ctx, site)
+	switch {
+	case err != nil:
+		return err.Error()
+	case history.LedBy == "", s.discovers, movesLeft == 0: // the first is a site that another program has added
+		return ""
+	case history.Moves == 0:
+		return "it was discovered, and -discover is off"
+	}
+	return s.whyNot(ctx, history.LedBy, movesLeft-1)
+}
+
+// followMove takes a site of an earlier start back in, if a seed has moved there.
 func (s *seedSet) followMove(ctx context.Context, r *crawler.Result) error {
-	if r.MovedTo == "" || s.has(crawler.SiteOf(r.MovedTo)) {
+	if r.MovedTo == "" {
 		return nil
 	}
 	target, err := s.list.History(ctx, r.MovedTo)
-	if err != nil || target.Seed == "" || target.LedBy != "" {
+	if wasLeftOut, _ := s.isLeftOut.Swap(target.Site, false); err != nil || wasLeftOut != true || target.Seed == "" {
 		return err
 	}
-	return s.add(ctx, target.Seed)
+	return s.add(ctx, target.Seed) // which makes it due, if it has been passed over
 }

@@ -6,8 +6,6 @@ package driver
 import (
 	"context"
 	"time"
-
-	"github.com/lohisoft/lohibot/crawler"
 )
 
 // A Driver keeps a list in one kind of database.
@@ -20,10 +18,12 @@ type Driver interface {
 	Name() string
 
 	// Read and Write call each, unless it is nil, for every row of every statement.
+	// After an error those rows mean nothing, as the commit comes last.
 	Read(ctx context.Context, script string, args Args, each func(Row) error) error
 	Write(ctx context.Context, script string, args Args, each func(Row) error) error
 
-	// Scrub removes what has been deleted from the database's files, as far as it can.
+	// Scrub goes on removing the traces of erased text from the database's files.
+	// It waits for nobody: what it cannot do now is left for its next call.
 	Scrub(ctx context.Context) error
 
 	// Drive runs the steps until ctx ends and the open visits are over.
@@ -36,17 +36,40 @@ type Args map[string]any
 // A Row is a row of a statement's result.
 type Row interface{ Scan(dest ...any) error }
 
-// Steps are the work of one worker.
+// Steps are the work of one worker. Their errors are for the driver to log.
 type Steps interface {
-	Run(ctx context.Context, dispatch func(context.Context) error) error
-	Repeat(ctx context.Context, doing string, sooner <-chan struct{}, step func(context.Context) error)
-	Backlog() int
+	// Claim returns up to n due sites, which can be claimed again if they are not
+	// visited within a lease. Discovery adds sites only for the idle slots.
 	Claim(ctx context.Context, n, idle int) ([]string, error)
+
+	// Visit visits a site, unless it is no longer due, and commits the result to
+	// the table outbox. It logs its own errors.
 	Visit(ctx context.Context, site string)
+
+	// Deliver gives a row of the outbox to the sink, and deletes it. Call it for one
+	// row at a time, by priority and then by id, and after an error call it again later.
+	Deliver(ctx context.Context, id int64) error
+
+	// Tidy does the chores. Call it every few seconds, on one worker of the list.
+	Tidy(ctx context.Context) error
 }
 
-// Settings are the part of a list.Config that a driver needs, with all defaults.
+// Settings are what a driver needs of a list.Config.
 type Settings struct {
-	Crawler                crawler.Config
-	Interval, Lease, Grace time.Duration
+	Concurrency int
+	Backlog     int // how many sites may wait for a visit, or results for the sink
+
+	Interval, Lease, Grace, Delay, SiteTimeout time.Duration
+
+	Log *Log
 }
+
+const mostDoublings = 4
+
+// RetryAfter is how long a result waits once the sink has refused it so many times.
+func RetryAfter(lease time.Duration, refusals int) time.Duration {
+	return lease << min(max(refusals-1, 0), mostDoublings)
+}
+
+// LongestRetry is the most that RetryAfter returns.
+func LongestRetry(lease time.Duration) time.Duration { return lease << mostDoublings }

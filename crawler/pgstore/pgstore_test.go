@@ -1,16 +1,16 @@
 //go:build unix
 
-package main
+package pgstore
 
 import (
 	"crypto/rand"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lohisoft/lohibot/crawler"
@@ -18,33 +18,62 @@ import (
 	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
-func openStore(t *testing.T, url string) store {
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
+func must(t *testing.T, err error) {
 	t.Helper()
-	pool, err := pgxpool.New(t.Context(), url)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(pool.Close)
-	return store{pool}
 }
 
-func mustMigrate(t *testing.T, s store) store {
+func openStore(t *testing.T, url string) *Store {
 	t.Helper()
-	if err := s.migrate(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	s, err := Open(t.Context(), url)
+	must(t, err)
+	t.Cleanup(s.Close)
+	return s
+}
+
+func mustMigrate(t *testing.T, s *Store) *Store {
+	t.Helper()
+	must(t, s.Migrate(t.Context()))
 	return s
 }
 
 func TestStoreKeepsTheSinkContract(t *testing.T) {
-	s := mustMigrate(t, openStore(t, pgtest.Database(t)))
-	err := crawlertest.TestSink(t.Context(), s, func() ([]crawler.Record, error) {
-		rows, _ := s.pool.Query(t.Context(), "SELECT * FROM pages.joined") // CollectRows reports the error
-		return pgx.CollectRows(rows, pgx.RowToStructByPos[crawler.Record])
-	})
-	if err != nil {
-		t.Error(err)
+	for _, mode := range []string{"cache_statement", "exec", "simple_protocol"} {
+		s := mustMigrate(t, openStore(t, pgtest.WithSetting(pgtest.Database(t), "default_query_exec_mode="+mode)))
+		err := crawlertest.TestSink(t.Context(), s, func() ([]crawler.Record, error) {
+			rows, _ := s.pool.Query(t.Context(), "SELECT * FROM pages.joined") // CollectRows reports the error
+			return pgx.CollectRows(rows, pgx.RowToStructByPos[crawler.Record])
+		})
+		if err != nil {
+			t.Errorf("%s: %v", mode, err)
+		}
 	}
+}
+
+func TestPurgeOfManyDomainsReachesOriginalsAndEachSitesAnchors(t *testing.T) {
+	url := pgtest.Database(t)
+	s, start := mustMigrate(t, openStore(t, url)), time.Now()
+	visit := &crawler.Result{
+		Site: "b.test", Started: start,
+		Records:   []crawler.Record{{URL: "https://b.test/1", Anchors: []string{"word"}}, {URL: "https://b.test/2"}, {URL: "https://shop.b.test/"}},
+		Originals: map[string]string{"https://b.test/1": "https://www.a.test/x", "https://b.test/2": "https://aa.test/x"},
+	}
+	want := func(when, want string) {
+		t.Helper()
+		if got := pgtest.Query[string](t, url, "SELECT string_agg(concat(original, anchors), ' ' ORDER BY url) FROM pages.records"); got != want {
+			t.Errorf("%s: got %s, want %s", when, got, want)
+		}
+	}
+	must(t, s.Put(t.Context(), visit))
+	want("at first", "https://www.a.test/x{word} https://aa.test/x{} {}")
+	must(t, s.Put(t.Context(), &crawler.Result{Site: "a.test", Started: start.Add(time.Second), Outcome: crawler.OptedOut, Purge: []string{"a.test", "shop.b.test"}}))
+	want("after the purge", "{} https://aa.test/x{}")
+	must(t, s.Put(t.Context(), visit))
+	want("after the visit has come again", "{} https://aa.test/x{}")
 }
 
 // twoSites are a page, and a page with links to it and to its look-alikes.
@@ -85,7 +114,7 @@ func TestLinkMeetsItsPageByPageKey(t *testing.T) {
 
 func TestMigrationFromVersion1(t *testing.T) {
 	url := pgtest.Database(t)
-	pgtest.Exec(t, url, createSchema+";"+store1+"; INSERT INTO pages.versions VALUES (1)")
+	pgtest.Exec(t, url, "CREATE SCHEMA pages; CREATE TABLE pages.versions (version int PRIMARY KEY);"+version1+"; INSERT INTO pages.versions VALUES (1)")
 	s := openStore(t, url)
 	for _, r := range twoSites() {
 		_, err := s.pool.Exec(t.Context(), `CALL pages.put($1, $2, NULL, false, true, NULL, $3, $4)`, r.Site, r.Started, r.Records, r.Links)
@@ -94,13 +123,13 @@ func TestMigrationFromVersion1(t *testing.T) {
 		}
 	}
 	pgtest.Exec(t, url, "CREATE VIEW of_an_indexer AS SELECT * FROM pages.joined")
-	if err := s.checkVersion(t.Context()); err == nil || !strings.Contains(err.Error(), "run migrate") {
+	if err := s.Put(t.Context(), twoSites()[0]); err == nil || !strings.Contains(err.Error(), "run migrate") {
 		t.Errorf("before the migration: %v", err)
 	}
 
 	var atOnce errgroup.Group
 	for range 3 {
-		atOnce.Go(func() error { return s.migrate(t.Context()) })
+		atOnce.Go(func() error { return s.Migrate(t.Context()) })
 	}
 	if err := atOnce.Wait(); err != nil {
 		t.Fatal(err)
@@ -118,7 +147,7 @@ func TestMigrationFromVersion1(t *testing.T) {
 	}
 
 	pgtest.Exec(t, url, "INSERT INTO pages.versions VALUES (99)")
-	if err := s.migrate(t.Context()); err == nil || !strings.Contains(err.Error(), "upgrade the program") {
+	if err := s.Migrate(t.Context()); err == nil || !strings.Contains(err.Error(), "upgrade the program") {
 		t.Errorf("with a newer schema: %v", err)
 	}
 }
@@ -127,20 +156,9 @@ func TestOwnerOfAReadyMadeSchemaCanMigrate(t *testing.T) {
 	url, role := pgtest.Database(t), "owner_"+strings.ToLower(rand.Text())
 	pgtest.Exec(t, url, "CREATE ROLE "+role+"; CREATE SCHEMA pages AUTHORIZATION "+role)
 	t.Cleanup(func() { pgtest.Exec(t, url, "DROP OWNED BY "+role+" CASCADE; DROP ROLE "+role) })
-	cfg, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		t.Fatal(err)
-	}
-	cfg.ConnConfig.RuntimeParams["role"] = role
-	pool, err := pgxpool.NewWithConfig(t.Context(), cfg)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer pool.Close()
-	if _, err := pool.Exec(t.Context(), "CREATE SCHEMA another"); err == nil {
+	s := openStore(t, pgtest.WithSetting(url, "role="+role))
+	if _, err := s.pool.Exec(t.Context(), "CREATE SCHEMA another"); err == nil {
 		t.Fatal("the role may create schemas")
 	}
-	if err := mustMigrate(t, store{pool}).checkVersion(t.Context()); err != nil {
-		t.Error(err)
-	}
+	must(t, mustMigrate(t, s).Check(t.Context()))
 }

@@ -1,0 +1,117 @@
+package list
+
+import (
+	"context"
+	"math"
+	"sync"
+	"time"
+)
+
+func (w *worker) Claim(ctx context.Context, n, idle int) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
+	defer cancel()
+	var (
+		now     time.Time
+		isAskew bool
+		forSink int
+	)
+	err := w.db.Read(ctx, `
+		SELECT now(), `+hasTimesToMove+`, (SELECT count(*) FROM (SELECT 1 FROM lohibot.outbox WHERE attempts = 0 LIMIT @most) AS some_of_them)`,
+		args{"most": w.backlog(), "slack": clockSlack}, into(&now, &isAskew, &forSink))
+	if err != nil || !w.believes(ctx, now) {
+		return nil, err
+	}
+	if isAskew {
+		if err := w.moveTimes(ctx); err != nil {
+			return nil, err
+		}
+	}
+	n = min(n, w.backlog()-forSink, w.brake.allowance(w.cfg.Lease))
+	if n <= 0 {
+		return nil, nil
+	}
+	sites, err := w.claimOrDiscover(ctx, n, idle)
+	if len(sites) > 0 {
+		w.brake.claimed()
+	}
+	return sites, err
+}
+
+// claimOrDiscover leaves to discovery only what no due site needs, so a candidate is chosen as late as can be.
+func (w *worker) claimOrDiscover(ctx context.Context, n, idle int) ([]string, error) {
+	due, err := w.claimDue(ctx, n)
+	spare := min(n, idle) - len(due)
+	if err != nil || spare <= 0 || len(w.cfg.Discover) == 0 {
+		return due, err
+	}
+	if err := w.discover(ctx, spare); err != nil {
+		return due, err
+	}
+	discovered, err := w.claimDue(ctx, spare)
+	return append(due, discovered...), err
+}
+
+// isDelivered is true of the row s of sites if its last result has reached the
+// sink. Until then it is not visited: a newer result would make the sink pass
+// over that one, and keep the pages that it says are gone.
+const isDelivered = `NOT EXISTS (SELECT 1 FROM lohibot.outbox AS o WHERE o.holds_up = s.site)`
+
+func (w *worker) claimDue(ctx context.Context, n int) (sites []string, _ error) {
+	err := w.db.Write(ctx, `
+		UPDATE lohibot.sites SET wake_at = now() + @lease
+		WHERE site = ANY(ARRAY(
+			SELECT site FROM lohibot.sites AS s WHERE wake_at <= now() AND lease_until <= now() AND not_before <= now() AND `+isDelivered+`
+			ORDER BY wake_at LIMIT @n FOR UPDATE SKIP LOCKED))
+		RETURNING site`,
+		args{"lease": w.cfg.Lease, "n": n}, appendTo(&sites))
+	if err != nil {
+		return nil, err
+	}
+	return sites, nil
+}
+
+// A brake holds visits back while their results get nowhere. It still lets one
+// through now and then, as the fault may lie with those results and not the sink.
+type brake struct {
+	mu       sync.Mutex
+	failures int       // to store or deliver a result, since the sink last accepted one
+	accepted time.Time // when it did
+	probed   time.Time // when a site was last claimed in spite of the failures
+}
+
+const failuresToBrake = 3
+
+func (b *brake) succeeded() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.failures, b.accepted, b.probed = 0, time.Now(), time.Time{}
+}
+
+// failed returns how long ago the sink last accepted a result.
+func (b *brake) failed() time.Duration {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.failures++
+	return time.Since(b.accepted)
+}
+
+// allowance returns how many sites may be claimed now.
+func (b *brake) allowance(betweenProbes time.Duration) int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch {
+	case b.failures < failuresToBrake:
+		return math.MaxInt
+	case time.Since(b.probed) >= betweenProbes:
+		return 1
+	}
+	return 0
+}
+
+func (b *brake) claimed() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.failures >= failuresToBrake {
+		b.probed = time.Now()
+	}
+}

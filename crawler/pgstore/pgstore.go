@@ -1,0 +1,109 @@
+// Package pgstore is a [crawler.Sink] in PostgreSQL, which any number of workers
+// can share. It keeps the records in the schema "pages", where your indexer reads them:
+//
+//	SELECT url, title, description, headings, anchors FROM pages.joined
+//
+// In that view a page's anchors include the text of links from other sites. The
+// table pages.records also has each page's site, and as original the page of
+// another site that it names as canonical.
+package pgstore
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/postgres"
+)
+
+var (
+	//go:embed schema1.sql
+	version1 string
+	//go:embed schema2.sql
+	version2 string
+	//go:embed schema3.sql
+	version3 string
+
+	schema = postgres.Schema{Name: "pages", Scripts: []string{version1, version2, version3}}
+)
+
+// A Store is safe for concurrent use.
+type Store struct {
+	pool    *pgxpool.Pool
+	checked atomic.Bool // the schema has the right version
+}
+
+// Open connects to the database at url, which is anything that pgx accepts. It may
+// be that of a fleet. The pool has up to 10 connections unless url sets pool_max_conns.
+func Open(ctx context.Context, url string) (*Store, error) {
+	pool, err := postgres.Connect(ctx, url)
+	if err != nil {
+		return nil, wrap(err)
+	}
+	return &Store{pool: pool}, nil
+}
+
+// Close closes the connections.
+func (s *Store) Close() { s.pool.Close() }
+
+// Migrate creates or upgrades the schema. It is safe to run again, and from several machines at once.
+func (s *Store) Migrate(ctx context.Context) error { return wrap(schema.Migrate(ctx, s.pool, nil)) }
+
+// Check returns an error unless the database answers, and its schema has the version that Put needs.
+func (s *Store) Check(ctx context.Context) error {
+	err := schema.Check(ctx, s.pool)
+	s.checked.Store(err == nil)
+	return wrap(err)
+}
+
+// Records and links go to the database as JSON, each with the key that joins them.
+type (
+	keyedRecord struct {
+		crawler.Record
+		PageKey  string `json:"page_key"`
+		Original string `json:"original,omitzero"`
+	}
+	keyedLink struct {
+		crawler.Link
+		PageKey string `json:"page_key"`
+	}
+)
+
+// Put applies a result in one transaction.
+func (s *Store) Put(ctx context.Context, r *crawler.Result) error {
+	if !s.checked.Load() {
+		if err := s.Check(ctx); err != nil {
+			return err
+		}
+	}
+	records := make([]keyedRecord, len(r.Records))
+	for i, record := range r.Records {
+		records[i] = keyedRecord{record, crawler.PageKey(record.URL), r.Originals[record.URL]}
+	}
+	links := make([]keyedLink, len(r.Links))
+	for i, link := range r.Links {
+		links[i] = keyedLink{link, crawler.PageKey(link.To)}
+	}
+	recordsJSON, recordsErr := json.Marshal(records) // which pgx does not do in all its modes
+	linksJSON, linksErr := json.Marshal(links)
+	if err := errors.Join(recordsErr, linksErr); err != nil {
+		return wrap(err)
+	}
+	onlyPurge := r.Outcome == crawler.OptedOut && len(r.Records) == 0
+	_, err := s.pool.Exec(ctx, `CALL pages.put($1, $2, $3, $4, $5, $6, $7, $8)`,
+		r.Site, r.Started, r.Purge, onlyPurge, r.Replace, r.Gone, string(recordsJSON), string(linksJSON))
+	return wrap(err)
+}
+
+func wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("pgstore: %w", err)
+}

@@ -1,0 +1,79 @@
+package solo
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
+)
+
+// SQLite overwrites what is deleted, but two kinds of copy outlive that: old pages
+// in the write-ahead log, and what a row left behind when it was moved to another
+// page. The first go with a checkpoint, and the second when their table is emptied.
+
+const (
+	// A rewrite keeps all other writers out, so a longer list gathers opt-outs for longer.
+	rewriteAtOnceUpTo   = 1000 // sites
+	rewriteDelayPerSite = 100 * time.Millisecond
+	longestRewriteDelay = 24 * time.Hour
+)
+
+func (d *database) Scrub(ctx context.Context) error {
+	var (
+		sites, erasures int
+		isErased        bool
+		since           time.Time
+	)
+	err := d.Read(ctx, `SELECT sites, erasures, erased_since IS NOT NULL, coalesce(erased_since, 0) FROM lohibot.totals`, nil,
+		func(r driver.Row) error { return r.Scan(&sites, &erasures, &isErased, &since) })
+	if err != nil {
+		return err
+	}
+	delay := min(time.Duration(sites)*rewriteDelayPerSite, longestRewriteDelay)
+	if isErased && (sites <= rewriteAtOnceUpTo || time.Since(since).Abs() >= delay) {
+		if err := d.rewriteTables(ctx); err != nil {
+			return err
+		}
+		erasures++
+	}
+	if erasures == 0 {
+		return nil
+	}
+	return d.emptyLog(ctx, erasures)
+}
+
+// rewriteTables does for the tables that hold text what VACUUM would. That would
+// also copy the caller's own tables, and may renumber their rows.
+func (d *database) rewriteTables(ctx context.Context) error {
+	tx, err := d.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
+	script := `UPDATE lohibot_totals SET erased_since = NULL, erasures = erasures + 1;`
+	for _, table := range []string{"lohibot_memories", "lohibot_outbox", "lohibot_visits"} {
+		script += fmt.Sprintf(`
+			CREATE TABLE lohibot_copy AS SELECT * FROM %[1]s;
+			DELETE FROM %[1]s;
+			INSERT INTO %[1]s SELECT * FROM lohibot_copy;
+			DROP TABLE lohibot_copy;`, table)
+	}
+	if _, err := tx.ExecContext(ctx, script); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// emptyLog leaves the erasures counted if a reader, such as a backup, still needs the log.
+func (d *database) emptyLog(ctx context.Context, erasures int) error {
+	var isBusyNow bool
+	err := d.checkpointer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBusyNow, new(int), new(int))
+	if isBusyNow || isBusy(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return d.Write(ctx, `UPDATE lohibot.totals SET erasures = 0 WHERE erasures = @erasures`, driver.Args{"erasures": erasures}, nil)
+}
