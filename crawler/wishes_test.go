@@ -118,3 +118,18 @@ func TestP7RegistrySuffixStopsRequestsAndPurgesNothing(t *testing.T) {
 		{name: "beside the site's own line", routes: site, seed: "a.co.uk", setUp: excluding("co.uk\na.co.uk"), result: "opted-out purge:a.co.uk"},
 	})
 }
+
+func TestPagesThatStandInForOthers(t *testing.T) {
+	const question = "<h1>Are you 18?</h1><a href=/yes>Yes, enter</a>"
+	tell(t, []story{
+		{name: "a question of age", routes: routes{"/*": html(question)}, asked: "/R /", result: "walled gone:/"},
+		{
+			name: "one behind redirects is asked for once", routes: routes{"/": page("/a", "/b"), "/a": found("/wait?a"), "/b": found("/wait?b"), "/wait": html(question)},
+			asked: "/R / /a /wait?a /b", result: "completed replace / gone:/a gone:/b gone:/wait?a",
+		},
+		{name: "one that is known by its address", routes: routes{"/*": found("/age-gate?to=%2F")}, asked: "/R /", result: "walled gone:/"},
+		{name: "one over a real page is not answered", routes: routes{"/": html("<h1>Wines</h1>" + longText + question)}, asked: "/R /", result: "completed replace /"},
+		{name: "not found", routes: routes{"/": page("/a"), "/a": html("<h1>Page not found</h1><a href=/b>B</a>")}, asked: "/R / /a", result: "completed replace / gone:/a"},
+		{name: "a share button of the site's own", routes: routes{"/": page("/?share=email")}, asked: "/R /", result: "completed replace /"},
+	})
+}

@@ -3,6 +3,7 @@ package extract
 import (
 	"hash/crc32"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/lohisoft/lohibot/extract/internal/placeholder"
@@ -21,35 +22,49 @@ func (r *reader) conclude(markup []byte, pageURL *url.URL) {
 		r.evidence.Markup, r.evidence.Text, r.evidence.Title = markup, r.words, page.Title
 	}
 	page.Challenge = r.evidence.Challenge()
-	if page.Challenge == "" && len(r.words) <= placeholder.MaxText {
-		page.Placeholder = r.placeholder(markup, pageURL)
+	if page.Challenge == "" && placeholder.MayBe(len(r.words), r.ownProse()) {
+		page.Placeholder = placeholders[placeholder.KindOf(r.shown(markup, pageURL))]
 	}
 	page.Digest = r.digest()
 }
 
-func (r *reader) placeholder(markup []byte, pageURL *url.URL) Placeholder {
-	p := placeholder.Page{Title: r.page.Title, Text: r.words, Markup: markup}
+var placeholders = map[placeholder.Kind]Placeholder{
+	placeholder.Parked: Parked, placeholder.DefaultPage: DefaultPage, placeholder.Maintenance: Maintenance,
+	placeholder.NotFound: NotFound, placeholder.Gate: Gate,
+}
+
+// ownProse returns the bytes of prose in the page's main element, or else outside its furniture.
+func (r *reader) ownProse() int {
+	if r.mainIsRead {
+		return r.mainProse
+	}
+	return r.prose - r.aside
+}
+
+// shown returns what package placeholder judges a page by.
+func (r *reader) shown(markup []byte, pageURL *url.URL) placeholder.Page {
+	const firstHeadings, fewLinks = 6, 4
+	p := placeholder.Page{Title: r.page.Title, Text: r.words, Hidden: r.hiddenWords, Markup: markup, Prose: r.ownProse(), HasMain: r.mainIsRead}
 	if pageURL != nil {
-		p.Host = strings.TrimPrefix(pageURL.Hostname(), "www.")
+		p.Site = weburl.Site(pageURL.Hostname())
 	}
-	if len(r.page.Headings) > 0 {
-		p.Heading = r.page.Headings[0].Text
+	for _, h := range r.page.Headings[:min(len(r.page.Headings), firstHeadings)] {
+		isLink := slices.ContainsFunc(r.page.Links, func(l Link) bool { return l.Place == InHeading && l.Text == h.Text })
+		p.Headings = append(p.Headings, placeholder.Heading{Text: h.Text, IsH1: h.Level == 1, IsLink: isLink})
 	}
+	aboveFooter := 0
 	for _, link := range r.page.Links {
 		u := weburl.URL(link.URL)
-		if path, _, _ := strings.Cut(u.Path(), "#"); path != "/" && !strings.Contains(link.URL, "#") && weburl.IsUnder(u.Host(), p.Host) {
-			p.OwnLinks++
+		if strings.Contains(link.URL, "#") || u.Path() == "/" || !weburl.IsUnder(u.Host(), p.Site) {
+			continue
 		}
+		p.OwnLinks++
+		if link.Place != InFooter && !link.NoFollow {
+			aboveFooter++
+		}
+		p.HasMenu = p.HasMenu || link.Place == InMenu || aboveFooter > fewLinks
 	}
-	switch placeholder.KindOf(p) {
-	case placeholder.Parked:
-		return Parked
-	case placeholder.DefaultPage:
-		return DefaultPage
-	case placeholder.Maintenance:
-		return Maintenance
-	}
-	return ""
+	return p
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

@@ -32,6 +32,7 @@ type progress struct {
 	links, headings int
 	text            int // bytes of the page's text that are kept for the digest
 	linked, prose   int // bytes of text outside headings: in links, and not in links
+	aside           int // of prose, those in menus, sidebars, footers and hidden parts
 	hasLead         bool
 }
 
@@ -40,7 +41,7 @@ type progress struct {
 const inTrail = InFooter + 1
 
 func (r *reader) progress() progress {
-	return progress{len(r.page.Links), len(r.page.Headings), len(r.words), r.linked, r.prose, r.hasMain || r.hasH1}
+	return progress{len(r.page.Links), len(r.page.Headings), len(r.words), r.linked, r.prose, r.aside, r.hasMain || r.hasH1}
 }
 
 func (r *reader) openElement(t *tag) {
@@ -151,6 +152,9 @@ func (r *reader) judge(reg *region, isContainer, hasEndTag bool) {
 
 	var isFurniture bool
 	switch reg.part {
+	case mainContent:
+		r.mainProse += prose - (r.aside - start.aside)
+		r.mainIsRead = r.mainIsRead || reg.declared && len(r.words) > start.text
 	case header:
 		if mostlyLinks && !holdsMain {
 			place(links, InMenu, InText)
@@ -167,6 +171,9 @@ func (r *reader) judge(reg *region, isContainer, hasEndTag bool) {
 		if reg.declared && !holdsMain || mostlyLinks && !holdsLead {
 			place(links, InSidebar, InHeading)
 			isFurniture = listsLinks && !holdsLead
+			if !holdsLead {
+				r.aside = start.aside + prose
+			}
 		}
 	case trail:
 		if reg.declared || listsLinks && !holdsLead {
@@ -186,7 +193,13 @@ func (r *reader) judge(reg *region, isContainer, hasEndTag bool) {
 		r.page.Headings = r.page.Headings[:start.headings]
 		r.hasH1 = r.hasH1 && start.hasLead
 	}
+	if isFurniture || prose < nearEmpty {
+		r.aside = start.aside + prose
+	}
 	if prose < nearEmpty { // more than that may be what tells this page from another
+		if !isFurniture && len(r.hiddenWords) < 2*nearEmpty {
+			r.hiddenWords = append(r.hiddenWords, r.words[start.text:min(len(r.words), start.text+2*nearEmpty)]...)
+		}
 		r.words = r.words[:start.text]
 	}
 }

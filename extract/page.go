@@ -46,7 +46,8 @@ type Options struct {
 }
 
 // A Page is what an HTML page says about itself. Its strings are valid UTF-8,
-// with white space collapsed and without control characters.
+// with white space collapsed and without control characters. They leave out
+// what a template was meant to fill in, such as {{page.title}}.
 type Page struct {
 	Title       string
 	Description string
@@ -68,7 +69,8 @@ type Page struct {
 	// NearEmpty says that the page has under 500 bytes of text.
 	NearEmpty bool
 
-	// Placeholder is set if the page stands in for a site, and is none of its own.
+	// Placeholder is set if the page stands in for a site or for the page that
+	// was asked for, and has nothing of its own.
 	Placeholder Placeholder
 
 	// What the robots meta tags and the headers ask, added up.
@@ -98,7 +100,7 @@ type Heading struct {
 	Text  string `json:"text"`
 }
 
-// A Placeholder is a kind of page that stands in for a site.
+// A Placeholder is a kind of page that stands in for another.
 type Placeholder string
 
 // The kinds of placeholder.
@@ -106,13 +108,15 @@ const (
 	Parked      Placeholder = "parked"       // the domain is for sale, expired or not in use
 	DefaultPage Placeholder = "default-page" // a server or a hosting company shows it until a site is set up
 	Maintenance Placeholder = "maintenance"  // the site is closed for now, or under construction
+	NotFound    Placeholder = "not-found"    // it says that there is no such page, whatever its status
+	Gate        Placeholder = "gate"         // it only asks the visitor's age, or their consent to cookies
 )
 
 // A Link is an a, area or frame element.
 type Link struct {
 	URL      string // resolved as a browser would, with its fragment
 	Text     string // for an image, its alt; empty if it is only a sign or a word like "Next"
-	NoFollow bool   // its rel is nofollow, ugc or sponsored
+	NoFollow bool   // its rel is nofollow, ugc or sponsored, or it answers a question of age or of cookies
 	Place    Place
 	Level    uint8  // how many lists and submenus are around it
 	Lang     string // its hreflang in lower case, which may be "x-default"

@@ -38,9 +38,12 @@ type reader struct {
 
 	// words is the page's text as it is written, a block to a line. It is
 	// for the digest and for knowing a placeholder, and never leaves the package.
-	words         []byte
-	visible       int // bytes of text, counted up to nearEmpty
-	linked, prose int // see progress
+	words                []byte
+	visible              int    // bytes of text, counted up to nearEmpty
+	linked, prose, aside int    // see progress
+	mainProse            int    // the prose of the main element, less what is aside
+	mainIsRead           bool   // a main element with some text has ended
+	hiddenWords          []byte // the start of what was taken out of words for being hidden
 
 	base                  []byte
 	refreshWithoutScripts string
@@ -61,7 +64,7 @@ const (
 func (r *reader) reset() {
 	clear(r.links)
 	*r = reader{
-		z: skimmer{elements: r.z.elements}, decoded: r.decoded, words: r.words[:0], links: r.links[:0],
+		z: skimmer{elements: r.z.elements}, decoded: r.decoded, words: r.words[:0], hiddenWords: r.hiddenWords[:0], links: r.links[:0],
 		layout:  layout{open: r.layout.open[:0], regions: r.layout.regions[:0]},
 		heading: r.heading.emptied(), link: openLink{capture: r.link.emptied()},
 	}
@@ -92,6 +95,7 @@ func (r *reader) read(body []byte, opts Options) *Page {
 	if r.visible < nearEmpty && len(r.page.Links) == 0 && len(r.page.Headings) == 0 && r.page.Description == "" {
 		r.page.DelayedRefresh = cmp.Or(r.page.DelayedRefresh, r.refreshWithoutScripts)
 	}
+	r.dropUnfilled(markup)
 	r.resolveLinks(opts.URL, enc)
 	r.conclude(markup, opts.URL)
 	page := r.page // a copy, since the reader is used again

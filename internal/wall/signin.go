@@ -14,15 +14,27 @@ func IsSignInLink(u weburl.URL) bool {
 }
 
 // IsSignInRedirect reports whether being sent from one URL to another means
-// being asked to sign in or to consent. More words count here than for a link,
+// being asked to sign in, to consent or for one's age. More words count here than for a link,
 // but only whole ones: /blog/login-tips is an article.
 func IsSignInRedirect(from, to weburl.URL) bool {
 	label, domain, _ := strings.Cut(to.Host(), ".")
 	if to.Host() != from.Host() && strings.Contains(domain, ".") && (isSignInTopic(label) || label == "accounts") {
 		return true
 	}
+	if to.Query() != "" && to.Path() != from.Path() && isAgeCheck(path.Base(to.Path())) { // the query says where to return to
+		return true
+	}
 	// From /docs/sso to /docs/sso/ is only a tidier address.
 	return IsSignInLink(to) || mentionsSignIn(to) && !mentionsSignIn(from)
+}
+
+func isAgeCheck(name string) bool {
+	name, _, _ = strings.Cut(strings.ToLower(name), ".")
+	switch strings.NewReplacer("-", "", "_", "").Replace(name) {
+	case "agegate", "agecheck", "ageverification", "ageverify", "verifyage", "altersabfrage", "overenieveku", "overeniveku":
+		return true
+	}
+	return false
 }
 
 func mentionsSignIn(u weburl.URL) bool {

@@ -13,7 +13,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// ErrSignIn is the detail of a redirect that led to a sign-in form.
+// ErrSignIn is the detail of a redirect that led to a sign-in form or a gate.
 var ErrSignIn = errors.New("a redirect to a sign-in page or another wall")
 
 // Asked is how the reply came to be asked for.
@@ -73,7 +73,7 @@ func body(r *content.Reply, asked Asked) Meaning {
 	switch page := r.Page; {
 	case r.Err != nil:
 		return Meaning{Fate: fate.Failed, Err: r.Err}
-	case page != nil && page.SignIn && asked.Redirected:
+	case page != nil && page.AsksToEnter() && asked.Redirected:
 		return Meaning{Fate: fate.Wall, Err: ErrSignIn}
 	case page != nil && refreshTarget(page) != "":
 		return Meaning{Fate: fate.MovedForNow, Location: refreshTarget(page)}
@@ -88,6 +88,10 @@ func body(r *content.Reply, asked Asked) Meaning {
 // Page says whether a page may be stored.
 func Page(p *content.Page) Meaning {
 	switch {
+	case p.Placeholder == extract.Gate:
+		return Meaning{Fate: fate.Wall, Err: errors.New("a question of age or of cookies")}
+	case p.Placeholder == extract.NotFound:
+		return Meaning{Fate: fate.Missing, Err: errors.New("a page that says it was not found")}
 	case p.Placeholder == extract.Maintenance:
 		return Meaning{Fate: fate.Maintenance, Err: errors.New("a maintenance notice")}
 	case p.Placeholder == extract.Parked:

@@ -41,6 +41,9 @@ func NewPage(u weburl.URL, site string, p *extract.Page) *Page {
 	return page
 }
 
+// AsksToEnter reports whether the page is only a sign-in form, or a question of age or of cookies.
+func (p *Page) AsksToEnter() bool { return p.SignIn || p.Placeholder == extract.Gate }
+
 func (p *Page) splitLinks(site string) {
 	// Each link is judged first, so that Outbound is allocated only once.
 	const own, outbound = 1, 2
@@ -55,7 +58,7 @@ func (p *Page) splitLinks(site string) {
 		switch host := to.Host(); {
 		case host == ownHost, IsOnSite(host, site):
 			kinds[i] = own
-		case !link.NoFollow && !p.NoIndex: // a stored link names its page, which noindex forbids
+		case !link.NoFollow && !p.NoIndex && !isShareButton(to, site): // a stored link names its page, which noindex forbids
 			kinds[i] = outbound
 			outbounds++
 		}

@@ -149,7 +149,7 @@ func (f *Fetcher) getRobots(ctx context.Context, u weburl.URL) (*http.Response, 
 	}
 	defer reply.Release()
 
-	if reply.Page != nil && reply.Page.SignIn && u.Path() != "/robots.txt" {
+	if reply.Page != nil && reply.Page.AsksToEnter() && u.Path() != "/robots.txt" {
 		f.visit.OnSignIn(u)
 	}
 	switch challenge := classify.Challenge(reply); {

@@ -25,6 +25,8 @@ var (
 	actionKeys = wordSet(`add-to-cart add_to_cart addtocart add_to_wishlist add-to-wishlist add_to_compare
 		remove_item logout unsubscribe replytocom _wpnonce`)
 
+	shareTargets = wordSet(`email print facebook twitter x linkedin pinterest reddit tumblr pocket telegram whatsapp jetpack-whatsapp mastodon bluesky threads`)
+
 	actionValues = wordSet(`add addtocart add_to_cart add-to-cart buy buy_now cart checkout delete remove edit
 		login logout logoff signout unsubscribe vote`)
 )
@@ -58,7 +60,7 @@ func IsFile(u weburl.URL) bool {
 func IsAction(u weburl.URL) bool {
 	for pair := range strings.SplitSeq(strings.ToLower(u.Query()), "&") {
 		key, value, _ := strings.Cut(pair, "=")
-		if actionKeys[key] || key == "route" && isActionPath(value) ||
+		if actionKeys[key] || key == "share" && shareTargets[value] || key == "route" && isActionPath(value) ||
 			actionValues[value] && (key == "action" || key == "do" || key == "act" || key == "task" || key == "controller") {
 			return true
 		}

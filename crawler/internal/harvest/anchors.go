@@ -41,7 +41,7 @@ func (h *Harvest) joinAnchors(kept []*page, pages []Page) {
 		}
 	}
 	for target, all := range anchors {
-		for _, a := range mostTelling(all) {
+		for _, a := range mostTelling(slices.DeleteFunc(all, func(a *anchor) bool { return saysNothing(a.text) })) {
 			pages[target].Anchors = append(pages[target].Anchors, a.text)
 			for _, from := range a.from {
 				pages[from].Internal = append(pages[from].Internal, Link{To: pages[target].URL, Text: a.text})

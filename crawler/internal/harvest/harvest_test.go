@@ -43,6 +43,10 @@ func TestOnePageOneRecord(t *testing.T) {
 		"a second home page with a clock":  {[]string{"/", mug + "<p>10:00", "/home", mug + names("/") + "<p>10:01"}, "/"},
 		"a home that is another page":      {[]string{"/", mug, "/home", jug + names("/")}, "/ /home"},
 		"an index file that is another":    {[]string{"/", mug, "/index.php", jug}, "/ /index.php"},
+		"a print view":                     {[]string{"/mug", mug, "/mug?print=1", "<title>Tea shop</title><h1>Mug</h1>" + names("/mug")}, "/mug"},
+		"a print view that comes first":    {[]string{"/p/7", "<title>Tlač: Mug</title><h1>Mug</h1>" + names("/mug"), "/mug", mug}, "/mug"},
+		"a view with a plainer title":      {[]string{"/mug", "<title>Mug | Shop</title><h1>Mug</h1>", "/v/7", mug + names("/mug")}, "/mug"},
+		"one heading, a wrong canonical":   {[]string{"/mug", mug, "/sprint", "<title>Sprint | Mug</title><h1>Mug</h1>" + names("/mug")}, "/mug /sprint"},
 		"a wrong canonical":                {[]string{"/mug", mug, "/jug", jug + names("/mug")}, "/mug /jug"},
 		"all name the home page":           {[]string{"/", mug + "<p>Hello", "/a", mug + names("/") + "<p>Prices", "/b", mug + names("/") + "<p>Hours"}, "/ /a /b"},
 		"one title, different texts":       {[]string{"/a", mug + "<p>Prices", "/b", mug + "<p>Hours"}, "/a /b"},
@@ -108,5 +112,34 @@ func TestRecordIsKeptWhenMemoryRunsOut(t *testing.T) {
 	p := gather(newHarvest(100), "/", "<title>T</title>"+strings.Repeat("<h2>Heading</h2>", 9)+"<a href=//b.test/1>One</a><a href=//b.test/2>Two</a>")[0]
 	if p.Title != "T" || len(p.Headings) != 2 || len(p.Outbound) != 1 {
 		t.Errorf("%+v", p)
+	}
+}
+
+func TestLinkTextsThatSayNothing(t *testing.T) {
+	for want, texts := range map[int]string{
+		0: "Comments: 0|3 comments|No Comments|Comments (12)|Leave a reply|Keine Kommentare|Komentáre: 2|5 komentářů|1 commentaire|" +
+			"2024-03-12|12. 3. 2024|3/12/24|March 3rd, 2024|Monday, 4 Mar 2024 at 10:15 am|3. März 2024|12. marca 2024|5. října 2023|1er août 2024|May 2024|2 days ago",
+		1: "1984|May|3.11.2|Comments on the 2024 budget|Comments|Concert on 3 March 2024|Windows 11|10 marathons|Top 10 replies to spam|Marketing 2024",
+	} {
+		for text := range strings.SplitSeq(texts, "|") {
+			pages := gather(newHarvest(1<<20), "/", fmt.Sprintf("<a href=/a>%s</a><a href=//b.test>%[1]s</a>", text), "/a", "<title>A</title>")
+			if len(pages[1].Anchors) != want || min(len(pages[0].Outbound[0].Text), 1) != want {
+				t.Errorf("%q: got %q and %v", text, pages[1].Anchors, pages[0].Outbound)
+			}
+		}
+	}
+}
+
+func TestShareButtonsAreNoLinks(t *testing.T) {
+	for want, hrefs := range map[int]string{
+		0: "sharer/sharer.php?u= sharer.php intent/tweet?text=Tea pin/create/button/?url=x share?url=https://short.test/1 " +
+			"?text=Look+https%3A%2F%2Fwww.a.test%2Frye add?linkurl=https://a.test/rye",
+		1: "about ?ref=https://a.test/ search?q=a.test share?id=7 submit shares/price?url=x go?url=https://pizza.test/ our-page",
+	} {
+		for href := range strings.FieldsSeq(hrefs) {
+			if got := gather(newHarvest(1<<20), "/", `<a href="//b.test/`+href+`">Go</a>`)[0].Outbound; len(got) != want {
+				t.Errorf("%s: got %v", href, got)
+			}
+		}
 	}
 }

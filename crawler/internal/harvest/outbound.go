@@ -75,6 +75,9 @@ func (o *outboundLinks) share(kept []*page, pages []Page, optedOut func(host str
 		target, text := o.table.get(number)
 		if to := weburl.URL(target); !optedOut(to.Host()) {
 			links[number] = Link{To: to, Text: string(text)}
+			if saysNothing(links[number].Text) {
+				links[number].Text = ""
+			}
 		}
 	}
 	lastUser := make([]int, len(links)) // the page that last had each link, from 1

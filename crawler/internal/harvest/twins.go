@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"hash/maphash"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func (x twinIndex) find(p *page, canonical weburl.URL) (twin *page, pIsCanonical
 	if twin = x.byAddress[keyOf(p.url)]; twin != nil && hasSameRecord(p, twin) {
 		return twin, twin == namesP
 	}
-	if namesP != nil && bearsOut(p.url, p, namesP) {
+	if namesP != nil && bearsOut(p.url, namesP, p) {
 		return namesP, true
 	}
 	if canonical != "" {
@@ -66,12 +67,29 @@ func hasSameRecord(a, b *page) bool {
 	return a.title != "" && a.title == b.title && a.description == b.description && slices.Equal(a.headings, b.headings)
 }
 
-// bearsOut reports whether two pages are as alike as their canonical URL claims.
+// bearsOut reports whether a, which names a canonical URL, is as like b as that claims.
 // Many sites name their home page on every page and give all one title, so
 // to pass for the home page, a URL must also look like one.
 func bearsOut(canonical weburl.URL, a, b *page) bool {
+	if keyOf(b.url) == keyOf(canonical) && isViewOf(a, b) {
+		return true
+	}
 	namesHome := keyOf(canonical) == keyOf(canonical.Root())
 	return len(a.headings) > 0 && hasSameRecord(a, b) && (!namesHome || looksLikeHome(a.url) && looksLikeHome(b.url))
+}
+
+var printWord = regexp.MustCompile(`(?i)(^|\PL)(print(able|view|page|version|er.?friendly)?|druck(en|ansicht|version)?|tla[cč]|vytla[cč]i[tť]|tisk|vytisknout|imprimer|impression)(\PL|$)`)
+
+// isViewOf reports whether a page is the original set for print, which has its
+// headings and often another title. Equal headings alone would not do: some
+// sites have no others than their name, and one wrong canonical on every page.
+func isViewOf(view, original *page) bool {
+	if len(view.headings) == 0 || !slices.Equal(view.headings, original.headings) {
+		return false
+	}
+	saysPrint := func(p *page) bool { return printWord.MatchString(p.url.Path() + "?" + p.url.Query() + " " + p.title) }
+	hasPlainerTitle := view.title == "" || view.title == view.headings[0].Text || view.title == original.title && view.description == ""
+	return saysPrint(view) && !saysPrint(original) || hasPlainerTitle && !looksLikeHome(original.url)
 }
 
 func looksLikeHome(u weburl.URL) bool {

@@ -16,7 +16,7 @@ func lazily(expr string) pattern {
 }
 
 // whole returns a pattern that matches any of the phrases as a whole sentence.
-// In a phrase, @ is the host's name, and ~ stands for up to three words.
+// In a phrase, @ is the site's name, and ~ stands for up to three words.
 func whole(phrases ...string) pattern {
 	return lazily(`^(?:` + strings.ReplaceAll(strings.Join(phrases, "|"), "~", `(?:\S+ ){0,3}`) + `)$`)
 }

@@ -1,0 +1,40 @@
+package harvest
+
+import (
+	"regexp"
+	"strings"
+)
+
+const (
+	comments = `(comments?|repl(y|ies)|responses?|kommentare?|antworten|commentaires?|réponses?|koment(ár|ář)\pL*)`
+	month    = `(jan(uary?|uár\pL*|vier|v)?|jän(ner)?|feb(ruary?|ruár\pL*)?|f[ée]v(rier|r)?|mar(ch|s|ec|ca)?|märz?|apr(il|íla?)?|avr(il)?|ma[iy]|mája?|` +
+		`jun[ei]?|júna?|juin|jul[iy]?|júla?|juil(let)?|aug(usta?)?|août|sep(t|temb(er|re|ra))?|o[ck]t([oó]b(er|re|ra))?|nov(emb(er|re|ra))?|d[eé][cz](emb(er|re|ra))?|` +
+		`led(en|na)|února?|břez(en|na)|dub(en|na)|květ(en|na)|červ(en|na|enec|ence)|srp(en|na)|září|říj(en|na)|listopadu?|prosin(ec|ce))\.?`
+	weekday = `(\pL+(day|tag|di)|mon|tue|wed|thu|fri|sat|sun|mittwoch|dimanche|pond[eě]l\pL+|utorok|úterý|st[rř]eda|štvrtok|čtvrtek|piatok|pátek|sobota|ned[eě][lľ][ae])`
+	day     = `\d\d?(st|nd|rd|th|er|\.)?`
+	date    = `\d{4}[-/.]\d\d[-/.]\d\d|\d\d?[./-] ?\d\d?[./-] ?(19|20)\d\d|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d|` +
+		day + ` ?(of )?` + month + `(,? \d{4})?|` + month + ` ` + day + `(,? \d{4})?|` + month + `,? (19|20)\d\d`
+	clock = `(,? (at |um |à |o |v |- |– )?\d\d?[:.h]\d\d(:\d\d)? ?(am|pm|uhr)?)?`
+	ago   = `\d+ (minute|hour|day|week|month|year)s? ago|(vor|pred|před|il y a) \d+ (min|stund|tag|woch|monat|jahr|hod|dň|dn|týž|týd|mes|měs|rok|let|heur|jour|sem|mois|an)\pL*`
+)
+
+var (
+	countOfComments = regexp.MustCompile(`^\(?(` + comments + `:? ?[(\[]?\d+[)\]]?|(\d+|no|one|keine|ein|aucun|un|pas de|bez|žiadne|žádné) ` + comments + `( yet)?|` +
+		`(leave|add|post|write) a ` + comments + `|(schreibe|hinterlasse) einen kommentar|kommentar (schreiben|hinterlassen)|laisser un commentaire|(pridať|přidat|napsat|napísať) ` + comments + `)\)?$`)
+	bareDate = regexp.MustCompile(`^((posted|published) (on )?|am |le )?(` + weekday + `,? )?(` + date + `|` + ago + `)` + clock + `$`)
+)
+
+// saysNothing reports whether a link's text only counts a post's comments or
+// gives its date. Such a text tells the frontier something, but no searcher.
+func saysNothing(text string) bool {
+	const longest = 50
+	if len(text) > longest {
+		return false
+	}
+	hasDigit, aboutComments := strings.ContainsAny(text, "0123456789"), strings.Contains(text, "omment") || strings.Contains(text, "oment") || strings.Contains(text, "epl")
+	if !hasDigit && !aboutComments {
+		return false
+	}
+	text = strings.ToLower(text)
+	return countOfComments.MatchString(text) || hasDigit && bareDate.MatchString(text)
+}

@@ -1,0 +1,169 @@
+package placeholder
+
+import (
+	"slices"
+	"strings"
+)
+
+// A gate is a question that a site puts to each visitor before it lets them in.
+type gate struct {
+	keywords []string // spare most pages the patterns
+	name     pattern  // a whole clause that titles such a page
+	demand   pattern  // makes an answer the condition of going on
+	topic    pattern  // any line that belongs to the question
+	answer   pattern  // a whole text of a link or a button that lets the visitor in
+}
+
+// isGate reports whether a page is nothing but a question of age or of cookies.
+// A banner says the same words, so what counts is that the page shows little else.
+func isGate(p Page, w wording) bool {
+	hidden := plain(p.Hidden)
+	all := strings.Join(w.titles, "\n") + "\n" + w.text + "\n" + hidden
+	return slices.ContainsFunc(gates, func(g gate) bool { return containsAny(all, g.keywords) && g.isAllOf(p, w, hidden) })
+}
+
+func (g gate) isAllOf(p Page, w wording, hidden string) bool {
+	const aFewSentences, aFewWords = 300, 30
+	isOffTopic := func(s string) bool { return !g.topic.matches(s) && !smallPrint.matches(s) && !g.answer.anyClause(s) }
+	otherHeadings, otherText := 0, 0
+	for _, h := range p.Headings {
+		if text := lower(h.Text); isOffTopic(text) && (!h.IsLink || !h.IsH1) {
+			otherHeadings++
+		}
+	}
+	if otherHeadings > 1 { // one may be the site's name
+		return false
+	}
+	for line := range strings.Lines(w.text) {
+		if line = strings.TrimSpace(line); !slices.Contains(w.headings, line) && isOffTopic(line) {
+			otherText += len(line)
+		}
+		if otherText > aFewSentences && p.Prose > aFewSentences {
+			return false
+		}
+	}
+
+	isTitled, isHeaded := g.isNamedIn(w.titles), g.isNamedIn(w.leads) && otherHeadings == 0
+	demands := g.demand.matches(strings.Join(strings.Fields(p.titleAnd(w.text, hidden)), " "))
+	switch {
+	case demands && p.Prose <= shortText && (isTitled || isHeaded && (!p.HasMenu || otherText <= aFewWords)),
+		demands && !p.HasMenu && (isTitled && isHeaded || otherText <= aFewWords && (p.Prose <= shortText || isHeaded && !w.isTitleALead())),
+		// Without a demand it could be a short cookie policy, but that is part of a site.
+		isTitled && otherHeadings == 0 && p.OwnLinks <= fewOwnLinks && p.Prose <= shortText/2 && !p.HasMenu:
+		return g.offersAnswer(p.Markup)
+	}
+	return false
+}
+
+func (p Page) titleAnd(texts ...string) string {
+	return lower(p.Title) + ". " + strings.Join(texts, " ")
+}
+
+func (w wording) isTitleALead() bool {
+	return slices.ContainsFunc(w.leads, func(s string) bool { return slices.Contains(w.titles, s) })
+}
+
+// isNamedIn is true of "Are you 18?", and not of "Age verification: the new law".
+func (g gate) isNamedIn(texts []string) bool {
+	return slices.ContainsFunc(texts, func(s string) bool {
+		all := clauses(s)
+		return count(all, g.name) > 0 && count(all, g.name)+count(all, greeting) >= len(all)
+	})
+}
+
+var control = lazily(`(?is)<(?:a|button|label)\b[^>]*>(?:\s*<[^/>][^>]*>)*([^<]{1,80})|<(?:input|img)\b[^>]*\b(?:value|alt)=["']?([^"'>]{1,80})`)
+
+func (g gate) offersAnswer(markup []byte) bool {
+	const maxControls = 500
+	return slices.ContainsFunc(control().FindAllSubmatch(markup, maxControls), func(m [][]byte) bool {
+		label := plain(slices.Concat(m[1], m[2]))
+		return g.answer.anyClause(label) || goOn.anyClause(label)
+	})
+}
+
+// IsAnswer reports whether a link with this text answers a question of age or
+// of cookies that is in the page's text so far.
+func IsAnswer(link string, text []byte) bool {
+	const longest, nearby = 60, 800
+	if len(link) > longest || !startsLikeAnswer(link) {
+		return false
+	}
+	link, before := lower(link), strings.Join(strings.Fields(plain(text[max(len(text)-nearby, 0):])), " ")
+	// A splash page may say "Enter" below a notice of cookies, which is not what that answers.
+	return age.answer.anyClause(link) && age.demand.matches(before) || cookies.answer.anyClause(link) && cookieNotice.matches(before)
+}
+
+// startsLikeAnswer runs for every link of every page, so it looks at three bytes only.
+func startsLikeAnswer(link string) bool {
+	start := [3]byte{' ', ' ', ' '}
+	for i := range min(len(link), len(start)) {
+		start[i] = link[i] | 0x20
+	}
+	switch string(start[:]) {
+	case "yes", "i a", "i c", "i'm", "i\xe2\xa0", "ent", "acc", "agr", "all", "ja ", "ja,", "ja!", "ich", "ein", "akz", "zus", "oui", "j'a", "j\xe2\xa0", "je ", "tou",
+		"ano", "\xe3\xa1n", "m\xe3\xa1", "som", "jse", "vst", "s\xe3\xba", "sou", "pri", "p\xe5\xb9", "pov":
+		return true
+	}
+	return false
+}
+
+const adult = `(1[689]|2[01])`
+
+var gates = []gate{age, cookies}
+
+var age = gate{
+	keywords: strings.Fields(`18 21 16 19 age adult birth alter jährig âge majeur naissance vek věk plnolet zletil naroz naroden geburt old`),
+	name: whole(
+		`age (verification|check|gate|confirmation|restriction)( required)?`, `(please )?(verify|confirm) your age`, `adults only`, `how old are you`,
+		`are you ~(`+adult+`\+?|of (legal )?(\S+ )?age|old enough)( .*)?`, `you must be ~(`+adult+`\+?|of legal) .*`,
+		`alters(prüfung|überprüfung|verifikation|verifizierung|abfrage|nachweis|bestätigung|check|kontrolle)`, `(bist du|sind sie) ~(`+adult+`|volljährig)( .*)?`,
+		`(overenie|potvrdenie) veku`, `(ověření|potvrzení) věku`, `(máte|máš|je vám|bylo vám|ste|jste) ~~(`+adult+`|plnolet\S+|zletil\S+)( .*)?`,
+		`(vérification|contrôle|confirmation) (de l'|d'|de votre )âge`, `(avez-vous|êtes-vous|as-tu) ~(`+adult+`|majeur\S*|l'âge légal|en âge)( .*)?`,
+	),
+	demand: lazily(`(are you|bist du|sind sie|máte|máš|je vám|bylo vám|\bj?ste|avez-vous|êtes-vous|as-tu) (\S+ ){0,4}` +
+		`(` + adult + `\b|of (legal )?(\S+ )?age|old enough|volljährig|plnolet|zletil|majeur|l'âge légal|en âge)[^.!]{0,60}\?` +
+		`|(must|need to|have to) be (\S+ ){0,3}(` + adult + `|legal)[^.]{0,60} to (enter|view|access|visit|continue|use|see)` +
+		`|(verify|confirm|enter) (your (age|date of birth|birth ?date) to (enter|continue|view|access)|(that )?you('re| are) (\S+ ){0,3}(` + adult + `|of legal))` +
+		`|please (verify|confirm) your age|\bi('m| am) (\S+ ){0,2}` + adult + `\b` +
+		`|bestätige[^.]{0,40}(alter|` + adult + ` jahre|volljährig)|ich bin (\S+ ){0,2}(` + adult + `\b|volljährig)|(musst|müssen)[^.]{0,30}` + adult + ` jahre[^.]{0,20} um diese` +
+		`|potvr[dďz][^.]{0,40}(vek|věk|` + adult + ` (rokov|let))|(mám|je mi|som|jsem) (\S+ ){0,2}(` + adult + `\b|plnolet|zletil)` +
+		`|(confirme[rz]|certifie[rz]?)[^.]{0,40}(âge|` + adult + ` ans|majeur)|j'ai (\S+ ){0,2}` + adult + ` ans|je suis majeur|devez (avoir|être)[^.]{0,40} pour (accéder|entrer|visiter)`),
+	topic: lazily(`\b` + adult + `\b|\bage\b|adult|birth|how old|old enough|responsib|minors|\balter|jährig|geburt|verantwortung|âge|majeur|mineur|naissance|modération|` +
+		`\bv[eě]ku?\b|plnolet|zletil|naroz|naroden|dospel|dospěl|alcohol|alkohol|alcool|^[\d ]+$`),
+	answer: whole(`(yes|ja|oui|áno|ano)( .*)?`, `enter( (the )?(web)?site)?`, `(i am|i'm|i confirm|ich bin|j'ai|je suis|mám|je mi|som|jsem) .*`,
+		`eintreten`, `entrer( sur le site)?`, `vstúpiť( .*)?`, `vstoupit( .*)?`),
+}
+
+var cookies = gate{
+	keywords: strings.Fields(`cookie consent zustimm einwillig súhlas souhlas tracking`),
+	name: whole(
+		`(we|this (web)?site|our (web)?site) uses? cookies`, `cookies( (on|auf|sur|na) \S+| required| erforderlich| requis)`, `cookie[ -]?(consent|wall|notice|zustimmung|hinweis|einwilligung)`,
+		`(please )?accept ~cookies( .*)?`, `before you continue( .*)?`, `we (value|respect|care about) your privacy`, `your privacy( choices)?`, `consent( required)?`,
+		`(wir|diese (web)?(seite|site)) (verwende[nt]|nutz(en|t)|benutz(en|t)) cookies`, `bevor (sie|du) ~(fortfahren|fortfährst|weitergehen|weiterlesen)`, `ihre (zustimmung|privatsphäre)`,
+		`(nous utilisons|ce site utilise) des cookies`, `avant de continuer`, `consentement( aux cookies)?`,
+		`~(používame|používáme|používa|používá) (súbory |soubory )?cookies?`, `(súhlas|souhlas)( so?e? ~cookies?)?`, `(skôr )?(než|ako) budete pokračova[ťt]`,
+	),
+	// "By continuing, you accept" is what a banner says, and demands nothing.
+	demand: lazily(`(to (continue|proceed|read on|keep reading|access|enter|view|use (this|our))|before you (can )?(continue|proceed|enter))[^.]{0,80}(accept|agree|consent|allow)` +
+		`|(accept|agree|consent|allow)[^.]{0,60} (to (continue|proceed|read on|keep reading|access|enter|view)|or subscribe)|before you continue|(must|need to|have to) (accept|allow|agree|consent)` +
+		`|\bum [^.]{0,50}(fortzufahren|weiterzulesen|zu (können|nutzen|lesen))[^.]{0,60}(akzeptier|zustimm|stimmen sie)` +
+		`|(akzeptier|zustimm|stimmen sie)[^.]{0,60} um [^.]{0,50}(fortzufahren|weiterzulesen|zu (können|nutzen|lesen))|(müssen|musst)[^.]{0,50}(akzeptieren|zustimmen)|mit werbung (weiter)?lesen` +
+		`|pour (continuer|poursuivre|accéder|lire)[^.]{0,80}(accept|consent)|accepte[rz][^.]{0,60} (pour (continuer|poursuivre|accéder|lire)|ou (vous |s')?abonne)|devez accepter` +
+		`|(pre|pro|na|k|chcete|mohli) (pokračova|pokračová|vstup|čítať|číst|zobraz)[^.]{0,80}(prijm|prija|přijm|súhlas|souhlas|povo[lľ])` +
+		`|(prijm|přijm|súhlas|souhlas|povo[lľ])[^.]{0,60} (pre|pro|na|chcete|mohli) (pokračova|pokračová|vstup|čítať|číst)|musíte[^.]{0,30}(prijať|přijmout|súhlasiť|souhlasit|povoli)`),
+	topic: lazily(`cookie|consent|partner|partenaire|track|advert|\bads\b|personali|personnali|\bdata\b|subscri|abonn|zustimm|einwillig|werbung|daten|données|publicité|` +
+		`súhlas|souhlas|reklam|údaj|continue|fortfahren|pokračov`),
+	answer: whole(`(i )?(accept|agree|allow)( .*)?`, `(alle |cookies |ich )?(akzeptieren?|zustimmen|stimme zu|einverstanden|erlauben)( .*)?`, `(tout |j')?accepter?( .*)?`,
+		`(súhlasím|souhlasím|prijať|prijímam|přijmout|přijímám|povoliť|povolit)( .*)?`),
+}
+
+var (
+	greeting = whole(`(welcome|willkommen|bienvenue|vitajte|vítejte)( .*)?`, `hello|hi|stop|wait|sorry`)
+	goOn     = whole(`ok|continue|confirm|submit|verify( age)?|weiter|bestätigen|continuer|valider|confirmer|pokračova[ťt]|potvrdi[ťt]|potvrd?zuj(em|i)`)
+
+	cookieNotice = lazily(`\b(uses?|using|accept|allow|verwend|nutz|benutz|akzept|utilis|použív|využív|súhlas|souhlas)[^.]{0,40}cookie|cookies[^.]{0,30}(akzept|verwend|zulassen)`)
+
+	// smallPrint is on a gate of either kind: the other answer, and the legal notices.
+	smallPrint = lazily(`^(no|nein|non|nie|ne|leave|exit)\b|reject|decline|settings|ablehnen|einstellungen|refuser|odmiet|odmít|nastaven|` +
+		`cookie|privacy|terms|imprint|impressum|datenschutz|mentions légales|confidentialité|conditions|podmienk|podmínk|©`)
+)

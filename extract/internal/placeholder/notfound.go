@@ -1,0 +1,120 @@
+package placeholder
+
+import (
+	"slices"
+	"strings"
+)
+
+// isNotFound reports whether a page says that there is none at its address.
+// Such a page keeps the site's menus and footer, so only its own prose tells it
+// from an article of the same title: the more it has, the plainer it must say so.
+func isNotFound(p Page, w wording) bool {
+	const littleProse = 400
+	apologies := linesWith(strings.Join(w.leads, "\n")+"\n"+w.text, missingKeywords)
+	titles := slices.DeleteFunc(slices.Clone(w.titles), func(s string) bool { return !containsAny(s, missingKeywords) })
+	if len(apologies) == 0 && len(titles) == 0 {
+		return false
+	}
+	prose := p.Prose
+	if !p.HasMain {
+		prose -= len(strings.Join(linesWith(w.text, []string{"cookie"}), "")) // a banner
+	}
+	leadSays, titleSays := slices.ContainsFunc(w.leads, onlySaysMissing), slices.ContainsFunc(titles, onlySaysMissing)
+	// In "Error 404 – what it means", the title's second part is not the site's name.
+	if !leadSays && slices.ContainsFunc(w.leads, func(s string) bool { return len(clauses(s)) > 1 && s == lower(p.Title) }) {
+		titleSays = false
+	}
+	switch {
+	case !leadSays && !titleSays:
+		// It may have the site's own title and logo, but no subject besides.
+		subjects := 0
+		for _, h := range p.Headings {
+			if s := lower(h.Text); !strings.Contains(s, "cookie") && !interjection.anyClause(s) && (h.IsLink || !onlySaysMissing(s)) {
+				subjects++
+			}
+		}
+		return prose <= littleProse/2 && (subjects <= 1 && apology.anyClause(apologies...) || subjects == 0 && pageMissing.anyClause(apologies...))
+	case prose > littleProse:
+		// An article would explain itself first. This is followed by a footer that the markup does not declare.
+		return apology.anyClause(linesWith(opening(w), missingKeywords)...)
+	case leadSays && pageMissing.anyClause(w.leads...), titleSays && pageMissing.anyClause(titles...):
+		return true
+	}
+	// A bare "404" may also be a room or a song.
+	return prose <= 0 && leadSays || containsAny(w.text, regrets)
+}
+
+// opening returns the two lines that follow the page's lead.
+func opening(w wording) string {
+	text := w.text
+	if i := slices.IndexFunc(w.leads, onlySaysMissing); i >= 0 {
+		_, text, _ = strings.Cut(text, w.leads[i])
+	}
+	lines := strings.SplitAfterN(strings.TrimSpace(text), "\n", 3)
+	return strings.Join(lines[:min(len(lines), 2)], "")
+}
+
+// onlySaysMissing is true of "Oops! 404: page not found", and not of "404: what it means".
+func onlySaysMissing(s string) bool {
+	says := false
+	for _, clause := range clauses(s) {
+		if pageMissing.matches(clause) || apology.matches(clause) || bareMissing.matches(clause) {
+			says = true
+		} else if !interjection.matches(clause) {
+			return false
+		}
+	}
+	return says
+}
+
+// missingKeywords spare most pages the patterns: every phrase below holds one of them.
+var missingKeywords = strings.Fields(`404 found find exist available gefunden finden gibt verfügbar vorhanden trouv nenájd nájsť nenaš nenalez nalez najít
+	encontra trovata gevonden znalezion található найдена`)
+
+const (
+	error404 = `((http )?(error|fehler|erreur|chyba) ?)?404( ?(error|fehler))?`
+	sorry    = `((oops|sorry|whoops|hoppla|oups|ups|ale|aber|mais|but|leider|bohužel|bohužiaľ|žiaľ|it (looks|seems) (like|that)) ){0,2}`
+	thePage  = `((the|this|that) )?(requested )?(web ?)?(page|url|file|document|content|article|post|product|resource)`
+	youWant  = `( (that )?you('re| are| were|'ve| have)? (looking for|requested|asked for|tried to \S+|trying to \S+)| /\S*)`
+	isGone   = ` ((was |is )?not found|(could ?n[o']t|can ?n?[o']t) be found|(does ?n[o']t|no longer) exists?|is no longer available)( (on|or|any ?more|here|at)( .*)?)?`
+
+	dieSeite = `(seite|webseite|url|datei|inhalt|artikel|beitrag|dokument|objekt)`
+	istWeg   = ` ((wurde |konnte |kann )?(leider )?nicht (mehr )?gefunden( werden)?|(existiert|gibt es) (leider )?nicht( mehr)?|(ist )?(leider )?nicht (mehr )?vorhanden)( (oder|auf) .*)?`
+
+	stranka = `(stránk[auy]|stran[au]|článok|článek|súbor|soubor|dokument|obsah)`
+	nieJe   = ` ((bohužel|bohužiaľ|žiaľ|už|již|tu|zde) )*(nenájden\S+|nenalezen\S*|(sa |se |sme |jsme )?(\S+ )?nenaš\S+|neb[oy]l\S* (nájden|nalezen)\S*|neexistuje|` +
+		`(sa |se )?(nám )?(nepoda[rř]ilo|nedá|nelze|nemožno) (nájsť|najít|nalézt))( (alebo|nebo|na) .*)?`
+
+	estAbsente = ` ((est )?introuvable|non trouvée?|n'existe (pas|plus)|(n'a pas|ne peut pas|ne peut) (été|pu être|être) trouvée?|n'est plus disponible)( (ou|sur) .*)?`
+)
+
+var (
+	// pageMissing is a label, which an article may have too.
+	pageMissing = whole(
+		`(`+error404+` (- )?)?`+sorry+`(`+thePage+isGone+`|((die|diese) )?`+dieSeite+istWeg+`|((táto|tato|túto|tuto) )?`+stranka+nieJe+
+			`|((la|cette) )?(page|fichier|article|contenu)`+estAbsente+`)( \(?`+error404+`)?`,
+		error404+` (- )?(not found|nicht gefunden|nenájdené|nenalezeno|introuvable|non trouvé)`, `nothing found for .*`,
+		`página n(o|ão) encontrada`, `pagina (non trovata|niet gevonden)`, `nie znaleziono strony`, `az oldal nem található`, `страница не найдена`,
+	)
+
+	// apology speaks to the visitor of the page that they asked for, as an article does not.
+	apology = whole(
+		sorry+`(`+thePage+youWant+`|(this|that|the requested) (page|url)( /\S*)?)`+isGone,
+		sorry+`we (could ?n[o']t|can ?n?[o']t|were unable to) (seem to )?find (what you|(the|this|that) (requested )?page).*`,
+		sorry+`nothing was found at this (location|address)`,
+		sorry+`(die (von ihnen )?(gesuchte|angeforderte|gewünschte|aufgerufene|angefragte)|diese) `+dieSeite+istWeg,
+		sorry+`(konnte|wurde|existiert|gibt es) (die \S+|diese) seite (leider )?nicht( mehr| gefunden( werden)?)?`,
+		sorry+`(wir konnten|konnten wir) (die|diese) ~seite ~nicht finden`,
+		sorry+`(vami |vámi )?((po[žz]adovan|h[lľ]e?a?dan|zadan)\S+|táto|tato|túto|tuto|taká(to)?|taková) `+stranka+nieJe,
+		sorry+`(la page (demandée|recherchée|que vous ~\S+)|cette page)`+estAbsente,
+		sorry+`nous (ne trouvons pas|n'avons pas (pu )?trouv(é|er)|ne pouvons pas trouver) (la|cette) page.*`,
+	)
+
+	bareMissing  = whole(error404, `not found`, `nicht gefunden`, `nenájdené`, `nenalezeno`, `introuvable`, `non trouvée?`)
+	interjection = whole(`(wh)?o+u?p+s+|ups|hoppla|uh.oh|oh no|(we're |we are )?sorry|error|fehler|erreur|chyba|désolée?|entschuldigung|(es )?tut uns leid|` +
+		`ľutujeme|prepáčte|omlouváme se|promiňte|jejda|ojoj|:`)
+)
+
+// regrets are what a page that is titled "404" goes on to say, in whatever sentence.
+var regrets = []string{"not found", "find", "exist", "lost", "sorry", "oops", "nothing", "missing", "wrong", "moved", "removed", "broken", "back to", "go back", "go home",
+	"nicht gefunden", "leider", "gibt es nicht", "verirrt", "zurück", "trouv", "perdu", "désolé", "retour", "nenaš", "nenájd", "nenalez", "nájsť", "najít", "späť", "zpět"}

@@ -1,0 +1,73 @@
+package extract
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// expression matches what a script or a server should have replaced. One
+	// that is longer than a text's limit has lost its end.
+	expression = regexp.MustCompile(`\{\{.*?\}\}\}?|\{\{.{100,}|\{%.*?%\}|<%.*?%>|\$\{[^}]+\}|\{\$[A-Za-z][^}]*\}|%%\w+%%`)
+
+	// loneExpression matches a text of which expressions are a whole part, as in "{{title}} | Shop".
+	loneExpression = regexp.MustCompile(`(^|[|–—·-] )(\x00 ?)+($|[|–—·-])`)
+
+	quotedInCode = regexp.MustCompile(`(?i)<(code|pre|tt|kbd|samp)\b[^>]*>([^<]|</?(span|b|i|em|var)\b[^>]*>)*?(\{\{|\{%|&lt;%|\$\{|\{\$|%%)`)
+
+	templating = regexp.MustCompile(`(?i)templat|šabl[oó]n|vorlage|gabarit|interpolat|placeholder|platzhalter|syntax|variab|premenn|proměnn|expression|` +
+		`\b(jinja2?|liquid|mustache|handlebars|hugo|jekyll|django|twig|blade|nunjucks|smarty|angular(js)?|vue|svelte|ansible|helm|bash|javascript)\b`)
+)
+
+func hasExpression(s string) bool {
+	return (strings.IndexByte(s, '{') >= 0 || strings.IndexByte(s, '%') >= 0) && expression.MatchString(s)
+}
+
+// dropUnfilled takes template expressions out of the page's texts, unless the
+// page is about them.
+func (r *reader) dropUnfilled(markup []byte) {
+	page := &r.page
+	page.Links = slices.DeleteFunc(page.Links, func(l Link) bool { return strings.Contains(l.URL, "{{") && hasExpression(l.URL) })
+	var unfilled []*string
+	note := func(s *string) {
+		if hasExpression(*s) {
+			unfilled = append(unfilled, s)
+		}
+	}
+	note(&page.Title)
+	note(&page.Description)
+	for i := range page.Headings {
+		note(&page.Headings[i].Text)
+	}
+	for i := range page.Links {
+		note(&page.Links[i].Text)
+	}
+	if len(unfilled) == 0 {
+		return
+	}
+
+	// Code that quotes an expression vouches for any. A word such as "template"
+	// vouches only for one inside a sentence, as a shop may sell templates.
+	showsCode := quotedInCode.Match(markup)
+	said := bytes.Join([][]byte{[]byte(page.Title), r.words}, []byte("\n"))
+	namesTemplating := templating.Match(expression.ReplaceAll(said, nil)) && !loneExpression.MatchString(marked(page.Title))
+	for _, s := range unfilled {
+		if text := marked(*s); !showsCode && (!namesTemplating || loneExpression.MatchString(text)) {
+			*s = withoutMarks(text)
+		}
+	}
+	page.Headings = slices.DeleteFunc(page.Headings, func(h Heading) bool { return h.Text == "" })
+}
+
+// marked returns s with a zero byte, which no tidy text has, for each expression.
+func marked(s string) string { return expression.ReplaceAllString(s, "\x00") }
+
+func withoutMarks(s string) string {
+	s = strings.NewReplacer("(\x00)", "", "\x00", "").Replace(s)
+	if s = strings.Trim(strings.Join(strings.Fields(s), " "), " |–—·-:,/"); !isWordy(s) {
+		return ""
+	}
+	return s
+}
