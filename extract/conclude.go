@@ -43,7 +43,7 @@ func (r *reader) ownProse() int {
 
 // shown returns what package placeholder judges a page by.
 func (r *reader) shown(markup []byte, pageURL *url.URL) placeholder.Page {
-	const firstHeadings, fewLinks = 6, 4
+	const firstHeadings, fewLinks, manyLinks = 6, 4, 30
 	p := placeholder.Page{Title: r.page.Title, Text: r.words, Hidden: r.hiddenWords, Markup: markup, Prose: r.ownProse(), HasMain: r.mainIsRead}
 	if pageURL != nil {
 		p.Site = weburl.Site(pageURL.Hostname())
@@ -63,6 +63,9 @@ func (r *reader) shown(markup []byte, pageURL *url.URL) placeholder.Page {
 			aboveFooter++
 		}
 		p.HasMenu = p.HasMenu || link.Place == InMenu || aboveFooter > fewLinks
+		if p.HasMenu && p.OwnLinks > manyLinks { // counting on would change no verdict
+			break
+		}
 	}
 	return p
 }

@@ -29,7 +29,6 @@ func hasExpression(s string) bool {
 // page is about them.
 func (r *reader) dropUnfilled(markup []byte) {
 	page := &r.page
-	page.Links = slices.DeleteFunc(page.Links, func(l Link) bool { return strings.Contains(l.URL, "{{") && hasExpression(l.URL) })
 	var unfilled []*string
 	note := func(s *string) {
 		if hasExpression(*s) {
@@ -42,7 +41,11 @@ func (r *reader) dropUnfilled(markup []byte) {
 		note(&page.Headings[i].Text)
 	}
 	for i := range page.Links {
-		note(&page.Links[i].Text)
+		link := &page.Links[i]
+		note(&link.Text)
+		if strings.IndexByte(link.URL, '{') >= 0 && expression.MatchString(link.URL) {
+			link.URL = "about:blank" // no web link, and so dropped with the others
+		}
 	}
 	if len(unfilled) == 0 {
 		return

@@ -39,7 +39,7 @@ func Register(set *flag.FlagSet) *Flags {
 	f := &Flags{stderr: set.Output()}
 	set.StringVar(&f.exclude, "exclude", "", "`file` of opted-out domains, reread when it changes")
 	set.StringVar(&f.userAgent, "user-agent", verify.LohiSoftBot().Token, "your bot's `name`, such as \"MyBot/1.0 (+https://example.com/bot)\"")
-	set.DurationVar(&f.delay, "delay", time.Second, "pause after each response from a site")
+	set.DurationVar(&f.delay, "delay", time.Second, "pause after each response from a site; at least 250ms towards a public address")
 	set.DurationVar(&f.timeout, "timeout", 30*time.Second, "limit for one request")
 	set.IntVar(&f.concurrency, "concurrency", 100, "sites to visit at once")
 	set.TextVar(&f.source, "source-ip", netip.Addr{}, "IPv4 `address` to connect from")

@@ -17,50 +17,70 @@ type gate struct {
 // isGate reports whether a page is nothing but a question of age or of cookies.
 // A banner says the same words, so what counts is that the page shows little else.
 func isGate(p Page, w wording) bool {
-	hidden := plain(p.Hidden)
-	all := strings.Join(w.titles, "\n") + "\n" + w.text + "\n" + hidden
-	return slices.ContainsFunc(gates, func(g gate) bool { return containsAny(all, g.keywords) && g.isAllOf(p, w, hidden) })
+	const mostHeadings = 4
+	if len(p.Headings) > mostHeadings || p.HasMenu && p.Prose > shortText {
+		return false
+	}
+	return slices.ContainsFunc(gates, func(g gate) bool { return g.isAllOf(p, w) })
 }
 
-func (g gate) isAllOf(p Page, w wording, hidden string) bool {
+func (g gate) isAllOf(p Page, w wording) bool {
 	const aFewSentences, aFewWords = 300, 30
-	isOffTopic := func(s string) bool { return !g.topic.matches(s) && !smallPrint.matches(s) && !g.answer.anyClause(s) }
-	otherHeadings, otherText := 0, 0
+	var isTitled, isHeaded bool
+	if w.leadsWith(g.keywords) {
+		isTitled, isHeaded = g.isNamedIn(w.titles()), g.isNamedIn(w.leads)
+	}
+	if !isTitled && !isHeaded && (p.HasMenu || p.Prose > shortText) {
+		return false
+	}
+	text := w.title + ".\n" + w.text() + plain(p.Hidden)
+	if !containsAny(text, g.keywords) {
+		return false
+	}
+
+	otherHeadings := 0
 	for _, h := range p.Headings {
-		if text := lower(h.Text); isOffTopic(text) && (!h.IsLink || !h.IsH1) {
+		if (!h.IsLink || !h.IsH1) && g.isOffTopic(lower(h.Text)) {
 			otherHeadings++
 		}
 	}
-	if otherHeadings > 1 { // one may be the site's name
+	isHeaded = isHeaded && otherHeadings == 0
+	otherText := aFewWords
+	if isTitled || isHeaded && !p.HasMenu {
+		otherText = aFewSentences
+	}
+	// One other heading may be the site's name. A long footer is in the text, but is no prose.
+	if otherHeadings > 1 || !(isTitled && p.Prose <= aFewSentences) && g.saysMoreThan(otherText, w) {
 		return false
 	}
-	for line := range strings.Lines(w.text) {
-		if line = strings.TrimSpace(line); !slices.Contains(w.headings, line) && isOffTopic(line) {
-			otherText += len(line)
-		}
-		if otherText > aFewSentences && p.Prose > aFewSentences {
-			return false
-		}
-	}
 
-	isTitled, isHeaded := g.isNamedIn(w.titles), g.isNamedIn(w.leads) && otherHeadings == 0
-	demands := g.demand.matches(strings.Join(strings.Fields(p.titleAnd(w.text, hidden)), " "))
-	switch {
-	case demands && p.Prose <= shortText && (isTitled || isHeaded && (!p.HasMenu || otherText <= aFewWords)),
-		demands && !p.HasMenu && (isTitled && isHeaded || otherText <= aFewWords && (p.Prose <= shortText || isHeaded && !w.isTitleALead())),
-		// Without a demand it could be a short cookie policy, but that is part of a site.
-		isTitled && otherHeadings == 0 && p.OwnLinks <= fewOwnLinks && p.Prose <= shortText/2 && !p.HasMenu:
-		return g.offersAnswer(p.Markup)
+	if !g.demand.matches(strings.Join(strings.Fields(text), " ")) {
+		// It could be a short cookie policy, but that is part of a site.
+		return isTitled && otherHeadings == 0 && !p.HasMenu && p.Prose <= shortText/2 && g.offersAnswer(p.Markup)
+	}
+	if isTitled && isHeaded && !p.HasMenu && p.Prose <= aFewSentences {
+		return true
+	}
+	// A wall may list its partners' purposes at length, but unlike an article it leads nowhere.
+	isShort, isHeadedAlone := p.Prose <= shortText, isHeaded && !p.HasMenu
+	return (isShort && (isTitled || isHeaded || !p.HasMenu) || isHeadedAlone) && g.offersAnswer(p.Markup)
+}
+
+func (g gate) isOffTopic(line string) bool {
+	return !g.topic.matches(line) && !smallPrint.matches(line) && !g.answer.anyClause(line)
+}
+
+// saysMoreThan reports whether the page has more than so many bytes on other things, besides headings.
+func (g gate) saysMoreThan(limit int, w wording) bool {
+	for line := range strings.Lines(w.text()) {
+		if line = strings.TrimSpace(line); !slices.Contains(w.headings, line) && g.isOffTopic(line) {
+			limit -= len(line)
+		}
+		if limit < 0 {
+			return true
+		}
 	}
 	return false
-}
-
-func (p Page) titleAnd(texts ...string) string {
-	return lower(p.Title) + ". " + strings.Join(texts, " ")
-}
-
-func (w wording) isTitleALead() bool {
-	return slices.ContainsFunc(w.leads, func(s string) bool { return slices.Contains(w.titles, s) })
 }
 
 // isNamedIn is true of "Are you 18?", and not of "Age verification: the new law".
@@ -84,35 +104,41 @@ func (g gate) offersAnswer(markup []byte) bool {
 // IsAnswer reports whether a link with this text answers a question of age or
 // of cookies that is in the page's text so far.
 func IsAnswer(link string, text []byte) bool {
-	const longest, nearby = 60, 800
-	if len(link) > longest || !startsLikeAnswer(link) {
+	const longest, nearby = 40, 800
+	if len(link) > longest {
 		return false
 	}
-	link, before := lower(link), strings.Join(strings.Fields(plain(text[max(len(text)-nearby, 0):])), " ")
+	end := 0
+	for end < len(link) && link[end] >= 'A' { // so up to a space or a punctuation mark
+		end++
+	}
+	if !answerStarts[link[:end]] {
+		return false
+	}
+	link = strings.ReplaceAll(strings.TrimRight(lower(link), ".! "), ",", "")
+	before := func() string { return strings.Join(strings.Fields(plain(text[max(len(text)-nearby, 0):])), " ") }
 	// A splash page may say "Enter" below a notice of cookies, which is not what that answers.
-	return age.answer.anyClause(link) && age.demand.matches(before) || cookies.answer.anyClause(link) && cookieNotice.matches(before)
+	return age.answer.matches(link) && age.demand.matches(before()) || cookies.answer.matches(link) && cookieNotice.matches(before())
 }
 
-// startsLikeAnswer runs for every link of every page, so it looks at three bytes only.
-func startsLikeAnswer(link string) bool {
-	start := [3]byte{' ', ' ', ' '}
-	for i := range min(len(link), len(start)) {
-		start[i] = link[i] | 0x20
+// answerStarts has the first words of the answers as they are written, since
+// every link of every page is looked up here.
+var answerStarts = func() map[string]bool {
+	starts := map[string]bool{}
+	for word := range strings.FieldsSeq(`Yes I I’m Enter Accept Agree Allow Ja Ich Eintreten Alle Cookies Akzeptieren Zustimmen Einverstanden
+		Oui J J’ai J’accepte Je Entrer Tout Accepter Áno Ano Mám Som Jsem Vstúpiť Vstoupit Súhlasím Souhlasím Prijať Prijímam Přijmout Přijímám Povoliť Povolit`) {
+		starts[word], starts[strings.ToLower(word)], starts[strings.ToUpper(word)] = true, true, true
 	}
-	switch string(start[:]) {
-	case "yes", "i a", "i c", "i'm", "i\xe2\xa0", "ent", "acc", "agr", "all", "ja ", "ja,", "ja!", "ich", "ein", "akz", "zus", "oui", "j'a", "j\xe2\xa0", "je ", "tou",
-		"ano", "\xe3\xa1n", "m\xe3\xa1", "som", "jse", "vst", "s\xe3\xba", "sou", "pri", "p\xe5\xb9", "pov":
-		return true
-	}
-	return false
-}
+	return starts
+}()
 
 const adult = `(1[689]|2[01])`
 
 var gates = []gate{age, cookies}
 
 var age = gate{
-	keywords: strings.Fields(`18 21 16 19 age adult birth alter jährig âge majeur naissance vek věk plnolet zletil naroz naroden geburt old`),
+	keywords: []string{"18", "21", "16", "19", "age ver", "age check", "age gate", "age conf", "age restr", "your age", "of legal", "of age", "adults", "how old", "old enough",
+		"birth", "alters", "dein alter", "ihr alter", "jährig", "âge", "majeur", " vek", " věk", "plnolet", "zletil"},
 	name: whole(
 		`age (verification|check|gate|confirmation|restriction)( required)?`, `(please )?(verify|confirm) your age`, `adults only`, `how old are you`,
 		`are you ~(`+adult+`\+?|of (legal )?(\S+ )?age|old enough)( .*)?`, `you must be ~(`+adult+`\+?|of legal) .*`,
@@ -135,7 +161,7 @@ var age = gate{
 }
 
 var cookies = gate{
-	keywords: strings.Fields(`cookie consent zustimm einwillig súhlas souhlas tracking`),
+	keywords: []string{"cookie", "consent", "zustimm", "súhlas", "souhlas", "your privacy", "privatsphäre", "before you", "bevor ", "avant de", "budete pokr"},
 	name: whole(
 		`(we|this (web)?site|our (web)?site) uses? cookies`, `cookies( (on|auf|sur|na) \S+| required| erforderlich| requis)`, `cookie[ -]?(consent|wall|notice|zustimmung|hinweis|einwilligung)`,
 		`(please )?accept ~cookies( .*)?`, `before you continue( .*)?`, `we (value|respect|care about) your privacy`, `your privacy( choices)?`, `consent( required)?`,

@@ -9,44 +9,72 @@ import (
 // Such a page keeps the site's menus and footer, so only its own prose tells it
 // from an article of the same title: the more it has, the plainer it must say so.
 func isNotFound(p Page, w wording) bool {
-	const littleProse = 400
-	apologies := linesWith(strings.Join(w.leads, "\n")+"\n"+w.text, missingKeywords)
-	titles := slices.DeleteFunc(slices.Clone(w.titles), func(s string) bool { return !containsAny(s, missingKeywords) })
-	if len(apologies) == 0 && len(titles) == 0 {
+	var leadSays, titleSays bool
+	if w.leadsWith(missingKeywords) {
+		leadSays = slices.ContainsFunc(w.leads, onlySaysMissing)
+		// If the heading too is "Error 404 – what it means", the second part is not the site's name.
+		titleSays = slices.ContainsFunc(w.titles(), onlySaysMissing) && (leadSays || !slices.Contains(w.leads, w.title))
+	}
+	if !leadSays && !titleSays {
+		return onlyApologizes(p, w)
+	}
+	switch prose := proseBesideBanner(p, w); {
+	case prose > littleProse:
+		// An article would explain itself first. The rest is a footer that the markup does not declare.
+		return apology.anyClause(regretsIn(opening(w))...)
+	case leadSays && pageMissing.anyClause(w.leads...), titleSays && pageMissing.anyClause(w.titles()...):
+		return true
+	default: // a bare "404" may also be a room or a song
+		return prose <= 0 && leadSays || containsAny(w.text(), regrets)
+	}
+}
+
+const littleProse = 400 // bytes
+
+// onlyApologizes judges a page that has its site's own title, and perhaps its name as a heading.
+func onlyApologizes(p Page, w wording) bool {
+	const mostHeadings = 3
+	if len(p.Headings) > mostHeadings || p.Prose > shortText || proseBesideBanner(p, w) > littleProse/2 {
 		return false
 	}
-	prose := p.Prose
-	if !p.HasMain {
-		prose -= len(strings.Join(linesWith(w.text, []string{"cookie"}), "")) // a banner
+	lines := regretsIn(w.text())
+	if len(lines) == 0 {
+		return false
 	}
-	leadSays, titleSays := slices.ContainsFunc(w.leads, onlySaysMissing), slices.ContainsFunc(titles, onlySaysMissing)
-	// In "Error 404 – what it means", the title's second part is not the site's name.
-	if !leadSays && slices.ContainsFunc(w.leads, func(s string) bool { return len(clauses(s)) > 1 && s == lower(p.Title) }) {
-		titleSays = false
-	}
-	switch {
-	case !leadSays && !titleSays:
-		// It may have the site's own title and logo, but no subject besides.
-		subjects := 0
-		for _, h := range p.Headings {
-			if s := lower(h.Text); !strings.Contains(s, "cookie") && !interjection.anyClause(s) && (h.IsLink || !onlySaysMissing(s)) {
-				subjects++
-			}
+	subjects := 0
+	for _, h := range p.Headings {
+		if s := lower(h.Text); !strings.Contains(s, "cookie") && !interjection.anyClause(s) && (h.IsLink || !onlySaysMissing(s)) {
+			subjects++
 		}
-		return prose <= littleProse/2 && (subjects <= 1 && apology.anyClause(apologies...) || subjects == 0 && pageMissing.anyClause(apologies...))
-	case prose > littleProse:
-		// An article would explain itself first. This is followed by a footer that the markup does not declare.
-		return apology.anyClause(linesWith(opening(w), missingKeywords)...)
-	case leadSays && pageMissing.anyClause(w.leads...), titleSays && pageMissing.anyClause(titles...):
-		return true
 	}
-	// A bare "404" may also be a room or a song.
-	return prose <= 0 && leadSays || containsAny(w.text, regrets)
+	return subjects <= 1 && apology.anyClause(lines...) || subjects == 0 && pageMissing.anyClause(lines...)
+}
+
+func proseBesideBanner(p Page, w wording) int {
+	if p.HasMain {
+		return p.Prose
+	}
+	return p.Prose - len(strings.Join(linesWith(w.text(), []string{"cookie"}), ""))
+}
+
+// relativeClause is "that you are looking for", in the languages that set it off with commas.
+var relativeClause = lazily(`, (\S+ )?(ktor|kter|die sie|die du|der sie|der du)[^,.]{0,30},`)
+
+// regretsIn returns the lines of a text that may say that the page is missing.
+func regretsIn(text string) []string {
+	if !containsAny(text, missingKeywords) {
+		return nil
+	}
+	lines := linesWith(text, missingKeywords)
+	for i, line := range lines {
+		lines[i] = relativeClause().ReplaceAllString(line, " sought")
+	}
+	return lines
 }
 
 // opening returns the two lines that follow the page's lead.
 func opening(w wording) string {
-	text := w.text
+	text := w.text()
 	if i := slices.IndexFunc(w.leads, onlySaysMissing); i >= 0 {
 		_, text, _ = strings.Cut(text, w.leads[i])
 	}
@@ -73,6 +101,7 @@ var missingKeywords = strings.Fields(`404 found find exist available gefunden fi
 
 const (
 	error404 = `((http )?(error|fehler|erreur|chyba) ?)?404( ?(error|fehler))?`
+	notFound = `(not found|nicht gefunden|nenájdené|nenalezeno|introuvable|non trouvée?)`
 	sorry    = `((oops|sorry|whoops|hoppla|oups|ups|ale|aber|mais|but|leider|bohužel|bohužiaľ|žiaľ|it (looks|seems) (like|that)) ){0,2}`
 	thePage  = `((the|this|that) )?(requested )?(web ?)?(page|url|file|document|content|article|post|product|resource)`
 	youWant  = `( (that )?you('re| are| were|'ve| have)? (looking for|requested|asked for|tried to \S+|trying to \S+)| /\S*)`
@@ -93,7 +122,7 @@ var (
 	pageMissing = whole(
 		`(`+error404+` (- )?)?`+sorry+`(`+thePage+isGone+`|((die|diese) )?`+dieSeite+istWeg+`|((táto|tato|túto|tuto) )?`+stranka+nieJe+
 			`|((la|cette) )?(page|fichier|article|contenu)`+estAbsente+`)( \(?`+error404+`)?`,
-		error404+` (- )?(not found|nicht gefunden|nenájdené|nenalezeno|introuvable|non trouvé)`, `nothing found for .*`,
+		error404+` (- )?`+notFound, notFound+` \(?404`, `nothing found for .*`,
 		`página n(o|ão) encontrada`, `pagina (non trovata|niet gevonden)`, `nie znaleziono strony`, `az oldal nem található`, `страница не найдена`,
 	)
 
@@ -106,13 +135,14 @@ var (
 		sorry+`(konnte|wurde|existiert|gibt es) (die \S+|diese) seite (leider )?nicht( mehr| gefunden( werden)?)?`,
 		sorry+`(wir konnten|konnten wir) (die|diese) ~seite ~nicht finden`,
 		sorry+`(vami |vámi )?((po[žz]adovan|h[lľ]e?a?dan|zadan)\S+|táto|tato|túto|tuto|taká(to)?|taková) `+stranka+nieJe,
+		sorry+`((die )?`+dieSeite+` sought`+istWeg+`|`+stranka+` sought`+nieJe+`)`, // see relativeClause
 		sorry+`(la page (demandée|recherchée|que vous ~\S+)|cette page)`+estAbsente,
 		sorry+`nous (ne trouvons pas|n'avons pas (pu )?trouv(é|er)|ne pouvons pas trouver) (la|cette) page.*`,
 	)
 
-	bareMissing  = whole(error404, `not found`, `nicht gefunden`, `nenájdené`, `nenalezeno`, `introuvable`, `non trouvée?`)
+	bareMissing  = whole(error404, `404 chyba`, notFound)
 	interjection = whole(`(wh)?o+u?p+s+|ups|hoppla|uh.oh|oh no|(we're |we are )?sorry|error|fehler|erreur|chyba|désolée?|entschuldigung|(es )?tut uns leid|` +
-		`ľutujeme|prepáčte|omlouváme se|promiňte|jejda|ojoj|:`)
+		`ľutujeme|prepáčte|omlouváme se|promiňte|jejda|ojoj|ospravedlňujeme sa`)
 )
 
 // regrets are what a page that is titled "404" goes on to say, in whatever sentence.

@@ -93,12 +93,16 @@ func siteNotice(p Page) Kind {
 	case isAlone && len(p.Text) == 0 && slices.ContainsFunc(parkingMarkup, func(s string) bool { return bytes.Contains(p.Markup, []byte(s)) }):
 		return Parked
 	}
-	lead, text := sentences(p.Title+"\n"+p.firstHeading(), p.Site), sentences(html.UnescapeString(string(p.Text)), p.Site)
+	lead, isBrief := sentences(p.Title+"\n"+p.firstHeading(), p.Site), len(p.Text) < shortText/2
+	if len(lead) == 0 && !isBrief {
+		return None
+	}
+	text := sentences(html.UnescapeString(string(p.Text)), p.Site)
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(lead, text))))
 	for _, n := range notices {
 		strong, weak := count(all, n.strong), count(all, n.weak)
 		leadStrong, leadWeak := count(lead, n.strong) > 0, count(lead, n.weak) > 0
-		isSubject, isAllItSays := leadStrong || leadWeak && strong > 0, strong > 0 && len(p.Text) < shortText/2
+		isSubject, isAllItSays := leadStrong || leadWeak && strong > 0, strong > 0 && isBrief
 		switch {
 		case isAlone && isShort && (isSubject || isAllItSays || leadWeak && weak > 1),
 			isAlone && leadStrong && strong+weak > 1,      // a longer page must say it twice

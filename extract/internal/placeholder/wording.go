@@ -4,27 +4,37 @@ import (
 	"html"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A wording is what a page says, in lower case.
 type wording struct {
-	titles   []string // the parts of its title, of which one is usually the site's name
-	headings []string // but for those that are links
-	leads    []string // its h1s, or else its first heading
-	text     string   // a block to a line
+	title    string
+	headings []string      // but for those that are links
+	leads    []string      // its h1s, or else its first heading
+	text     func() string // a block to a line; most pages are judged without it
 }
 
 var titleSeparator = lazily(`\s*[|»›·•]\s*| [-–—/:]+ `)
 
+// titles returns the parts of the title, of which one is usually the site's name.
+func (w wording) titles() []string { return titleSeparator().Split(w.title, -1) }
+
+// leadsWith reports whether the title or a lead holds any of the words.
+func (w wording) leadsWith(words []string) bool {
+	return containsAny(w.title, words) || slices.ContainsFunc(w.leads, func(s string) bool { return containsAny(s, words) })
+}
+
 func wordingOf(p Page) wording {
-	w := wording{titles: titleSeparator().Split(lower(p.Title), -1), text: plain(p.Text)}
+	w := wording{title: lower(p.Title), text: sync.OnceValue(func() string { return plain(p.Text) })}
 	for _, h := range p.Headings {
 		if h.IsLink {
 			continue
 		}
-		w.headings = append(w.headings, lower(h.Text))
+		text := lower(h.Text)
+		w.headings = append(w.headings, text)
 		if h.IsH1 {
-			w.leads = append(w.leads, lower(h.Text))
+			w.leads = append(w.leads, text)
 		}
 	}
 	if len(w.leads) == 0 && len(w.headings) > 0 {
@@ -41,7 +51,7 @@ func plain(text []byte) string {
 // clauses cuts s at its punctuation.
 func clauses(s string) (found []string) {
 	for _, clause := range sentenceEnd.Split(s, -1) {
-		if clause = strings.Trim(strings.Join(strings.Fields(clause), " "), "()[]!. "); clause != "" {
+		if clause = strings.Trim(strings.Join(strings.Fields(clause), " "), "()[]!.: "); clause != "" {
 			found = append(found, clause)
 		}
 	}
