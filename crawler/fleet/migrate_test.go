@@ -62,6 +62,13 @@ func TestMigrate(t *testing.T) {
 	}
 }
 
+func TestConcurrencyBeyondRiversIsRefused(t *testing.T) {
+	err := new(Fleet).Work(t.Context(), Config{Crawler: crawler.Config{UserAgent: "MyBot", Concurrency: 10_001}}, crawler.JSONLines(io.Discard))
+	if err == nil || !strings.Contains(err.Error(), "Config.Crawler.Concurrency") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRoleThatOwnsTheSchemaButMayCreateNoneMigrates(t *testing.T) {
 	t.Parallel()
 	admin := pgtest.Start(t, "-c fsync=off").URL
@@ -140,8 +147,7 @@ func TestJobsFromWhenTheClockWasAheadAreRun(t *testing.T) {
 		INSERT INTO lohibot.river_leader (leader_id, elected_at, expires_at) VALUES ('dead', now() + interval '1 year', now() + interval '1 year 15 s')`)
 	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer stop()
-	// River could not have more workers than 10,000 either.
-	cfg := Config{Crawler: crawler.Config{UserAgent: "MyBot", Concurrency: 10_001}}
+	cfg := Config{Crawler: crawler.Config{UserAgent: "MyBot"}}
 	must(t, f.Work(ctx, cfg, crawler.SinkFunc(func(context.Context, *crawler.Result) error {
 		stop()
 		return nil

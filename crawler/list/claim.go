@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-func (w *worker) Claim(ctx context.Context, n, idle int) ([]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
+func (w *worker) Claim(working context.Context, n, idle int) ([]string, error) {
+	ctx, cancel := context.WithTimeout(working, w.cfg.Lease)
 	defer cancel()
 	var (
 		now     time.Time
@@ -22,9 +22,7 @@ func (w *worker) Claim(ctx context.Context, n, idle int) ([]string, error) {
 		return nil, err
 	}
 	if isAskew {
-		if err := w.moveTimes(ctx); err != nil {
-			return nil, err
-		}
+		return nil, w.moveTimes(working) // which may take longer than a lease
 	}
 	n = min(n, w.backlog()-forSink, w.brake.allowance(w.cfg.Lease))
 	if n <= 0 {

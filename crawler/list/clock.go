@@ -39,7 +39,7 @@ const (
 func moveTimesTo(setAt string) string {
 	by := ` + (` + setAt + ` - set_at)`
 	return `UPDATE lohibot.sites SET set_at = ` + setAt + `, not_before = not_before` + by + `, resets_at = resets_at` + by + `,
-		lease_until = lease_until` + by + `, due_at = due_at` + by + `, wake_at = due_at` + by
+		lease_until = lease_until` + by + `, due_at = due_at` + by + `, wake_at = CASE WHEN seed IS NOT NULL THEN due_at` + by + ` END`
 }
 
 var (
@@ -52,10 +52,13 @@ var (
 
 // moveTimes also frees the sites that were claimed, and never taken, while the clock was ahead.
 func (w *worker) moveTimes(ctx context.Context) error {
-	w.log.WarnContext(ctx, "the clock has jumped; moving the times of the sites that were visited before that")
-	return w.db.Write(context.WithoutCancel(ctx), moveBack+` AND `+inTurn+`;`+moveForward+` AND `+inTurn+`;
+	err := w.db.Write(ctx, moveBack+` AND `+inTurn+`;`+moveForward+` AND `+inTurn+`;
 		UPDATE lohibot.sites SET wake_at = due_at WHERE wake_at > greatest(due_at, not_before, now() + @lease)`,
 		args{"slack": clockSlack, "lease": w.cfg.Lease}, nil)
+	if err == nil {
+		w.log.WarnContext(ctx, "the clock has jumped; the times of the sites that were visited before that have been moved")
+	}
+	return err
 }
 
 // A clockWatch compares the database's clock with ours, which cannot jump.

@@ -110,7 +110,7 @@ func TestP4WaitOutlastsAClockThatWasFarBehind(t *testing.T) {
 		for i, skew := range []time.Duration{-30 * year, 0} {
 			setClock(skew)
 			stop = r.work()
-			r.until("the jump to be noticed", func() bool { return r.logged("the clock has jumped") > i })
+			r.until("the times to be moved", func() bool { return r.logged("the clock has jumped") > i })
 			stop()
 		}
 		r.want("next visit, requests", fmt.Sprint(r.nextVisitIn("busy.test"), r.asked("busy.test")), "24h0m0s 1")

@@ -16,13 +16,13 @@ import (
 const defaultLease = 2 * time.Minute
 
 // A Config sets up [List.Work]. All workers of a fleet should have the same,
-// but for their names and source addresses.
-type Config struct {
-	// Crawler is how sites are visited, and its Concurrency how many at once
-	// (in a fleet, 10,000 at most). Its Guard is asked before the list's own.
-	// A site that its
-	// Admit refuses waits for the next interval, or until it is added again.
-	// Each domain on its OptOut list is opted out on the list too, until OptIn.
+// but for their names and source addresses. Its type has no name, so it can also
+// be passed as a solo.Config or a fleet.Config.
+type Config = struct {
+	// Crawler is how sites are visited, and its Concurrency how many at once.
+	// Its Guard is asked before the list's own. A site that its Admit refuses
+	// waits for the next interval, or until it is added again. Each domain on
+	// its OptOut list is opted out in the database too; Work opts none in.
 	Crawler crawler.Config
 
 	// Interval is how long after a visit the next one is due, and so how long
@@ -30,10 +30,10 @@ type Config struct {
 	// the sites that have been visited. The default is 7 days.
 	Interval time.Duration
 
-	// Lease is how long the sites of a dead worker wait for another, and how
-	// long a visit waits for a database that is down. It also bounds a Put, and
-	// is the first delay before a visit or a delivery that failed is tried
-	// again. The default is 2 minutes, and the least is 1 second.
+	// Lease is how long the sites of a dead worker wait for another, how long a
+	// visit waits for a database that is down, and how long a commit that it refuses
+	// is tried. It also bounds a Put, and is the first delay before a failed visit or
+	// delivery is tried again. The default is 2 minutes, and the least is 1 second.
 	Lease time.Duration
 
 	// Grace is how long open visits may go on once Work's context has ended.
@@ -59,14 +59,14 @@ type Config struct {
 
 // Validate returns a [*crawler.ConfigError] if Work would refuse one of the
 // list's own settings. It leaves the rest of Crawler to [crawler.New].
-func (c Config) Validate() error {
-	_, err := c.withDefaults()
+func Validate(c Config) error {
+	_, err := withDefaults(c)
 	return err
 }
 
 // withDefaults returns c with its defaults filled in and its suffixes in
 // lower-case ASCII, or an error that names the field at fault.
-func (c Config) withDefaults() (Config, error) {
+func withDefaults(c Config) (Config, error) {
 	switch {
 	case c.Interval < 0:
 		return c, invalid("Interval", errNegative)

@@ -4,7 +4,7 @@
 //
 // Open one with package solo, in an SQLite file for one machine, or with package
 // fleet, in PostgreSQL for many. Both embed a *[List], so a function that takes
-// one works with either.
+// one works with either: pass it the field List.
 //
 // Each site has a row, which alone says who may ask it and how much. A worker
 // takes a lease on the row. Before each request it checks in the database that it

@@ -15,8 +15,8 @@ const Removed crawler.Outcome = "removed"
 // Remove takes a site off the list, and ends any visit to it. Work sends its
 // sink a result that replaces the site with nothing. Only Add brings the site
 // back, with the budget and the wait that it had.
-func (l *List) Remove(ctx context.Context, typed string) error {
-	site, err := l.wholeSite(typed)
+func (l *List) Remove(ctx context.Context, site string) error {
+	site, err := l.wholeSite(site)
 	if err != nil {
 		return err
 	}
@@ -51,8 +51,8 @@ func (l *List) unlist(ctx context.Context, site string, isByPerson bool) (wasLis
 
 // ClearWait ends a wait that a site has asked for, as with Retry-After. Use it
 // only if the site's owner says that the wait was a mistake.
-func (l *List) ClearWait(ctx context.Context, typed string) error {
-	site, err := l.wholeSite(typed)
+func (l *List) ClearWait(ctx context.Context, site string) error {
+	site, err := l.wholeSite(site)
 	if err != nil {
 		return err
 	}
@@ -64,8 +64,8 @@ func (l *List) ClearWait(ctx context.Context, typed string) error {
 
 // MakeDue has a site visited now, on what is left of its budget. If none is
 // left, or the site has asked for a wait, the visit comes as soon as it may.
-func (l *List) MakeDue(ctx context.Context, typed string) error {
-	site, err := l.wholeSite(typed)
+func (l *List) MakeDue(ctx context.Context, site string) error {
+	site, err := l.wholeSite(site)
 	if err != nil {
 		return err
 	}

@@ -30,11 +30,11 @@ type Exclusion struct {
 // request there, though one may be under way, and the list has deleted all that it
 // remembered of the domain's pages. The first worker to run sends its sink a purge.
 // Only [List.OptIn] ends such an opt-out.
-func (l *List) OptOut(ctx context.Context, typed string) error {
-	if err := new(politeness.OptOut).Add(typed); err != nil { // it refuses a public suffix
+func (l *List) OptOut(ctx context.Context, domain string) error {
+	if err := new(politeness.OptOut).Add(domain); err != nil { // it refuses a public suffix
 		return l.wrap(err)
 	}
-	domain, err := politeness.Domain(typed)
+	domain, err := politeness.Domain(domain)
 	if err != nil {
 		return l.wrap(err)
 	}
@@ -76,6 +76,7 @@ func (l *List) exclude(ctx context.Context, domains []string, source string) err
 		return err
 	}
 	// The purge's stamp is later than that of any result which may still reach the sink.
+	// No earlier opt-in may spare a domain from it, whatever time that has.
 	return l.db.Write(ctx, `
 		UPDATE lohibot.totals SET purge_stamp = greatest(now(), purge_stamp + @step,
 			coalesce((SELECT max(started) FROM lohibot.outbox), 'epoch') + @step,
@@ -83,7 +84,7 @@ func (l *List) exclude(ctx context.Context, domains []string, source string) err
 		WHERE @purges;
 		INSERT INTO lohibot.outbox (result, started, priority, has_pages) SELECT @purge, purge_stamp, @priority, false FROM lohibot.totals WHERE @purges;
 
-		DELETE FROM lohibot.opt_ins WHERE domain = ANY(@domains);
+		UPDATE lohibot.opt_ins SET since = 'epoch' WHERE domain = ANY(@domains) AND `+inTurn+`;
 		INSERT INTO lohibot.opt_outs AS o (domain, site, since, source, is_erased)
 		SELECT key, value, now(), @source, false FROM json_each_text(@by_domain) WHERE `+inTurn+` ORDER BY key
 		ON CONFLICT (domain) DO UPDATE SET source = excluded.source WHERE o.source <> @by_person AND excluded.source <> @by_worker`,
@@ -106,8 +107,8 @@ func sitesByDomain(domains []string) map[string]string {
 // as the interval and the site's own wait allow. It is an error if the domain
 // has no opt-out of its own, or stays excluded by a wider one. The first worker
 // to run logs the opt-in.
-func (l *List) OptIn(ctx context.Context, typed string) error {
-	domain, err := politeness.Domain(typed)
+func (l *List) OptIn(ctx context.Context, domain string) error {
+	domain, err := politeness.Domain(domain)
 	if err != nil {
 		return l.wrap(err)
 	}

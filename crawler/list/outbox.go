@@ -89,7 +89,7 @@ func (c *courier) put(ctx context.Context, packed []byte, started time.Time, isL
 // deliverAll delivers the rows that meet a condition, and stops at the first that fails.
 func (c *courier) deliverAll(ctx context.Context, condition string, params args) error {
 	var ids []int64
-	if err := c.db.Read(ctx, `SELECT id FROM lohibot.outbox WHERE `+condition+` ORDER BY priority, id`, params, appendTo(&ids)); err != nil {
+	if err := c.db.Read(ctx, `SELECT id FROM lohibot.outbox WHERE `+condition+` ORDER BY priority, attempts, id`, params, appendTo(&ids)); err != nil {
 		return err
 	}
 	for _, id := range ids {

@@ -83,8 +83,8 @@ type Visit struct {
 
 // History returns what is known of the site that a domain or URL belongs to.
 // For a site that the list has never heard of, only Site is set.
-func (l *List) History(ctx context.Context, typed string) (History, error) {
-	domain, err := politeness.Domain(typed)
+func (l *List) History(ctx context.Context, domain string) (History, error) {
+	domain, err := politeness.Domain(domain)
 	if err != nil {
 		return History{}, l.wrap(err)
 	}

@@ -48,7 +48,7 @@ func (l *List) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
 	})
 	stop()
 	sharing.Wait()
-	if err != nil {
+	if err != nil && !errors.Is(err, ctx.Err()) { // a stop this early is no error either
 		return l.wrap(err)
 	}
 	w.deliverRest(working)
@@ -67,12 +67,12 @@ type worker struct {
 
 // newWorker checks cfg. It does not use the database yet.
 func (l *List) newWorker(cfg Config, sink crawler.Sink) (*worker, error) {
-	cfg, err := cfg.withDefaults()
+	cfg, err := withDefaults(cfg)
 	if err != nil {
 		return nil, err
 	}
 	if sink == nil {
-		return nil, l.wrap(errors.New("Work needs a sink")) //nolint:staticcheck // the name of a method
+		return nil, l.wrap(errors.New("Work needs a sink"))
 	}
 	c, err := crawler.New(withHooks(cfg.Crawler))
 	if err != nil {

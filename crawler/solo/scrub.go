@@ -51,15 +51,17 @@ func (d *database) rewriteTables(ctx context.Context) error {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
-	script := `UPDATE lohibot_totals SET erased_since = NULL, erasures = erasures + 1;`
 	for _, table := range []string{"lohibot_memories", "lohibot_outbox", "lohibot_visits"} {
-		script += fmt.Sprintf(`
+		_, err := tx.ExecContext(ctx, fmt.Sprintf(`
 			CREATE TABLE lohibot_copy AS SELECT * FROM %[1]s;
 			DELETE FROM %[1]s;
 			INSERT INTO %[1]s SELECT * FROM lohibot_copy;
-			DROP TABLE lohibot_copy;`, table)
+			DROP TABLE lohibot_copy`, table))
+		if err != nil {
+			return err
+		}
 	}
-	if _, err := tx.ExecContext(ctx, script); err != nil {
+	if _, err := tx.ExecContext(ctx, `UPDATE lohibot_totals SET erased_since = NULL, erasures = erasures + 1`); err != nil {
 		return err
 	}
 	return tx.Commit()

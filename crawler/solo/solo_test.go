@@ -78,6 +78,9 @@ func asked(web *crawlertest.Web, hosts ...string) string {
 }
 
 func TestBudgetsAndWaitsSurviveKillsAndASecondWorkIsRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts and kills processes")
+	}
 	web := crawlertest.NewWeb()
 	defer web.Close()
 	web.Handle("busy.test/", crawlertest.Reply(http.StatusTooManyRequests, "", "Retry-After: 86400"))

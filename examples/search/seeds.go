@@ -12,13 +12,13 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/crawler/solo"
+	"github.com/lohisoft/lohibot/crawler/list"
 )
 
 // A seedSet decides which sites this start of the program visits. The seeds of
 // earlier starts keep their pages, but are left out unless they are given again.
 type seedSet struct {
-	list      *solo.List
+	list      *list.List
 	discovers bool
 	log       *slog.Logger
 	sometimes rate.Sometimes
@@ -26,7 +26,7 @@ type seedSet struct {
 }
 
 func (e *engine) newSeedSet(ctx context.Context) (*seedSet, error) {
-	s := &seedSet{list: e.list, discovers: len(e.cfg.Discover) > 0, log: e.log, sometimes: rate.Sometimes{First: 20, Interval: time.Minute}}
+	s := &seedSet{list: e.list.List, discovers: len(e.cfg.Discover) > 0, log: e.log, sometimes: rate.Sometimes{First: 20, Interval: time.Minute}}
 	for site, err := range e.list.Sites(ctx) {
 		if err != nil {
 			return nil, err
