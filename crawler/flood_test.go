@@ -11,6 +11,7 @@ import (
 
 // TestSitesThatDripLargeBodiesShareABound has more of them than the shared memory holds.
 func TestSitesThatDripLargeBodiesShareABound(t *testing.T) {
+	skipIfShort(t)
 	const greedySites, bound = 70, 96 << 20
 	var held, most atomic.Int64
 	large := []byte(strings.Repeat("<p>Tea</p>", 190_000))

@@ -46,6 +46,7 @@ func liveHeap() float64 {
 
 // TestGreedySiteStaysWithinItsMemory holds docs/promises.md to its word.
 func TestGreedySiteStaysWithinItsMemory(t *testing.T) {
+	skipIfShort(t)
 	cfg, stop := greedySite(strings.Repeat("allow:\xff\n", 64_000), http.HandlerFunc(greedyPage))
 	defer stop()
 	before, most := liveHeap(), 0.0

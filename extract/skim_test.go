@@ -124,6 +124,9 @@ func randomMarkup(rnd *rand.Rand) (markup []byte) {
 }
 
 func TestSkimmerAgreesWithPackageHTML(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes seconds")
+	}
 	rnd := rand.New(rand.NewPCG(1, 1))
 	for range 30_000 {
 		markup := randomMarkup(rnd)

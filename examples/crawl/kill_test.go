@@ -72,6 +72,7 @@ func wantSameAsOneCleanRun(t *testing.T, web *crawlertest.Web) {
 }
 
 func TestTwentyKillsGiveTheRecordsOfOneCleanRun(t *testing.T) {
+	skipIfShort(t)
 	web := newWeb(t)
 	manySites(t, web, 300)
 	rnd := rand.New(rand.NewPCG(1, 2))
@@ -103,6 +104,7 @@ func TestTwentyKillsGiveTheRecordsOfOneCleanRun(t *testing.T) {
 }
 
 func TestFullDiskEndsWithExit1AndCanBeResumed(t *testing.T) {
+	skipIfShort(t)
 	web := newWeb(t)
 	manySites(t, web, 60)
 	cmd := command(t, web, "ulimit -f 8", resume+"-seeds seeds")
@@ -134,6 +136,7 @@ func largeSite() http.Handler {
 }
 
 func TestRestartsOnAFullDiskSendNothing(t *testing.T) {
+	skipIfShort(t)
 	web := newWeb(t)
 	web.Handle("*/*", largeSite())
 	const args = resume + "-concurrency 1 a.test b.test c.test"
@@ -206,6 +209,7 @@ func (t *trap) before(next http.Handler) http.Handler {
 }
 
 func TestRestartLoopEndsWithinTheBudget(t *testing.T) {
+	skipIfShort(t)
 	for name, c := range map[string]struct {
 		route, to, seeds string
 	}{
@@ -233,6 +237,7 @@ func TestRestartLoopEndsWithinTheBudget(t *testing.T) {
 }
 
 func TestMoveIntoASiteWithADiscardedVisit(t *testing.T) {
+	skipIfShort(t)
 	web, trap := newWeb(t), newTrap()
 	web.Handle("a.test/", http.RedirectHandler("https://b.test/", http.StatusMovedPermanently))
 	web.Handle("b.test/*", trap.before(largeSite()))
@@ -245,6 +250,7 @@ func TestMoveIntoASiteWithADiscardedVisit(t *testing.T) {
 }
 
 func TestWaitSurvivesAKill(t *testing.T) {
+	skipIfShort(t)
 	web := newWeb(t)
 	noAnswer := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	web.Handle("a.test/", crawlertest.Once(crawlertest.Reply(http.StatusTooManyRequests, "", "Retry-After: 3"), noAnswer))
@@ -271,6 +277,7 @@ func TestWaitSurvivesAKill(t *testing.T) {
 }
 
 func TestFewFileDescriptorsSlowTheCrawlAndFailNoSite(t *testing.T) {
+	skipIfShort(t)
 	web := newWeb(t)
 	manySites(t, web, 150)
 	if output, err := command(t, web, "ulimit -n 64", resume+"-seeds seeds -concurrency 150").CombinedOutput(); err != nil {
@@ -324,5 +331,12 @@ func TestInterrupts(t *testing.T) {
 			t.Errorf("%d interrupts: %v, stored %q, asked %v", c.interrupts, cmd.ProcessState, got, hostsAsked(web, 0))
 		}
 		wantSameAsOneCleanRun(t, web)
+	}
+}
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("takes seconds")
 	}
 }
