@@ -35,6 +35,8 @@ var shapes = []struct {
 	{"dates", func(size int) string {
 		return `<meta name=robots content="` + strings.Repeat("unavailable_after:99 Jan 2000,", size/30) + `">`
 	}},
+	{"answers", func(size int) string { return strings.Repeat("<p>Are you 18?<a href=a>Yes</a>", size/31) }},
+	{"templates", func(size int) string { return strings.Repeat("<a href=a>{{a}} b</a><pre>", size/26) }},
 	{"long-base", func(size int) string {
 		return "<base href=/" + strings.Repeat("a/", 1020) + ">" + strings.Repeat("<a href=./ž>", size/13)
 	}},

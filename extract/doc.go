@@ -11,7 +11,8 @@
 // read next, each [Link] says where on the page it stands.
 //
 // The package uses no network and applies no policy. It reports that a page
-// says noindex, or looks like a bot challenge or a parked domain; the caller acts on that.
+// says noindex, or looks like a bot challenge, a question of age, a "not found"
+// or a parked domain; the caller acts on that.
 //
 // # Limits
 //

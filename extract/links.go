@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/lohisoft/lohibot/extract/internal/placeholder"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -92,7 +91,7 @@ func (r *reader) endLink(closed bool) {
 	}
 	text, turnsPage := cleanLinkText(l.keptText(closed))
 	l.Text = text
-	l.NoFollow = l.NoFollow || placeholder.IsAnswer(text, r.words)
+	l.NoFollow = l.NoFollow || r.answers.Include(text, r.words)
 	if turnsPage { // manuals put "Next" in a menu's markup
 		l.Place = inTrail
 	}

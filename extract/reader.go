@@ -6,6 +6,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/lohisoft/lohibot/extract/internal/placeholder"
 	"github.com/lohisoft/lohibot/internal/usage"
 	"github.com/lohisoft/lohibot/internal/wall"
 )
@@ -49,6 +50,7 @@ type reader struct {
 	refreshWithoutScripts string
 	hasH1, hasMain        bool
 	hasPassword           bool
+	answers               placeholder.Answers
 	evidence              wall.Evidence
 }
 

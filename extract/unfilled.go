@@ -15,7 +15,7 @@ var (
 	// loneExpression matches a text of which expressions are a whole part, as in "{{title}} | Shop".
 	loneExpression = regexp.MustCompile(`(^|[|–—·-] )(\x00 ?)+($|[|–—·-])`)
 
-	quotedInCode = regexp.MustCompile(`(?i)<(code|pre|tt|kbd|samp)\b[^>]*>([^<]|</?(span|b|i|em|var)\b[^>]*>)*?(\{\{|\{%|&lt;%|\$\{|\{\$|%%)`)
+	expressionStarts = []string{"{{", "{%", "&lt;%", "${", "{$", "%%"}
 
 	templating = regexp.MustCompile(`(?i)templat|šabl[oó]n|vorlage|gabarit|interpolat|placeholder|platzhalter|syntax|variab|premenn|proměnn|expression|` +
 		`\b(jinja2?|liquid|mustache|handlebars|hugo|jekyll|django|twig|blade|nunjucks|smarty|angular(js)?|vue|svelte|ansible|helm|bash|javascript)\b`)
@@ -53,15 +53,36 @@ func (r *reader) dropUnfilled(markup []byte) {
 
 	// Code that quotes an expression vouches for any. A word such as "template"
 	// vouches only for one inside a sentence, as a shop may sell templates.
-	showsCode := quotedInCode.Match(markup)
-	said := bytes.Join([][]byte{[]byte(page.Title), r.words}, []byte("\n"))
+	if quotesExpression(markup) {
+		return
+	}
+	const opening = 2000 // bytes, in which a page has named its subject
+	said := slices.Concat([]byte(page.Title+"\n"), r.words[:min(len(r.words), opening)])
 	namesTemplating := templating.Match(expression.ReplaceAll(said, nil)) && !loneExpression.MatchString(marked(page.Title))
 	for _, s := range unfilled {
-		if text := marked(*s); !showsCode && (!namesTemplating || loneExpression.MatchString(text)) {
+		if text := marked(*s); !namesTemplating || loneExpression.MatchString(text) {
 			*s = withoutMarks(text)
 		}
 	}
 	page.Headings = slices.DeleteFunc(page.Headings, func(h Heading) bool { return h.Text == "" })
+}
+
+// quotesExpression reports whether the start of an expression stands in a piece of code.
+func quotesExpression(markup []byte) bool {
+	for _, name := range []string{"code", "pre", "tt", "kbd", "samp"} {
+		for rest := markup; len(rest) > 0; {
+			var code []byte
+			_, rest, _ = bytes.Cut(rest, []byte("<"+name))
+			if len(rest) == 0 || classes[rest[0]]&endsName == 0 {
+				continue
+			}
+			code, rest, _ = bytes.Cut(rest, []byte("</"+name))
+			if slices.ContainsFunc(expressionStarts, func(start string) bool { return bytes.Contains(code, []byte(start)) }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // marked returns s with a zero byte, which no tidy text has, for each expression.

@@ -47,7 +47,7 @@ func run(urls []string, delay time.Duration, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	gate := &robots.Gate{Token: token}
+	gate := &robots.Gate{Token: token, Use: "search"}
 	client := &http.Client{Transport: gate.Transport(limiter.TransportWithTimeout(nil, 30*time.Second))}
 
 	for _, url := range urls {
@@ -85,6 +85,8 @@ func fetch(client *http.Client, url string) (*extract.Page, error) {
 		return nil, fmt.Errorf("a challenge by %s", page.Challenge)
 	case resp.StatusCode != http.StatusOK:
 		return nil, fmt.Errorf("status %d", resp.StatusCode)
+	case page.Placeholder != "":
+		return nil, fmt.Errorf("no page of its own: %s", page.Placeholder)
 	case page.NoIndex:
 		return nil, errors.New("marked noindex")
 	}

@@ -49,8 +49,8 @@ func (g gate) isAllOf(p Page, w wording) bool {
 	if isTitled || isHeaded && !p.HasMenu {
 		otherText = aFewSentences
 	}
-	// One other heading may be the site's name. A long footer is in the text, but is no prose.
-	if otherHeadings > 1 || !(isTitled && p.Prose <= aFewSentences) && g.saysMoreThan(otherText, w) {
+	isBare := isTitled && p.Prose <= aFewSentences                    // a long footer is in the text, but is no prose
+	if otherHeadings > 1 || !isBare && g.saysMoreThan(otherText, w) { // one heading may be the site's name
 		return false
 	}
 
@@ -58,7 +58,7 @@ func (g gate) isAllOf(p Page, w wording) bool {
 		// It could be a short cookie policy, but that is part of a site.
 		return isTitled && otherHeadings == 0 && !p.HasMenu && p.Prose <= shortText/2 && g.offersAnswer(p.Markup)
 	}
-	if isTitled && isHeaded && !p.HasMenu && p.Prose <= aFewSentences {
+	if isBare && isHeaded && !p.HasMenu {
 		return true
 	}
 	// A wall may list its partners' purposes at length, but unlike an article it leads nowhere.
@@ -101,11 +101,15 @@ func (g gate) offersAnswer(markup []byte) bool {
 	})
 }
 
-// IsAnswer reports whether a link with this text answers a question of age or
-// of cookies that is in the page's text so far.
-func IsAnswer(link string, text []byte) bool {
-	const longest, nearby = 40, 800
-	if len(link) > longest {
+// Answers finds the links of one page that answer a question of age or of cookies.
+type Answers struct {
+	searches int // bounded, so that a page of nothing but "Yes" costs little
+}
+
+// Include reports whether a link answers a question at the end of the page's text so far.
+func (a *Answers) Include(link string, text []byte) bool {
+	const longest, nearby, maxSearches = 40, 500, 100
+	if len(link) > longest || a.searches >= maxSearches {
 		return false
 	}
 	end := 0
@@ -116,9 +120,15 @@ func IsAnswer(link string, text []byte) bool {
 		return false
 	}
 	link = strings.ReplaceAll(strings.TrimRight(lower(link), ".! "), ",", "")
-	before := func() string { return strings.Join(strings.Fields(plain(text[max(len(text)-nearby, 0):])), " ") }
+	answersAge, answersCookies := age.answer.matches(link), cookies.answer.matches(link)
+	if !answersAge && !answersCookies {
+		return false
+	}
+	a.searches++
+	before := strings.Join(strings.Fields(plain(text[max(len(text)-nearby, 0):])), " ")
 	// A splash page may say "Enter" below a notice of cookies, which is not what that answers.
-	return age.answer.matches(link) && age.demand.matches(before()) || cookies.answer.matches(link) && cookieNotice.matches(before())
+	return answersAge && containsAny(before, age.keywords) && age.demand.matches(before) ||
+		answersCookies && strings.Contains(before, "cookie") && cookieNotice.matches(before)
 }
 
 // answerStarts has the first words of the answers as they are written, since
@@ -137,7 +147,7 @@ const adult = `(1[689]|2[01])`
 var gates = []gate{age, cookies}
 
 var age = gate{
-	keywords: []string{"18", "21", "16", "19", "age ver", "age check", "age gate", "age conf", "age restr", "your age", "of legal", "of age", "adults", "how old", "old enough",
+	keywords: []string{" 18", " 21", " 16 ", " 16?", " 19 ", " 19?", "age ver", "age check", "age gate", "age conf", "age restr", "your age", "of legal", "of age", "adults", "how old", "old enough",
 		"birth", "alters", "dein alter", "ihr alter", "jährig", "âge", "majeur", " vek", " věk", "plnolet", "zletil"},
 	name: whole(
 		`age (verification|check|gate|confirmation|restriction)( required)?`, `(please )?(verify|confirm) your age`, `adults only`, `how old are you`,
