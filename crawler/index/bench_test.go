@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
 )
 
 var (
@@ -36,7 +34,7 @@ func openMadeUp(b *testing.B) madeUpIndex {
 	}
 	must(b, x.write(b.Context(), func(t *txn) {
 		for n := range x.sites {
-			t.store(madeUpSite(n, x.sites, 0), nil, rank.SeedTrust)
+			t.store(madeUpSite(n, x.sites, 0), nil)
 		}
 		t.exec(`DELETE FROM stale`)
 	}))
@@ -90,7 +88,7 @@ func BenchmarkSearch(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				found, err := x.Search(b.Context(), c.query, 0, 10)
+				found, err := x.Find(b.Context(), Query{Text: c.query})
 				must(b, err)
 				b.ReportMetric(float64(found.Total), "results")
 			}
@@ -126,7 +124,7 @@ func BenchmarkWrite(b *testing.B) {
 	})
 	measure("scrub", func(b *testing.B) {
 		untimed(b, x.change, x.anySite())
-		must(b, x.scrub(b.Context()))
+		x.scrubNow()
 	})
 
 	var list []string

@@ -16,48 +16,51 @@ const (
 	// common word as cheap in a large index as in a small one.
 	mostRanked = 300
 
-	// enoughResults is the number of matches below which the last word is taken for unfinished.
+	// enoughResults is the number of matches below which words also count as parts of longer ones.
 	enoughResults = 10
+	mostWidened   = 5 // words; in a longer query only the last one does
 
-	// mostTallied is how many pages are read, for all the words together, when no page has every one.
-	mostTallied = 30_000
+	// mostTallied is how many pages are read, for all the words together, to find the next best.
+	mostTallied  = 6000
+	mostNextBest = 150
 )
 
 // A search finds the results of one query.
 type search struct {
 	*txn
-	query   query.Query
-	terms   []rank.Term // one for each of the query's
-	size    int         // of the index, in pages
-	limit   int         // of matches to look for
-	partial bool
+	text      string
+	corrected map[string]string // the words that were typed, and those that text has in their place
+	query     query.Query
+	terms     []rank.Term // one for each of the query's
+	size      int         // of the index, in pages
+	limit     int         // of matches to look for
+
+	addressed []place // the page that the query is the URL of
+	named     []place // the home pages of the sites that it is the name of
+	byDomain  []place // those of them whose domain it is
+	matches   []place // the pages with every word
 }
 
-func newSearch(t *txn, q query.Query, limit int) *search {
-	return &search{txn: t, query: q, limit: limit, terms: each(q.Terms, t.lookUp), size: t.size()}
+func newSearch(t *txn, text string, limit int) *search {
+	q := query.Parse(text)
+	s := &search{txn: t, text: text, query: q, limit: limit, terms: each(q.Terms, t.lookUp), size: t.size()}
+	s.findNamed()
+	s.matches = s.withEveryWord()
+	return s
 }
 
 // run returns all the results in order: the ranked ones, and then the other matches by their places.
 func (s *search) run() []result {
-	addressed, matches := s.addressed(), s.withEveryWord()
-	var shortlist []place
-	switch {
-	case len(matches) > mostRanked:
-		shortlist = s.likeliest(matches)
-	case len(matches) > 0 || len(addressed) > 0:
-		shortlist = matches
-	default:
-		s.partial = true
-		s.loosenTerms()
-		shortlist = s.withSomeWords()
+	if len(s.matches) <= mostRanked {
+		return s.rank(s.matches)
 	}
-	results := s.rank(shortlist, addressed)
-
+	shortlist := s.likeliest(s.matches)
+	results := s.rank(shortlist)
 	ranked := map[place]bool{}
-	for _, r := range results {
-		ranked[r.place] = true
+	for _, p := range slices.Concat(shortlist, each(results, func(r result) place { return r.place })) {
+		ranked[p] = true
 	}
-	for _, p := range matches {
+	for _, p := range s.matches {
 		if !ranked[p] {
 			results = append(results, result{place: p})
 		}
@@ -82,14 +85,18 @@ func (s *search) places(limit int, wanted ...match) (places []place) {
 	return places
 }
 
+func (s *search) exists(wanted ...match) bool { return len(s.places(1, wanted...)) > 0 }
+
 func (s *search) withEveryWord() []place {
 	matches := s.places(s.limit, everyWord(s.required(), "own")...)
-	if last := len(s.terms) - 1; len(matches) < enoughResults && last >= 0 && s.query.Terms[last].Unfinished {
-		known := len(s.terms[last].Forms)
-		s.complete(&s.terms[last], s.query.Terms[last].Word)
-		if len(s.terms[last].Forms) > known {
-			return s.places(s.limit, everyWord(s.required(), "own")...)
+	isWider := false
+	for i, t := range s.query.Terms {
+		if len(matches) < enoughResults && (len(s.terms) <= mostWidened || t.Unfinished) {
+			isWider = s.widen(&s.terms[i], t) || isWider
 		}
+	}
+	if isWider {
+		return s.places(s.limit, everyWord(s.required(), "own")...)
 	}
 	return matches
 }
@@ -126,28 +133,35 @@ func (s *search) likeliest(matches []place) []place {
 	return slices.Collect(maps.Keys(picked))
 }
 
-// loosenTerms lets longer and shorter words count too, when no page has every word.
-func (s *search) loosenTerms() {
+// withSomeWords returns pages that have the rarest of the words between them.
+func (s *search) withSomeWords() []place {
 	for i, t := range s.query.Terms {
 		if !t.Exact && !t.Optional {
 			s.loosen(&s.terms[i], t.Word)
 		}
 	}
-}
-
-// withSomeWords returns the pages that have the rarest of the words between them.
-func (s *search) withSomeWords() []place {
-	required := s.required()
-	if len(required) < 2 {
-		return nil
-	}
+	known := slices.DeleteFunc(s.required(), func(t rank.Term) bool { return len(t.Forms) == 0 })
+	slices.SortStableFunc(known, func(a, b rank.Term) int { return a.Pages - b.Pages })
 	worth := map[place]float64{}
-	for _, t := range required {
-		rarity := t.Rarity(s.size)
-		for _, p := range s.places(mostTallied/len(required), forms(t)) {
+	isCut := false
+	for _, t := range known {
+		rarity, most := t.Rarity(s.size), mostTallied/len(known)
+		places := s.places(most, forms(t))
+		isCut = isCut || len(places) == most
+		for _, p := range places {
 			worth[p] += rarity
 		}
 	}
 	places := slices.SortedFunc(maps.Keys(worth), func(a, b place) int { return cmp.Or(cmp.Compare(worth[b], worth[a]), cmp.Compare(a, b)) })
-	return places[:min(len(places), mostRanked)]
+	places = places[:min(len(places), mostNextBest)]
+
+	// The tally has seen only the first pages of a common word, so ask for the rarest words together too.
+	const mostTries = 3
+	n := min(len(known), len(s.required())-1)
+	for try := 0; isCut && n > 1 && try < mostTries; try, n = try+1, (n+1)/2 {
+		if together := s.places(mostNextBest/2, everyWord(known[:n], "own")...); len(together) > 0 {
+			return append(places, together...)
+		}
+	}
+	return places
 }

@@ -38,22 +38,29 @@ type entry struct {
 	site    string
 	prior   float64
 	weights rank.Weights
+	names   string // the nameKeys of its site, with spaces between
+
+	isContact        bool
+	identity, copyOf int64
 
 	best, own, host, inherited string
 }
 
 func (e entry) page() int64 { return e.place.page() }
 
-func newEntry(id int64, p rank.Page, profile rank.Profile, trust rank.Trust) entry {
-	ranked := profile.Entry(p, trust)
-	keys := siteKeys(p.URL)
-	for _, name := range ranked.Names {
-		keys = append(keys, nameKey(name))
+func newEntry(p page, read rank.Page, profile rank.Profile, trust rank.Trust) entry {
+	ranked := profile.Entry(read, trust)
+	names := each(ranked.Names, nameKey)
+	keys := append(siteKeys(p.URL), names...)
+	if ranked.IsHome {
+		keys = append(keys, domainKey(rank.DomainName(p.site)))
 	}
 	e := entry{
-		place: placeOf(id, ranked.IsHome, trust), site: profile.Site, prior: ranked.Prior, weights: ranked.Weights,
+		place: placeOf(p.id, ranked.IsHome, trust), site: profile.Site, prior: ranked.Prior, weights: ranked.Weights,
 		best: strings.Join(ranked.Best, " "), own: joinTexts(ranked.Texts), host: joinTexts(append(ranked.Host, keys)),
+		names: strings.Join(names, " "), isContact: ranked.IsContact,
 	}
+	e.identity, e.copyOf = p.identities()
 	if !ranked.IsHome {
 		var inherited strings.Builder
 		for word := range profile.Inherited.Words() {
@@ -76,6 +83,9 @@ func joinTexts(texts [][]string) string {
 
 // nameKey is the token of the home pages whose site has a name.
 func nameKey(name string) string { return "=" + name }
+
+// domainKey is the token of the home pages whose domain is a name and a public suffix.
+func domainKey(name string) string { return "==" + name }
 
 // siteKey is the token of the pages that site:filter lets through.
 func siteKey(filter string) string { return fmt.Sprintf("@%x", hash(strings.ToLower(filter))) }

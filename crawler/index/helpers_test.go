@@ -77,20 +77,24 @@ func (x testIndex) store(results ...*crawler.Result) {
 
 func (x testIndex) exclude(domains ...string) {
 	x.t.Helper()
-	must(x.t, x.Exclude(x.t.Context(), domains))
+	must(x.t, x.applyList(x.t.Context(), x.takeList(domains)))
 }
 
 func (x testIndex) search(query string, offset, limit int) Found {
 	x.t.Helper()
-	found, err := x.Search(x.t.Context(), query, offset, limit)
+	found, err := x.Find(x.t.Context(), Query{Text: query, Offset: offset, Limit: limit})
 	must(x.t, err)
 	return found
 }
 
+// find leaves out the next best pages, if some have every word.
 func (x testIndex) find(query string, offset, limit int) (urls []string) {
 	x.t.Helper()
-	for _, hit := range x.search(query, offset, limit).Hits {
-		urls = append(urls, hit.URL)
+	found := x.search(query, offset, limit)
+	for _, hit := range found.Hits {
+		if !hit.NextBest || found.Partial {
+			urls = append(urls, hit.URL)
+		}
 	}
 	return urls
 }
@@ -118,4 +122,46 @@ func (x testIndex) filesHold(text string) bool {
 		must(x.t, err)
 		return bytes.Contains(content, []byte(text))
 	})
+}
+
+func trusted(r *crawler.Result, trust float64) *crawler.Result {
+	r.Trust = trust
+	return r
+}
+
+// scrubNow takes the scrubbing over from the background.
+func (x testIndex) scrubNow() {
+	x.t.Helper()
+	x.stop()
+	x.chores.Wait()
+	must(x.t, x.write(x.t.Context(), (*txn).askForScrub))
+	_, err := x.scrub(x.t.Context())
+	must(x.t, err)
+}
+
+func slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+}
+
+// begin starts another program's transaction on the file, and returns the function that ends it.
+func (x testIndex) begin(statements string) (end func()) {
+	x.t.Helper()
+	db, err := connect(x.path, 1, "")
+	must(x.t, err)
+	_, err = db.Exec(statements)
+	must(x.t, err)
+	return func() { must(x.t, db.Close()) }
+}
+
+// eventually is for tests that cannot use a fake clock, because SQLite waits for a lock in real time.
+func eventually(t *testing.T, what string, isTrue func() bool) {
+	t.Helper()
+	for start := time.Now(); !isTrue(); time.Sleep(10 * time.Millisecond) {
+		if time.Since(start) > 20*time.Second {
+			t.Fatal("never true:", what)
+		}
+	}
 }

@@ -1,6 +1,10 @@
 package index
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/lohisoft/lohibot/crawler/index/internal/query"
+)
 
 // placeHomes moves the home page of each site that the query has a name of to
 // where it belongs among that site's pages. Scores alone would not do: the
@@ -18,15 +22,18 @@ func (s *search) placeHomes(results []result) {
 // leastMentions is how many pages must mention words for them to say something of the site as a whole.
 const leastMentions = 2
 
-// placeHome puts a home page after a page on the topic, as for "luna menu". If
-// there is none, it goes before the pages that only mention it, as for "luna bratislava".
+// placeHome puts a home page after a page on the topic, as for "luna menu". If there is none, it goes
+// before the pages that only mention it, as for "luna bratislava". What a contact page
+// says is said of the whole site, unless the query asks for the contacts.
 func (s *search) placeHome(results []result, at int) {
 	home := &results[at]
+	asksForPage := slices.ContainsFunc(s.query.Terms, func(t query.Term) bool { return t.Synonyms != nil })
 	isInner := func(r result) bool {
 		return r.site == home.site && !r.place.isHome() && !r.lacksWords && r.pin < byName
 	}
+	speaksOfSite := func(r result) bool { return isInner(r) && r.isContact && !asksForPage }
 	first := slices.IndexFunc(results, isInner)
-	onTopic := slices.IndexFunc(results, func(r result) bool { return isInner(r) && r.score.IsOnTopic })
+	onTopic := slices.IndexFunc(results, func(r result) bool { return isInner(r) && r.score.IsOnTopic && !speaksOfSite(r) })
 	switch {
 	case onTopic >= 0:
 		if onTopic > at && !home.score.IsDescribed {
@@ -36,7 +43,7 @@ func (s *search) placeHome(results []result, at int) {
 		if first >= 0 && first < at {
 			move(results, at, first)
 		}
-	case !s.partial && count(results, isInner) >= leastMentions:
+	case count(results, isInner) >= leastMentions && !asksForPage || slices.ContainsFunc(results, speaksOfSite):
 		home.lacksWords = false // its site has them
 		move(results, at, first)
 	}

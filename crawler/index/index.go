@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
 	_ "modernc.org/sqlite" // the driver
@@ -20,9 +21,11 @@ import (
 
 // An Index is safe for concurrent use, and a search never waits for a write.
 type Index struct {
-	writer   *sql.DB // one connection, so writes take turns
-	readers  *sql.DB
-	excluded atomic.Pointer[[]string] // sorted
+	file     string
+	writer   *pool // one connection, so writes take turns
+	readers  *pool
+	excluded atomic.Pointer[[]string] // sorted; nil until there is an opt-out list
+	leaving  leaving
 	scrubDue chan struct{}
 	log      *slog.Logger
 	logged   sync.Map // the domains whose purge by a result has been logged
@@ -37,15 +40,12 @@ var _ crawler.Sink = (*Index)(nil)
 // Open opens the index at path, or creates it. An older one is upgraded first. A
 // database of another program or of a newer release is refused and left as it is.
 // The log is told of upgrades, purges and trouble with the file; nil means [slog.Default].
-//
-// To keep a crawl list in the same file, open the index first.
 func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	file, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{log: cmp.Or(log, slog.Default()), scrubDue: make(chan struct{}, 1)}
-	x.excluded.Store(new([]string))
+	x := &Index{file: file, log: cmp.Or(log, slog.Default()), scrubDue: make(chan struct{}, 1)}
 	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)&_pragma=cache_size(-32768)"); err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	}
 	x.open, x.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if err = x.migrate(ctx); err == nil {
-		err = x.handOverVisits(ctx, file)
+		err = x.handOverVisits(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), x.Close())
@@ -63,16 +63,20 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	return x, nil
 }
 
-func connect(file string, connections int, options string) (*sql.DB, error) {
+// patience is how long to wait for another program that is writing to the file.
+const patience = 30 * time.Second
+
+func connect(file string, connections int, options string) (*pool, error) {
+	options = fmt.Sprintf("_busy_timeout=%d&%s", patience.Milliseconds(), options)
 	// As a URI, so that ? and # can be part of the name.
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"), RawQuery: "_busy_timeout=30000&" + options}
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"), RawQuery: options}
 	db, err := sql.Open("sqlite", uri.String())
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	return db, nil
+	return &pool{DB: db}, nil
 }
 
 // Close closes the file.

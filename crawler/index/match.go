@@ -58,7 +58,9 @@ func everyWord(terms []rank.Term, column string) []match {
 
 // restrict adds the query's operators to what a page must have.
 func restrict(q query.Query, wanted ...match) match {
-	onPage := func(words []string) match { return phrase(words...).in("own host") }
+	onPage := func(either query.Phrase) match {
+		return anyOf(each(either, func(run []string) match { return phrase(run...) })).in("own host")
+	}
 	onSite := func(filter string) match { return phrase(siteKey(filter)) }
 	wanted = slices.Concat(wanted, each(q.Phrases, onPage))
 	if len(q.Sites) > 0 {

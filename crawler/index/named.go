@@ -5,42 +5,65 @@ import (
 	"strings"
 )
 
-const mostNamed = 50 // sites of one name
+const (
+	mostNamed = 50 // sites of one domain, under different suffixes
 
-// addressed returns the page that the query is the URL of, with or without
-// the URL's own query, and the punctuation of a sentence that it was copied from.
-func (s *search) addressed() []place {
-	if s.query.Address == "" {
-		return nil
-	}
-	path, _, _ := strings.Cut(s.query.Address, "?")
-	return column[place](s.txn, `
-		SELECT place FROM pages JOIN entries ON page = id
-		WHERE address IN (?1, ?2, ?3) ORDER BY address = ?1 DESC, address = ?2 DESC, place LIMIT 1`,
-		s.query.Address, strings.TrimSuffix(path, "/"), strings.TrimRight(path, "/.,;!)"))
-}
+	// mostNamesakes is how many sites may share a name. More share only a word, such as "News" in their titles.
+	mostNamesakes = 10
+)
 
-// named returns the home pages of the sites that the query is the name or the domain of.
-func (s *search) named() []place {
+// findNamed finds the page that the query is the URL of, and the sites that it is the name or the domain of.
+func (s *search) findNamed() {
 	names := s.query.Names
-	if s.query.Address != "" && !strings.ContainsAny(s.query.Address, `/?:`) {
-		names = append(slices.Clone(names), s.query.Address)
+	if address := s.query.Address; address != "" {
+		// With or without the URL's own query, and the punctuation of a sentence that it was copied from.
+		path, _, _ := strings.Cut(address, "?")
+		s.addressed = column[place](s.txn, `
+			SELECT place FROM pages JOIN entries ON page = id
+			WHERE address IN (?1, ?2, ?3) ORDER BY address = ?1 DESC, address = ?2 DESC, place LIMIT 1`,
+			address, strings.TrimSuffix(path, "/"), strings.TrimRight(path, "/.,;!)"))
+		if !strings.ContainsAny(address, `/?:`) {
+			s.addressed = append(s.addressed, s.homesWith(nameKey, address)...)
+		}
 	}
-	return s.homesNamed(names)
+	if s.named = s.homesWith(nameKey, names...); len(s.named) > 0 {
+		s.byDomain = s.homesWith(domainKey, names...)
+	}
+	if len(s.named) > len(s.byDomain)+mostNamesakes {
+		s.named = s.byDomain
+	}
 }
 
-// partlyNamed returns the home pages of the sites whose name is a part of the query.
-func (s *search) partlyNamed() []place {
-	if s.partial || len(s.required()) < 2 {
+// partlyNamed returns the home pages of the sites whose name, or whose domain, is a part of the query.
+func (s *search) partlyNamed(key func(name string) string) []place {
+	if len(s.required()) < 2 {
 		return nil
 	}
 	var names []string
 	for _, t := range s.query.Terms {
-		names = append(append(names, t.Word), t.Spellings...)
+		if !t.Optional {
+			names = append(names, t.Word)
+		}
+		names = append(names, t.Spellings...)
 	}
-	return s.homesNamed(names)
+	slices.Sort(names)
+	return s.homesWith(key, slices.Compact(names)...)
 }
 
-func (s *search) homesNamed(names []string) []place {
-	return s.places(mostNamed, anyOf(each(names, func(name string) match { return phrase(nameKey(name)) })))
+// namedByKnownWords returns the home pages of the sites that the query names, but for the words that no page has.
+func (s *search) namedByKnownWords() []place {
+	var name string
+	for i, t := range s.terms {
+		if len(t.Forms) > 0 {
+			name += s.query.Terms[i].Word
+		}
+	}
+	if homes := s.homesWith(nameKey, name); len(homes) <= mostNamesakes {
+		return homes
+	}
+	return nil
+}
+
+func (s *search) homesWith(key func(name string) string, names ...string) []place {
+	return s.places(mostNamed, anyOf(each(names, func(name string) match { return phrase(key(name)) })))
 }

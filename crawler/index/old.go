@@ -14,11 +14,33 @@ func (x *Index) Search(ctx context.Context, text string, offset, limit int) (Fou
 }
 
 // Held is about to go. Use Pages.
-func (x *Index) Held(ctx context.Context, domain string) (records []crawler.Record, err error) {
-	err = x.read(ctx, func(t *txn) {
-		records = each(t.pages(`site = ?2 AND `+underPrefix, backwards(domain), crawler.SiteOf(domain)), page.record)
-	})
-	return records, err
+func (x *Index) Held(ctx context.Context, domain string) ([]crawler.Record, error) {
+	if x.excludes(domain) {
+		return nil, nil
+	}
+	return x.Pages(ctx, domain)
+}
+
+// Exclude is about to go. Use Obey.
+func (x *Index) Exclude(ctx context.Context, list []string) error {
+	return x.applyList(ctx, x.takeList(list))
+}
+
+// Excludes is about to go.
+func (x *Index) Excludes(host string) bool { return x.excludes(host) }
+
+// AskForScrub is about to go.
+func (x *Index) AskForScrub() {
+	if x.write(x.open, (*txn).askForScrub) == nil {
+		x.wakeScrubber()
+	}
+}
+
+// PutTrusted is about to go. Set the result's Trust.
+func (x *Index) PutTrusted(ctx context.Context, r *crawler.Result, trust float64) error {
+	trusted := *r
+	trusted.Trust = max(trust, 1e-9)
+	return x.Put(ctx, &trusted)
 }
 
 // HandOverVisits is about to go. Open does it.

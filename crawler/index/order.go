@@ -19,7 +19,11 @@ type result struct {
 	score  rank.Score
 	moreOn string
 
-	lacksWords bool // so it is not shown
+	isContact        bool
+	identity, copyOf int64
+
+	lacksWords bool // so it belongs to a later tier
+	isNextBest bool
 }
 
 // A pin puts a page above all that have a lower one, whatever their scores.
@@ -28,37 +32,72 @@ type pin int
 const (
 	unpinned pin = iota
 	byExactness
+	byPartOfQuery // which is its domain or its name
 	byName
+	byDomain
 	byAddress
 )
 
-// rank puts some matches in order, after the pages that the query names.
-func (s *search) rank(matches, addressed []place) []result {
-	named := s.named()
-	results := s.score(slices.Concat(matches, addressed, named, s.partlyNamed()))
+// fewResults is the number of results up to which the next best follow.
+const fewResults = 2
+
+// rank puts some matches in order, after the pages that the query names. If they are few,
+// the pages with one word less follow, and so on.
+func (s *search) rank(matches []place) []result {
 	wanted := len(s.required())
-	if s.partial {
-		wanted = 0
-		for _, r := range results {
-			wanted = max(wanted, r.score.Words)
+	scored := s.score(slices.Concat(matches, s.addressed, s.named, s.byDomain, s.partlyNamed(nameKey)))
+	pinAll(scored, s.named, byName)
+	pinAll(scored, s.byDomain, byDomain)
+	pinAll(scored, s.addressed, byAddress)
+	shown, _ := s.tier(scored, wanted)
+	results := takeTurns(withoutCopies(slices.Clone(shown)))
+	if len(results) > fewResults || wanted < 2 || len(s.addressed) > 0 {
+		return results
+	}
+
+	sites := append(s.partlyNamed(domainKey), s.namedByKnownWords()...)
+	rest := s.score(slices.Concat(s.withSomeWords(), sites, each(scored, func(r result) place { return r.place })))
+	rest = slices.DeleteFunc(rest, func(r result) bool {
+		return slices.ContainsFunc(shown, func(whole result) bool { return whole.place == r.place })
+	})
+	for i := range rest {
+		rest[i].isNextBest = true
+	}
+	pinAll(rest, sites, byPartOfQuery)
+	for ; wanted > 0 && len(results) <= fewResults; wanted-- {
+		var next []result
+		next, rest = s.tier(rest, wanted)
+		results = withoutCopies(append(results, takeTurns(next)...))
+	}
+	return results
+}
+
+func pinAll(results []result, places []place, p pin) {
+	for i, r := range results {
+		if slices.Contains(places, r.place) {
+			results[i].pin = p
 		}
 	}
+}
+
+// tier orders the results that have so many of the words, and returns them and the others.
+func (s *search) tier(results []result, wanted int) (shown, rest []result) {
 	for i, r := range results {
-		switch {
-		case slices.Contains(addressed, r.place):
-			results[i].pin = byAddress
-		case slices.Contains(named, r.place):
-			results[i].pin = byName
-		default:
-			results[i].lacksWords = r.score.Words < wanted || wanted > 0 && !r.score.HasOwn
-		}
+		results[i].lacksWords = r.pin < byName && (r.score.Words < wanted || wanted > 0 && !r.score.HasOwn)
 	}
 	s.pinExact(results)
 	slices.SortFunc(results, func(a, b result) int {
 		return cmp.Or(cmp.Compare(b.pin, a.pin), cmp.Compare(b.score.Value, a.score.Value), cmp.Compare(a.place, b.place))
 	})
 	s.placeHomes(results)
-	return takeTurns(slices.DeleteFunc(results, func(r result) bool { return r.lacksWords }))
+	for _, r := range results {
+		if r.lacksWords {
+			rest = append(rest, r)
+		} else {
+			shown = append(shown, r)
+		}
+	}
+	return shown, rest
 }
 
 // pinExact puts the pages that have the words as they were typed above those with other forms.
@@ -82,11 +121,11 @@ func (s *search) pinExact(results []result) {
 func (s *search) score(places []place) (results []result) {
 	scorer := rank.NewScorer(s.terms, s.size)
 	for row := range s.rows(`
-		SELECT place, site, prior, entries.weights, sites.weights FROM entries JOIN sites USING (site)
+		SELECT place, site, prior, is_contact, identity, copy_of, entries.weights, sites.weights FROM entries JOIN sites USING (site)
 		WHERE page IN (SELECT value FROM json_each(?))`, array(s.txn, each(places, place.page))) {
 		var r result
 		var c rank.Candidate
-		s.check(row.Scan((*int64)(&r.place), &r.site, &c.Prior, (*string)(&c.Weights), (*string)(&c.Inherited)))
+		s.check(row.Scan((*int64)(&r.place), &r.site, &c.Prior, &r.isContact, &r.identity, &r.copyOf, (*string)(&c.Weights), (*string)(&c.Inherited)))
 		c.IsHome = r.place.isHome()
 		r.score = scorer.Score(c)
 		results = append(results, r)

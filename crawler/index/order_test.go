@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
 	"github.com/lohisoft/lohibot/extract"
 )
 
@@ -139,8 +138,8 @@ func TestTheSiteCounts(t *testing.T) {
 
 	x = newIndex(t)
 	for _, trust := range [][2]float64{{0.001, 0.3}, {1, 0.3}} {
-		must(t, x.PutTrusted(t.Context(), home("a.test", "green tea"), trust[0]))
-		must(t, x.PutTrusted(t.Context(), home("b.test", "green tea"), trust[1]))
+		x.store(trusted(home("a.test", "green tea"), trust[0]))
+		x.store(trusted(home("b.test", "green tea"), trust[1]))
 		x.expectFirst("tea", map[bool]string{true: "https://a.test/", false: "https://b.test/"}[trust[0] > trust[1]])
 	}
 }
@@ -176,16 +175,17 @@ func TestOneSiteDoesNotFillTheFirstPage(t *testing.T) {
 }
 
 func TestTheBestOfVeryManyMatchesIsFound(t *testing.T) {
+	slow(t)
 	const sites = mostCounted/2 + 20
 	x := newIndex(t)
 	must(t, x.write(t.Context(), func(t *txn) {
 		for n := range sites {
 			url := "https://" + siteName(n)
-			t.store(whole(siteName(n), crawler.Record{URL: url + "/", Description: "teas"}, crawler.Record{URL: url + "/1", Description: "tea"}), nil, rank.SeedTrust)
+			t.store(whole(siteName(n), crawler.Record{URL: url + "/", Description: "teas"}, crawler.Record{URL: url + "/1", Description: "tea"}), nil)
 		}
 		t.reindex()
 	}))
-	must(t, x.PutTrusted(t.Context(), titled("last.test", "/", "", "/1", "Tea"), 0))
+	x.store(trusted(titled("last.test", "/", "", "/1", "Tea"), 1e-9))
 	x.store(home("tea.test", ""))
 	x.expectFirst("tea", "https://tea.test/", "https://last.test/1", "https://site0.test/1")
 
@@ -199,4 +199,46 @@ func TestTheBestOfVeryManyMatchesIsFound(t *testing.T) {
 	if distinct := slices.Compact(slices.Sorted(slices.Values(all))); len(all) != 2*sites+2 || len(distinct) != len(all) {
 		t.Errorf("paging gives %d results, %d of them distinct", len(all), len(distinct))
 	}
+}
+
+func TestANameWithItsTown(t *testing.T) {
+	const dojo = "https://dojo.test/"
+	x := newIndex(t)
+	x.store(whole("dojo.test",
+		crawler.Record{URL: dojo, Title: "Welcome"},
+		crawler.Record{URL: dojo + "1", Title: "Kontakt – Bratislava", Anchors: []string{"Dojo, Bratislava"}, Headings: headings(2, "Karate school")},
+		crawler.Record{URL: dojo + "2", Title: "Summer camp"}))
+	x.expect("dojo bratislava", dojo, dojo+"1")
+	x.expectFirst("dojo karate", dojo)
+	x.expectFirst("dojo bratislava kontakt", dojo+"1")
+	x.expectFirst("dojo camp", dojo+"2")
+}
+
+func TestANameWithAWordThatNoPageHas(t *testing.T) {
+	x := newIndex(t)
+	x.store(titled("news.test", "/", "Life", "/xbox", "Xbox", "/blue-moon", "Blue Moon"), titled("xbox.test", "/", "Consoles", "/help", "Xbox help"),
+		home("bm.test", "Blue Moon | Jazz and drinks until late at night"))
+	x.expectCorrected("xbox online24", "", "https://xbox.test/")
+	x.expectCorrected("xbox live", "", "https://xbox.test/")
+	x.expectCorrected("xbox hlep", "xbox help", "https://xbox.test/help")
+	x.expectFirst("blue moon zilina", "https://bm.test/")
+}
+
+func TestADomainThatIsTheQueryComesFirst(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("apple-fans.test", "Apple | Apple news"), home("applesauce.test", "Apple"), trusted(home("apple.test", "Welcome"), 0.001),
+		home("apple.co", "Apple"), home("apple.com", "Apple"))
+	x.expectFirst("apple.co", "https://apple.co/")
+	if got := x.find("apple", 0, 3); !slices.Contains(got, "https://apple.test/") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAWordInManyTitlesIsNoName(t *testing.T) {
+	x := newIndex(t)
+	for n := range mostNamesakes + 1 {
+		x.store(home(siteName(n), "The band that plays every night | News"))
+	}
+	x.store(home("daily-news.test", "World news"))
+	x.expectFirst("news", "https://daily-news.test/")
 }

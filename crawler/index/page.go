@@ -13,8 +13,11 @@ type page struct {
 	crawler.Record
 	id        int64
 	site      string
+	original  int64    // the addressHash of the page that it names as canonical
 	linkTexts []string // from other sites
 }
+
+func (p page) own() crawler.Record { return p.Record }
 
 func (p page) read() rank.Page { return rank.Read(p.site, p.Record, p.linkTexts) }
 
@@ -35,11 +38,11 @@ const linkTexts = `
 // pages returns the pages that meet an SQL condition, in the order in which they were first stored.
 func (t *txn) pages(condition string, args ...any) (pages []page) {
 	for row := range t.rows(`
-		SELECT id, site, url, title, description, headings, anchors, (SELECT json_group_array(text) FROM (`+linkTexts+`))
+		SELECT id, site, original, url, title, description, headings, anchors, (SELECT json_group_array(text) FROM (`+linkTexts+`))
 		FROM pages WHERE `+condition+` ORDER BY id`, args...) {
 		var p page
 		var headings, anchors, texts []byte
-		if t.check(row.Scan(&p.id, &p.site, &p.URL, &p.Title, &p.Description, &headings, &anchors, &texts)) {
+		if t.check(row.Scan(&p.id, &p.site, &p.original, &p.URL, &p.Title, &p.Description, &headings, &anchors, &texts)) {
 			t.check(json.Unmarshal(headings, &p.Headings))
 			t.check(json.Unmarshal(anchors, &p.Anchors))
 			t.check(json.Unmarshal(texts, &p.linkTexts))

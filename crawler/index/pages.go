@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/lohisoft/lohibot/crawler"
 )
@@ -14,26 +15,33 @@ var ErrOptedOut = errors.New("the domain has opted out")
 // they are of one site: a public suffix has none. The domain is in lower-case ASCII.
 // The pages' Anchors include the texts of other sites' links that they are found by.
 func (x *Index) Pages(ctx context.Context, domain string) (records []crawler.Record, err error) {
-	if x.Excludes(domain) {
-		return nil, ErrOptedOut
-	}
-	return x.Held(ctx, domain)
+	err = x.readDomain(ctx, domain, func(t *txn, isHidden func(url string) bool) {
+		records = each(t.pages(`site = ?2 AND `+underPrefix, backwards(domain), crawler.SiteOf(domain)), page.record)
+		records = slices.DeleteFunc(records, func(r crawler.Record) bool { return isHidden(r.URL) })
+	})
+	return records, err
 }
 
 // Links returns the stored links from those pages to other sites. The index keeps
 // only the [crawler.PageKey] of a link's target, so To is "https://" and that key.
 func (x *Index) Links(ctx context.Context, domain string) (links []crawler.Link, err error) {
-	if x.Excludes(domain) {
-		return nil, ErrOptedOut
-	}
-	err = x.read(ctx, func(t *txn) {
+	err = x.readDomain(ctx, domain, func(t *txn, isHidden func(url string) bool) {
 		for row := range t.rows(`
 			SELECT url, 'https://' || links.address, text FROM (SELECT id, url FROM pages WHERE site = ?2 AND `+underPrefix+`)
 			JOIN links ON source = id ORDER BY id, links.address, text`, backwards(domain), crawler.SiteOf(domain)) {
 			var link crawler.Link
-			t.check(row.Scan(&link.From, &link.To, &link.Text))
-			links = append(links, link)
+			if t.check(row.Scan(&link.From, &link.To, &link.Text)) && !isHidden(link.From) && !isHidden(link.To) {
+				links = append(links, link)
+			}
 		}
 	})
 	return links, err
+}
+
+func (x *Index) readDomain(ctx context.Context, domain string, look func(t *txn, isHidden func(url string) bool)) error {
+	hidden := x.leaving.now()
+	if x.excludes(domain) {
+		return ErrOptedOut
+	}
+	return x.read(ctx, func(t *txn) { look(t, hidden.hasPage) })
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"hash/crc32"
 	"slices"
@@ -10,26 +11,32 @@ import (
 )
 
 // Put applies a result in one transaction, by the steps that [crawler.Sink] lists.
-// It trusts the site as a seed.
-func (x *Index) Put(ctx context.Context, r *crawler.Result) error { return x.PutTrusted(ctx, r, 1) }
+// It purges no registry's suffix, such as co.uk. The result's Trust counts in the ranking.
+func (x *Index) Put(ctx context.Context, r *crawler.Result) error {
+	purges := purgeable(r.Purge)
+	x.leaving.add(purges)
+	defer x.leaving.remove(purges)
 
-// PutTrusted is Put for a site that the crawl list gives so much trust, where a seed has 1.
-func (x *Index) PutTrusted(ctx context.Context, r *crawler.Result, trust float64) error {
 	var dropped map[string]int
+	var needsScrub bool
 	err := x.write(ctx, func(t *txn) {
-		dropped = t.purge(r.Purge)
+		dropped = t.purge(t.held(purges))
 		for domain := range dropped {
 			x.logged.Store(domain, nil)
 		}
-		t.rememberPurges(r)
+		t.rememberPurges(purges, r.Started)
 		if !onlyPurges(r) && t.claimNewest(r) {
-			t.store(r, x.bannedHosts(t, r), rank.TrustLevel(trust))
+			t.store(r, x.bannedHosts(t, r))
 		}
 		t.reindex()
+		// Even if nothing was dropped now, words of earlier visits may be left, and what the crawl list has erased.
+		if needsScrub = len(dropped) > 0 || onlyPurges(r); needsScrub {
+			t.askForScrub()
+		}
 	})
-	if err == nil && (len(dropped) > 0 || onlyPurges(r)) { // after the latter, the crawl list has erased its part
+	if err == nil && needsScrub {
 		x.logPurges(dropped)
-		x.AskForScrub()
+		x.wakeScrubber()
 	}
 	return err
 }
@@ -45,7 +52,7 @@ func (t *txn) claimNewest(r *crawler.Result) bool {
 }
 
 // store writes only what differs from the rows that are there, so an unchanged site makes nothing stale.
-func (t *txn) store(r *crawler.Result, banned map[string]bool, trust rank.Trust) {
+func (t *txn) store(r *crawler.Result, banned map[string]bool) {
 	records := slices.DeleteFunc(slices.Clone(r.Records), func(page crawler.Record) bool { return banned[host(page.URL)] })
 	var urls []string
 	for _, page := range records {
@@ -61,12 +68,12 @@ func (t *txn) store(r *crawler.Result, banned map[string]bool, trust rank.Trust)
 			page.Anchors = nil // they may be from the banned pages
 		}
 		t.exec(`
-			INSERT INTO pages (url, site, host, address, title, description, headings, anchors)
-			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-			ON CONFLICT (url) DO UPDATE SET site = ?2, title = ?5, description = ?6, headings = ?7, anchors = ?8
-			WHERE (site, title, description, headings, anchors) != (?2, ?5, ?6, ?7, ?8)`,
+			INSERT INTO pages (url, site, host, address, title, description, headings, anchors, original)
+			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+			ON CONFLICT (url) DO UPDATE SET site = ?2, title = ?5, description = ?6, headings = ?7, anchors = ?8, original = ?9
+			WHERE (site, title, description, headings, anchors, original) != (?2, ?5, ?6, ?7, ?8, ?9)`,
 			page.URL, r.Site, backwards(host(page.URL)), crawler.PageKey(page.URL),
-			page.Title, page.Description, array(t, page.Headings), array(t, page.Anchors))
+			page.Title, page.Description, array(t, page.Headings), array(t, page.Anchors), addressHash(r.Originals[page.URL]))
 	}
 	t.storeLinks(urls, slices.DeleteFunc(slices.Clone(r.Links), func(l crawler.Link) bool { return banned[host(l.From)] || banned[host(l.To)] }))
 
@@ -74,7 +81,7 @@ func (t *txn) store(r *crawler.Result, banned map[string]bool, trust rank.Trust)
 		t.exec(`
 			INSERT INTO sites (site, trust, start) VALUES (?1, ?2, ?3)
 			ON CONFLICT DO UPDATE SET trust = ?2, start = iif(?4, ?3, start) WHERE trust != ?2 OR ?4 AND start != ?3`,
-			r.Site, trust, urls[0], r.Replace)
+			r.Site, rank.TrustLevel(cmp.Or(r.Trust, 1)), urls[0], r.Replace)
 	}
 }
 

@@ -22,8 +22,8 @@ func (x testIndex) derived() (dump string) {
 		t.exec(`CREATE VIRTUAL TABLE IF NOT EXISTS temp.tokens USING fts5vocab (main, terms, instance)`)
 		dump = strings.Join(column[string](t, `
 			SELECT json_array(term, doc, col, offset) FROM tokens
-			UNION ALL SELECT json_array(page, place, site, prior, weights) FROM entries
-			UNION ALL SELECT json_array(site, weights, profile) FROM sites
+			UNION ALL SELECT json_array(page, place, site, prior, is_contact, identity, copy_of, names, weights) FROM entries
+			UNION ALL SELECT json_array(site, weights, profile, hex(repeated)) FROM sites
 			UNION ALL SELECT json_array(word, pages) FROM vocabulary
 			UNION ALL SELECT json_array(stem, word) FROM stems
 			ORDER BY 1`), "\n")
@@ -55,6 +55,7 @@ func TestConformance(t *testing.T) {
 }
 
 func TestEntriesFollowAnyRunOfResults(t *testing.T) {
+	slow(t)
 	const sites = 4
 	x, random := newIndex(t), rand.New(rand.NewPCG(1, 2))
 	for range 30 {
@@ -65,21 +66,23 @@ func TestEntriesFollowAnyRunOfResults(t *testing.T) {
 		if random.IntN(6) == 0 {
 			r = optOut(siteName(n))
 		}
-		must(t, x.PutTrusted(t.Context(), r, random.Float64()))
+		x.store(trusted(r, random.Float64()))
 	}
 	x.expectInStep()
+}
+
+// changes returns how many rows have been written.
+func (x testIndex) changes() (n int64) {
+	must(x.t, x.write(x.t.Context(), func(t *txn) { n = t.changes() }))
+	return n
 }
 
 func TestAnUnchangedSiteWritesOnlyItsTime(t *testing.T) {
 	x := newIndex(t)
 	x.store(madeUpSite(0, 2, 0), madeUpSite(1, 2, 0))
-	changes := func() (n int64) {
-		must(t, x.write(t.Context(), func(t *txn) { n = t.changes() }))
-		return n
-	}
-	before := changes()
+	before := x.changes()
 	x.store(madeUpSite(1, 2, 0))
-	if n := changes() - before; n != 1 {
+	if n := x.changes() - before; n != 1 {
 		t.Errorf("%d rows were written, want 1", n)
 	}
 }
@@ -124,7 +127,7 @@ func TestLinkTextOfOnePageIsBounded(t *testing.T) {
 		crowd.Links[i].Text = fmt.Sprint("text", i)
 	}
 	x.store(crowd)
-	held, err := x.Held(t.Context(), "hub.test")
+	held, err := x.Pages(t.Context(), "hub.test")
 	must(t, err)
 	if n := len(held[0].Anchors); n != 50 {
 		t.Errorf("%d link texts are indexed, want 50", n)

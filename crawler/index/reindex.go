@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
+	"github.com/lohisoft/lohibot/crawler/index/internal/show"
 )
 
 // reindex brings all that is derived from the pages and links up to date.
@@ -17,9 +18,9 @@ func (t *txn) reindexSites(sites []string) {
 	for _, site := range sites {
 		pages := t.pages(`site = ?`, site)
 		texts := each(pages, page.read)
-		profile, trust := t.renewProfile(site, texts)
+		profile, trust := t.renewProfile(site, texts, show.Repeats(each(pages, page.own)))
 		for i, p := range pages {
-			entries = append(entries, newEntry(p.id, texts[i], profile, trust))
+			entries = append(entries, newEntry(p, texts[i], profile, trust))
 		}
 	}
 	names := array(t, sites)
@@ -28,14 +29,14 @@ func (t *txn) reindexSites(sites []string) {
 	// Of these, only the texts of other sites' links have changed.
 	for _, p := range t.pages(`id IN stale AND site NOT IN (SELECT value FROM json_each(?))`, names) {
 		profile, trust := t.profile(p.site)
-		entries = append(entries, newEntry(p.id, p.read(), profile, trust))
+		entries = append(entries, newEntry(p, p.read(), profile, trust))
 	}
 	dropped := column[int64](t, `SELECT DISTINCT page FROM stale WHERE NOT EXISTS (SELECT 1 FROM pages WHERE id = page)`)
 	t.exec(`DELETE FROM stale`)
 	t.writeEntries(entries, dropped)
 }
 
-func (t *txn) renewProfile(site string, pages []rank.Page) (rank.Profile, rank.Trust) {
+func (t *txn) renewProfile(site string, pages []rank.Page, repeated show.Repeated) (rank.Profile, rank.Trust) {
 	if len(pages) == 0 {
 		t.exec(`DELETE FROM sites WHERE site = ?`, site)
 		return rank.Profile{}, 0
@@ -44,8 +45,8 @@ func (t *txn) renewProfile(site string, pages []rank.Page) (rank.Profile, rank.T
 	t.exec(`UPDATE sites SET start = '' WHERE site = ? AND start != '' AND NOT EXISTS (SELECT 1 FROM pages WHERE url = start)`, site)
 	profile := rank.NewProfile(site, value[string](t, `SELECT start FROM sites WHERE site = ?`, site), pages)
 	return profile, value[rank.Trust](t, `
-		INSERT INTO sites (site, weights, profile) VALUES (?1, ?2, ?3)
-		ON CONFLICT DO UPDATE SET weights = ?2, profile = ?3 RETURNING trust`, site, profile.Inherited, t.json(profile))
+		INSERT INTO sites (site, weights, profile, repeated) VALUES (?1, ?2, ?3, ?4)
+		ON CONFLICT DO UPDATE SET weights = ?2, profile = ?3, repeated = ?4 RETURNING trust`, site, profile.Inherited, t.json(profile), []byte(repeated))
 }
 
 func (t *txn) profile(site string) (profile rank.Profile, trust rank.Trust) {
@@ -68,15 +69,16 @@ func (t *txn) writeEntries(entries []entry, dropped []int64) {
 	}
 	var oldPlaces []place
 	counts := wordCounts{}
-	for row := range t.rows(`DELETE FROM entries WHERE page IN (SELECT value FROM json_each(?)) RETURNING place, weights`, array(t, outdated)) {
+	for row := range t.rows(`DELETE FROM entries WHERE page IN (SELECT value FROM json_each(?)) RETURNING place, weights, names`, array(t, outdated)) {
 		var old entry
-		t.check(row.Scan(&old.place, &old.weights))
+		t.check(row.Scan(&old.place, &old.weights, &old.names))
 		oldPlaces = append(oldPlaces, old.place)
-		counts.add(old.weights, -1)
+		counts.add(old, -1)
 	}
 	for _, e := range entries {
-		t.exec(`INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)`, e.page(), e.place, e.digest, e.site, e.prior, e.weights)
-		counts.add(e.weights, +1)
+		t.exec(`INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			e.page(), e.place, e.digest, e.site, e.prior, e.isContact, e.identity, e.copyOf, e.names, e.weights)
+		counts.add(e, +1)
 	}
 	t.updateVocabulary(counts)
 

@@ -30,6 +30,7 @@ func (x testIndex) pagesRead(work func()) int {
 }
 
 func TestNoWriteScansATable(t *testing.T) {
+	slow(t)
 	x := newIndex(t)
 	x.store(home("hub.test", "hub"))
 	grow := func(from, to int) {
@@ -38,10 +39,10 @@ func TestNoWriteScansATable(t *testing.T) {
 			CREATE TEMP TABLE more AS
 				WITH RECURSIVE n (i) AS (SELECT %d UNION ALL SELECT i + 1 FROM n WHERE i < %d)
 				SELECT i, printf('z%%0900d', i) AS name FROM n;
-			INSERT INTO pages SELECT i, 'https://' || name, name, name, name, '', '', '[]', '[]' FROM more;
+			INSERT INTO pages SELECT i, 'https://' || name, name, name, name, '', '', '[]', '[]', 0 FROM more;
 			INSERT INTO links SELECT i, 'hub.test', 1, name, 'same' FROM more;
 			INSERT INTO links SELECT i, name, 1, name, '' FROM more;
-			INSERT INTO entries SELECT i, i, 0, name, 1, '' FROM more;
+			INSERT INTO entries SELECT i, i, 0, name, 1, 0, 0, 0, '', '' FROM more;
 			INSERT INTO sites (site) SELECT name FROM more;
 			INSERT INTO vocabulary SELECT name, 1 FROM more;
 			INSERT INTO stems SELECT name, '' FROM more;

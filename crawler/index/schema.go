@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/lohisoft/lohibot/crawler/internal/migrate"
 )
 
 const applicationID = 0x4c6f6869 // "Lohi"
@@ -17,34 +19,35 @@ var (
 	schema1 string
 	//go:embed schema2.sql
 	schema2 string
+	//go:embed schema3.sql
+	schema3 string
 )
 
-// migrations[n] leads from version n to version n+1. Never change one that has
-// been released: add the next, and freeze a database of it in testdata.
-var migrations = []string{schema1, schema2}
+// Each released version has a frozen database in testdata.
+var schema = migrate.Schema{Name: "the index", Scripts: []string{schema1, schema2, schema3}, Mark: "PRAGMA user_version = %d"}
 
 func (x *Index) migrate(ctx context.Context) error {
 	err := x.write(ctx, func(t *txn) {
 		var application, version, objects int
 		err := t.tx.QueryRowContext(ctx, `
-			SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+			SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema WHERE tbl_name NOT GLOB 'lohibot_*' AND tbl_name != 'sqlite_sequence')
 			FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &objects)
-		isBlank := application == 0 && version == 0 && objects == 0
+		isBlank := application == 0 && version == 0 && objects == 0 // but for a crawl list
 		switch {
 		case err != nil:
 			t.check(err)
 		case !isBlank && (application != applicationID || version < 1):
 			t.check(errors.New("it is another program's database, not a search index"))
-		case version > len(migrations):
-			t.check(fmt.Errorf("it is from a newer release: its schema has version %d, and this program knows up to %d", version, len(migrations)))
-		case version < len(migrations):
+		default:
+			script, err := schema.Upgrade(version)
+			if !t.check(err) || script == "" {
+				return
+			}
 			if !isBlank {
-				x.log.Info("upgrading the index; it is safe to stop, and the next start goes on", "from", version, "to", len(migrations))
+				x.log.Info("upgrading the index; it is safe to stop, and the next start goes on", "from", version, "to", len(schema.Scripts))
 			}
-			for _, migration := range migrations[version:] {
-				t.exec(migration)
-			}
-			t.exec(fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(migrations)))
+			_, err = t.tx.ExecContext(ctx, fmt.Sprintf(`%s; PRAGMA application_id = %d`, script, applicationID))
+			t.check(err)
 		}
 	})
 	if err != nil {
@@ -81,7 +84,7 @@ func (x *Index) rebuild(ctx context.Context) error {
 		return err
 	}
 	x.log.Info("index upgraded", "sites", all)
-	_, err := x.writer.ExecContext(ctx, `PRAGMA wal_checkpoint(truncate)`) // the log has grown, and may hold the old words
+	_, err := x.tryToEmptyLog(ctx) // it has grown
 	return err
 }
 

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/lohisoft/lohibot/crawler/solo"
 )
 
 // database returns the path of a new file that script has made.
@@ -27,11 +29,20 @@ func database(t *testing.T, script string) string {
 	return path
 }
 
-func TestVersion1StillOpens(t *testing.T) {
-	script, err := os.ReadFile("testdata/version1.sql")
-	must(t, err)
-	x := openAt(t, database(t, string(script)))
+// eachRelease runs a test on a file of each released version. They hold the same pages.
+func eachRelease(t *testing.T, test func(t *testing.T, path string)) {
+	for _, name := range []string{"version1.sql", "version2.sql"} {
+		script, err := os.ReadFile(filepath.Join("testdata", name))
+		must(t, err)
+		t.Run(name, func(t *testing.T) { test(t, database(t, string(script))) })
+	}
+}
 
+func TestAReleasedIndexOpensWhole(t *testing.T) { eachRelease(t, testOpensWhole) }
+
+func testOpensWhole(t *testing.T, path string) {
+	x := openAt(t, path)
+	x.expectCorrected("pekraen", "pekaren", "https://www.b.test/")
 	x.expect("KÁVA cœur", "https://a.test/")
 	x.expect("pekáreň", "https://www.b.test/")
 	x.expect("b.test", "https://www.b.test/")
@@ -65,10 +76,9 @@ func (s stopAt) Handle(_ context.Context, r slog.Record) error {
 	return nil
 }
 
-func TestAStoppedUpgradeGoesOn(t *testing.T) {
-	script, err := os.ReadFile("testdata/version1.sql")
-	must(t, err)
-	path := database(t, string(script))
+func TestAStoppedUpgradeGoesOn(t *testing.T) { eachRelease(t, testGoesOn) }
+
+func testGoesOn(t *testing.T, path string) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	if _, err := Open(ctx, path, slog.New(stopAt{slog.DiscardHandler, cancel})); !errors.Is(err, context.Canceled) {
@@ -86,14 +96,14 @@ func TestAStoppedUpgradeGoesOn(t *testing.T) {
 func TestMigrationsRunOnceAndWhole(t *testing.T) {
 	x := newIndex(t)
 	x.store(home("a.test", "kept"))
-	released := migrations
-	defer func() { migrations = released }()
+	released := schema.Scripts
+	defer func() { schema.Scripts = released }()
 
-	migrations = append(slices.Clone(migrations), `DELETE FROM terms; not SQL`)
+	schema.Scripts = append(slices.Clone(schema.Scripts), `DELETE FROM terms; not SQL`)
 	if _, err := Open(t.Context(), x.path, silent); err == nil {
 		t.Error("a broken migration went through")
 	}
-	migrations[len(released)] = `CREATE TABLE later (x)`
+	schema.Scripts[len(released)] = `CREATE TABLE later (x)`
 	for range 2 {
 		openAt(t, x.path).expect("kept", "https://a.test/")
 	}
@@ -105,7 +115,7 @@ func TestOtherFilesAreRefusedAndLeftAlone(t *testing.T) {
 	text := filepath.Join(t.TempDir(), "notes.txt")
 	must(t, os.WriteFile(text, []byte("not to be lost\n"), 0o600))
 	for path, cause := range map[string]string{
-		database(t, fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 99`, applicationID)): "newer release",
+		database(t, fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = 99`, applicationID)): "newer than this program",
 		database(t, `CREATE TABLE pages (x)`):                                                 "another program",
 		database(t, `PRAGMA journal_mode = wal; PRAGMA user_version = 1; CREATE TABLE t (x)`): "another program",
 		database(t, `PRAGMA application_id = 7`):                                              "another program",
@@ -133,4 +143,14 @@ func TestAnyFileName(t *testing.T) {
 			t.Errorf("%q does not hold the index", name)
 		}
 	}
+}
+
+func TestACrawlListMayBeFirstInTheFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "both.db")
+	list, err := solo.Open(t.Context(), path)
+	must(t, err)
+	defer func() { must(t, list.Close()) }()
+	x := openAt(t, path)
+	x.store(home("a.test", "tea"))
+	x.expect("tea", "https://a.test/")
 }

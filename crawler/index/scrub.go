@@ -2,73 +2,150 @@ package index
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
+
+	"github.com/lohisoft/lohibot/internal/pause"
 )
 
-// scrubStep is how many of FTS5's pages one transaction of a scrub rewrites.
-const scrubStep = 200
+const (
+	// scrubStep is how many of FTS5's pages one transaction of a scrub rewrites.
+	scrubStep = 200
+
+	// After a scrub comes a rest of so many times its length, so that many opt-outs share the next.
+	restFactor  = 20
+	longestRest = time.Hour
+
+	// retryAfter is the wait before a purge, or the emptying of the log, is tried again.
+	retryAfter = time.Second
+)
+
+// askForScrub notes in the file that a scrub is due, so that a restart does not forget it.
+// Call wakeScrubber once that is committed.
+func (t *txn) askForScrub() { t.exec(`UPDATE upkeep SET scrubs_due = scrubs_due + 1`) }
+
+func (x *Index) wakeScrubber() {
+	select {
+	case x.scrubDue <- struct{}{}:
+	default: // it has been woken already
+	}
+}
 
 // keepScrubbed removes the traces of each purge from the file, until ctx ends.
-//
-// SQLite overwrites deleted rows, but FTS5 only marks their words, and the log
-// keeps old copies. FTS5's secure-delete option would make a write several
-// times slower, and more so in a larger index. So a scrub rewrites the word
-// index after the purge, in steps that let other writes in between.
 func (x *Index) keepScrubbed(ctx context.Context) {
 	for {
+		took, err := x.scrub(ctx)
+		rest := min(restFactor*took, longestRest)
+		if err != nil && ctx.Err() == nil {
+			rest = max(rest, time.Minute)
+			x.log.Warn("purged text may still be in the file", "err", err, "next_try_in", rest)
+			x.wakeScrubber()
+		}
+		if pause.For(ctx, rest) != nil {
+			return
+		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-x.scrubDue:
-			if err := x.scrub(ctx); err != nil && ctx.Err() == nil {
-				x.log.Warn("purged text is still in the file", "err", err)
-			}
 		}
 	}
 }
 
-// AskForScrub is for one who has deleted text from tables of their own in the file.
-func (x *Index) AskForScrub() {
-	select {
-	case x.scrubDue <- struct{}{}:
-	default: // one is due already
+// scrub does so once, if it is due, and returns how long it worked.
+//
+// SQLite overwrites deleted rows, but three kinds of copies stay. FTS5 only marks
+// deleted words, so they are merged away; its secure-delete option would make each
+// write several times slower. A row that was once moved between pages may have left
+// a copy behind, which only VACUUM removes. And the log has old versions of pages.
+func (x *Index) scrub(ctx context.Context) (took time.Duration, err error) {
+	var due int
+	readDue := func(t *txn) { due = value[int](t, `SELECT scrubs_due FROM upkeep`) }
+	if err := x.read(ctx, readDue); err != nil || due == 0 {
+		return 0, err
 	}
+	// VACUUM copies the whole file into the log, so that must not pile up behind a backup.
+	if err := x.emptyLog(ctx); err != nil {
+		return 0, err
+	}
+	start := time.Now()
+	err = x.write(ctx, func(t *txn) {
+		readDue(t)
+		t.applyCounts()
+	})
+	if err == nil {
+		err = x.mergeWords(ctx)
+	}
+	if err == nil {
+		_, err = x.writer.ExecContext(ctx, `VACUUM`)
+	}
+	took = time.Since(start)
+	if err == nil {
+		err = x.emptyLog(ctx)
+	}
+	if err != nil {
+		return took, err
+	}
+	x.log.Info("purged text has left the file", "took", took.Round(time.Millisecond))
+	return took, x.write(ctx, func(t *txn) { t.exec(`UPDATE upkeep SET scrubs_due = scrubs_due - ?`, due) })
 }
 
-func (x *Index) scrub(ctx context.Context) error {
-	if err := x.write(ctx, (*txn).applyCounts); err != nil {
-		return err
-	}
+// mergeWords rewrites the word index, in steps that let other writes in between.
+func (x *Index) mergeWords(ctx context.Context) error {
 	// A negative step starts a merge of everything, and positive ones go on with it.
 	for step, merging := -scrubStep, true; merging; step = scrubStep {
-		err := x.inBackground(ctx, func(t *txn) {
+		start := time.Now()
+		err := x.write(ctx, func(t *txn) {
 			before := t.changes()
 			t.exec(`INSERT INTO terms (terms, rank) VALUES ('merge', ?)`, step)
 			merging = t.changes() > before+1 // the command itself counts as one
 		})
+		if err == nil {
+			// The crawl list writes to the same file, and SQLite has no queue in which it would get its turn.
+			err = pause.For(ctx, time.Since(start))
+		}
 		if err != nil {
 			return err
 		}
 	}
-	if err := x.wipeGaps(ctx); err != nil {
-		return err
-	}
-	_, err := x.writer.ExecContext(ctx, `PRAGMA wal_checkpoint(truncate)`)
-	return err
-}
-
-// inBackground is write, and then waits as long as that took. The crawl list
-// writes to the same file, and SQLite has no queue in which it would get its turn.
-func (x *Index) inBackground(ctx context.Context, change func(*txn)) error {
-	start := time.Now()
-	if err := x.write(ctx, change); err != nil {
-		return err
-	}
-	select {
-	case <-time.After(time.Since(start)):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
+	return nil
 }
 
 func (t *txn) changes() int64 { return value[int64](t, `SELECT total_changes()`) }
+
+// emptyLog returns when the write-ahead log has been emptied. A long reader, such as a backup, puts that off.
+func (x *Index) emptyLog(ctx context.Context) error {
+	const triesBeforeTelling = 10
+	for try := 1; ; try++ {
+		if isEmpty, err := x.tryToEmptyLog(ctx); isEmpty || err != nil {
+			return err
+		}
+		if try == triesBeforeTelling {
+			x.log.Info("purged text stays in the file until another program has finished reading it")
+		}
+		if err := pause.For(ctx, retryAfter); err != nil {
+			return err
+		}
+	}
+}
+
+// tryToEmptyLog waits only as long as a search takes, because nobody can write meanwhile.
+func (x *Index) tryToEmptyLog(ctx context.Context) (isEmpty bool, err error) {
+	conn, err := x.writer.Conn(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close()
+	ctx = context.WithoutCancel(ctx) // the timeout must be put back
+	setPatience := func(d time.Duration) error {
+		_, err := conn.ExecContext(ctx, fmt.Sprintf(`PRAGMA busy_timeout = %d`, d.Milliseconds()))
+		return err
+	}
+	if err := setPatience(50 * time.Millisecond); err != nil {
+		return false, err
+	}
+	var isBusy bool
+	err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBusy, new(int), new(int))
+	return !isBusy, errors.Join(err, setPatience(patience))
+}

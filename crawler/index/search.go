@@ -3,6 +3,9 @@ package index
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"math"
+	"slices"
 
 	"github.com/lohisoft/lohibot/crawler/index/internal/query"
 )
@@ -11,23 +14,29 @@ import (
 const mostCounted = 1000
 
 // Find returns the pages that answer a query. It stops when ctx ends.
-func (x *Index) Find(ctx context.Context, asked Query) (Found, error) {
-	q, offset, limit := query.Parse(asked.Text), asked.Offset, cmp.Or(asked.Limit, 10)
-	found := Found{Hits: []Hit{}, Shortened: q.Shortened}
+func (x *Index) Find(ctx context.Context, q Query) (Found, error) {
+	if q.Offset < 0 || q.Limit < 0 {
+		return Found{}, fmt.Errorf("index: a query's Offset and Limit cannot be negative, and are %d and %d", q.Offset, q.Limit)
+	}
+	offset, limit := min(q.Offset, math.MaxInt32/4), min(cmp.Or(q.Limit, 10), math.MaxInt32/4)
+	counted := max(mostCounted, offset+limit)
+	hidden := x.leaving.now()
+	var found Found
 	err := x.read(ctx, func(t *txn) {
-		counted := max(mostCounted, offset+limit)
-		s := newSearch(t, q, counted+1)
-		results := s.run()
-		found.Total, found.Uncounted = min(len(results), counted), len(results) > counted
-		found.Partial = s.partial && len(results) > 0
-		for _, r := range results[min(offset, len(results)):min(offset+limit, len(results))] {
-			hit := Hit{MoreOn: r.moreOn}
-			for row := range t.rows(`SELECT url, title, description FROM pages WHERE id = ?`, r.place.page()) {
-				t.check(row.Scan(&hit.URL, &hit.Title, &hit.Description))
-			}
-			hit.NextBest = found.Partial
-			hit.Headline, hit.Excerpt = Text{{Text: hit.Title}}, Text{{Text: hit.Description}}
-			found.Hits = append(found.Hits, hit)
+		// While a purge waits, its words are still there, and must not be suggested.
+		s, results := t.search(q.Text, !q.AsTyped && len(hidden) == 0, counted+1)
+		if len(hidden) > 0 {
+			results = slices.DeleteFunc(results, func(r result) bool {
+				return hidden.hasPage(value[string](t, `SELECT url FROM pages WHERE id = ?`, r.place.page()))
+			})
+		}
+		found = Found{
+			Total: min(len(results), counted), Uncounted: len(results) > counted,
+			Partial: len(results) > 0 && results[0].isNextBest, Shortened: s.query.Shortened,
+			Hits: s.hits(results[min(offset, len(results)):min(offset+limit, len(results))]),
+		}
+		if len(s.corrected) > 0 {
+			found.Corrected = s.asPagesWriteIt(results)
 		}
 	})
 	if err != nil {
@@ -35,3 +44,22 @@ func (x *Index) Find(ctx context.Context, asked Query) (Found, error) {
 	}
 	return found, nil
 }
+
+// search returns all the results for a text in order, and the search that gave them.
+func (t *txn) search(text string, forgives bool, limit int) (*search, []result) {
+	s := newSearch(t, text, limit)
+	if !forgives || len(s.addressed)+len(s.named) > 0 || len(s.matches) > max(enoughResults, s.size/pagesPerRareWord) {
+		return s, s.run()
+	}
+	near := s.nearNames()
+	if len(s.matches) == 0 {
+		if corrected := s.corrections(near); len(corrected) > 0 {
+			s = newSearch(t, query.Reword(text, corrected, true), limit)
+			s.corrected = corrected
+		}
+	}
+	return s, withNearNames(s.run(), near)
+}
+
+// pagesPerRareWord says which words are too rare to hide a site with a name like them.
+const pagesPerRareWord = 2000

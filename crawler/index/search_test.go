@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -49,10 +50,10 @@ func TestWordForms(t *testing.T) {
 		}
 	}
 	for _, c := range []struct{ stored, asked string }{
-		{"Poet", "pot"}, {"Pot", "poet"}, {"Kaviareň", "k"}, {"Recipes", `"recipe"`}, {"パン", "バン"}, {"北京大学", "京北"}, {"Chocolate", "choc -x"},
+		{"Poet", "pot"}, {"Pot", "poet"}, {"Kaviareň", "k"}, {"Recipes", `"recipe"`}, {"パン", "バン"}, {"北京大学", "京北"}, {"Chocolate", "cho -x"},
 	} {
 		x.store(home("a.test", c.stored))
-		if found := x.search(c.asked, 0, 10); found.Total != 0 {
+		if found := x.search(c.asked, 0, 10); found.Total != 0 && found.Corrected == "" {
 			t.Errorf("%q finds %q", c.asked, c.stored)
 		}
 	}
@@ -81,13 +82,12 @@ func TestExactMatchesComeFirstAmongSeveralWords(t *testing.T) {
 func TestLongerAndShorterWordsStandIn(t *testing.T) {
 	x := newIndex(t)
 	x.store(titled("luna.test", "/", "", "/1", "Configuration files", "/2", "Log files", "/3", "Intro", "/4", "Cardboard"))
-	for query, want := range map[string]string{"luna config files": "1", "introduction to luna": "3"} {
-		x.expect(query, "https://luna.test/"+want)
-		if !x.search(query, 0, 1).Partial {
-			t.Errorf("%q counts as found whole", query)
-		}
+	x.expect("luna config files", "https://luna.test/1")
+	x.expectFirst("introduction to luna", "https://luna.test/3")
+	if !x.search("introduction to luna", 0, 1).Partial {
+		t.Error("a word's beginning counts as the word")
 	}
-	x.expect("card luna", "https://luna.test/")
+	x.expect("car luna", "https://luna.test/")
 }
 
 func TestALetterWithSignsIsAWordOfItsOwn(t *testing.T) {
@@ -115,6 +115,9 @@ func TestOperators(t *testing.T) {
 		`e-shop`: {shop}, `green - black`: {docs, b}, `green --black`: {docs, b}, `green-black`: {docs, b},
 		`tea site:a.test`: {a, docs, shop}, `site:a.test`: {a, docs, shop}, `tea SITE:https://WWW.A.test/`: {a, docs, shop},
 		`site:shop.a.test`: {shop}, `tea site:a.test/docs/`: {docs}, `tea site:.example`: {b}, `site:bä.example`: {b},
+		`tea site: shop.a.test`: {shop}, `tea -site: a.test`: {b}, `site:shop.a.test OR site: bä.example`: {shop, b},
+		`cake OR black`: {a, docs, b}, `cakes OR shops`: {a, shop}, `cake OR nowhere`: {a}, `cake OR black OR shop -time`: {a, docs, shop},
+		`time cake OR black`: {b}, `"green tea" OR e-shop`: {a, shop}, `"tea green" OR "so green"`: {docs, b}, `green or black`: {docs, b}, `black OR`: {docs, b},
 		`tea -site:a.test`: {b}, `tea site:shop.a.test site:example`: {shop, b}, `tea site:op.a.test`: nil, `black site:shop.a.test`: nil,
 	} {
 		got := each(x.find(query, 0, 10), strings.NewReplacer("xn--b-0fa", "bä").Replace)
@@ -129,7 +132,7 @@ func TestAllElseIsJustText(t *testing.T) {
 	x := newIndex(t)
 	x.store(home("a.test", "tea and cake near title site"), home("b.test", "tea, no more"))
 	for _, query := range []string{
-		`"cake`, `cake"" tea`, "tea AND cake", "NEAR(tea cake)", "cake*", "title:cake", "{title}: cake", "^cake", "tea + cake", "cake site:",
+		`"cake`, `cake"" tea`, "tea AND cake", "NEAR(tea cake)", "cake*", "title:cake", "{title}: cake", "^cake", "tea + cake", "cake site:", "site: cake",
 		"tea\x00cake", "\xffcake\xc3", "cake'; --", "＂cake", "cake -", "cake | _ = @", "the cake", strings.Repeat("cake ", 1e5),
 	} {
 		x.expect(query, "https://a.test/")
@@ -150,25 +153,50 @@ func FuzzSearch(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		text = strings.ToValidUTF8(text, " ")
 		must(t, x.Put(t.Context(), home("a.test", text)))
-		if found, err := x.Search(t.Context(), text, 0, 10); err != nil || found.Hits == nil {
+		if found, err := x.Find(t.Context(), Query{Text: text}); err != nil || found.Hits == nil {
 			t.Errorf("got %v, %v", found, err)
 		}
 	})
 }
 
-func TestPagesWithMostWordsStandIn(t *testing.T) {
+func TestTheNextBestFollowFewResults(t *testing.T) {
 	x := newIndex(t)
 	x.store(home("one.test", "rye"), home("two.test", "fresh bread"), home("three.test", "fresh rye bread"))
-	for query, partial := range map[string]bool{"fresh rye bread": false, "the fresh bread of rye": false, "fresh rye bread today": true, "cheap fresh rye bread": true} {
-		x.expect(query, "https://three.test/")
-		if x.search(query, 0, 10).Partial != partial {
-			t.Errorf("%q: Partial is not %v", query, partial)
+	marks := func(query string) string {
+		found := x.search(query, 0, 10)
+		return fmt.Sprint(found.Partial, each(found.Hits, func(h Hit) string { return host(h.URL) + map[bool]string{true: "?"}[h.NextBest] }))
+	}
+	for query, want := range map[string]string{
+		"fresh rye bread":                 "false [three.test two.test? one.test?]",
+		"the fresh bread of rye":          "false [three.test two.test? one.test?]",
+		"cheap fresh rye bread":           "true [three.test? two.test? one.test?]",
+		"fresh bread today -rye":          "true [two.test?]",
+		"fresh bread today site:one.test": "false []",
+		"nothing known":                   "false []",
+	} {
+		if got := marks(query); got != want {
+			t.Errorf("%s: got %s, want %s", query, got, want)
 		}
 	}
-	x.expect("fresh bread today -rye", "https://two.test/")
-	x.expect("fresh bread today site:one.test")
-	if found := x.search("nothing known", 0, 10); found.Partial || found.Total != 0 {
-		t.Errorf("got %+v", found)
+	for _, c := range []struct{ site, want string }{
+		{"b.test", "false [three.test b.test two.test?]"},
+		{"c.test", "false [three.test b.test c.test]"},
+	} {
+		x.store(whole(c.site, crawler.Record{URL: "https://" + c.site + "/", Description: "rye bread, always fresh"}))
+		if got := marks("fresh rye bread"); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
+func TestAQuerysBounds(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("a.test", "tea"))
+	if _, err := x.Find(t.Context(), Query{Text: "tea", Offset: -1}); err == nil || !strings.Contains(err.Error(), "Offset") {
+		t.Errorf("a negative offset gives %v", err)
+	}
+	if found := x.search("tea", math.MaxInt, math.MaxInt); found.Total != 1 || len(found.Hits) != 0 {
+		t.Errorf("the largest offset gives %+v", found)
 	}
 }
 
@@ -177,7 +205,7 @@ func TestASearchEndsWithItsContext(t *testing.T) {
 	x.store(home("a.test", "tea"))
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := x.Search(ended, "tea", 0, 10); !errors.Is(err, context.Canceled) {
+	if _, err := x.Find(ended, Query{Text: "tea"}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -6,12 +6,22 @@ import (
 	"database/sql"
 	"encoding/json"
 	"iter"
+	"maps"
+	"sync"
 )
+
+// A pool is some connections, and the statements that they have run before.
+// To prepare a statement takes SQLite longer than to run most of them.
+type pool struct {
+	*sql.DB
+	prepared sync.Map // of *sql.Stmt, by its text
+}
 
 // A txn is a transaction that does nothing after its first error, so
 // that its steps read as a list.
 type txn struct {
 	ctx      context.Context
+	pool     *pool
 	tx       *sql.Tx
 	prepared map[string]*sql.Stmt // closed with tx
 	err      error
@@ -31,21 +41,34 @@ func (x *Index) read(ctx context.Context, look func(*txn)) error {
 	return transact(ctx, x.readers, look)
 }
 
-func transact(ctx context.Context, db *sql.DB, steps func(*txn)) error {
+func transact(ctx context.Context, db *pool, steps func(*txn)) error {
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it only fails when the transaction is over already
-	t := &txn{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
+	t := &txn{ctx: ctx, pool: db, tx: tx, prepared: map[string]*sql.Stmt{}}
 	steps(t)
 	if t.err == nil {
 		t.err = tx.Commit()
 	}
 	if t.err == nil {
+		db.keep(ctx, maps.Keys(t.prepared))
 		return nil
 	}
 	return cmp.Or(ctx.Err(), t.err) // the driver has several ways to say that ctx has ended
+}
+
+// keep prepares statements for later transactions. That takes a connection, so it cannot be done within one.
+func (p *pool) keep(ctx context.Context, queries iter.Seq[string]) {
+	for query := range queries {
+		if _, isKept := p.prepared.Load(query); isKept {
+			continue
+		}
+		if stmt, err := p.PrepareContext(ctx, query); err == nil { // or else the next one prepares it by itself
+			p.prepared.Store(query, stmt) // closed with p
+		}
+	}
 }
 
 // check notes err, and reports whether all is still well.
@@ -58,7 +81,11 @@ func (t *txn) check(err error) bool {
 
 func (t *txn) prepare(query string) (_ *sql.Stmt, ok bool) {
 	if t.err == nil && t.prepared[query] == nil {
-		t.prepared[query], t.err = t.tx.PrepareContext(t.ctx, query)
+		if kept, isKept := t.pool.prepared.Load(query); isKept {
+			t.prepared[query] = t.tx.StmtContext(t.ctx, kept.(*sql.Stmt))
+		} else {
+			t.prepared[query], t.err = t.tx.PrepareContext(t.ctx, query)
+		}
 	}
 	return t.prepared[query], t.err == nil
 }

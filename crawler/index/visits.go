@@ -10,7 +10,7 @@ import (
 
 // handOverVisits moves the budgets and waits that version 1 kept in the index to a crawl
 // list in the same file. They leave the index only when the list has them, so a kill loses none.
-func (x *Index) handOverVisits(ctx context.Context, file string) error {
+func (x *Index) handOverVisits(ctx context.Context) error {
 	const interval = 7 * 24 * time.Hour // any will do: the list recounts the times when it works with another
 	const mostTries = 10                // after which version 1 left a site alone for the interval
 	var sites []solo.Past
@@ -26,7 +26,7 @@ func (x *Index) handOverVisits(ctx context.Context, file string) error {
 	if err != nil || len(sites) == 0 {
 		return err
 	}
-	list, err := solo.Open(ctx, file)
+	list, err := solo.Open(ctx, x.file)
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
-	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
 	"github.com/lohisoft/lohibot/crawler/index/internal/words"
 )
 
@@ -20,9 +20,12 @@ const (
 // wordCounts says by how many pages the count of each word changes.
 type wordCounts map[string]int
 
-func (c wordCounts) add(weights rank.Weights, pages int) {
-	for word := range weights.Words() {
+func (c wordCounts) add(e entry, pages int) {
+	for word := range e.weights.Words() {
 		c[word] += pages
+	}
+	for name := range strings.FieldsSeq(e.names) { // so that a mistyped one can be looked up like a word
+		c[name] += pages
 	}
 }
 
@@ -74,12 +77,25 @@ func (t *txn) size() int { return value[int](t, `SELECT ifnull(max(page), 0) FRO
 // stemPairs reads what stemsOf returns.
 const stemPairs = `SELECT value ->> 0, value ->> 1 FROM json_each(?)`
 
-// stemsOf returns pairs of stem and word.
+// stemsOf returns pairs of stem and word. A word that may be a compound also stands under its endKeys.
 func stemsOf(some []string) (pairs [][2]string) {
 	for _, word := range some {
-		for _, stem := range words.Stems(word) {
+		stems := words.Stems(word)
+		if len(word) >= words.ShortestCompound {
+			stems = append(stems, endKeys(word)...)
+		}
+		for _, stem := range stems {
 			pairs = append(pairs, [2]string{stem, word})
 		}
 	}
 	return pairs
+}
+
+// endKeys returns a word and its German stem written backwards, so that the words with one end are one range.
+func endKeys(word string) []string {
+	return each(words.Ends(word), func(end string) string {
+		key := []byte(end + "<")
+		slices.Reverse(key)
+		return string(key)
+	})
 }

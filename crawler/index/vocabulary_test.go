@@ -6,16 +6,18 @@ import "testing"
 func newLargeIndex(t *testing.T, pages int) testIndex {
 	x := newIndex(t)
 	must(t, x.write(t.Context(), func(t *txn) {
-		t.exec(`INSERT INTO pages VALUES (?, 'https://last.test/', 'last.test', 'test.last.', 'last.test', '', '', '[]', '[]')`, pages)
+		t.exec(`INSERT INTO pages VALUES (?, 'https://last.test/', 'last.test', 'test.last.', 'last.test', '', '', '[]', '[]', 0)`, pages)
 		t.reindex()
 	}))
 	return x
 }
 
-func (x testIndex) waitingWrites() (n int) {
-	must(x.t, x.read(x.t.Context(), func(t *txn) { n = value[int](t, `SELECT count(*) FROM waiting_counts`) }))
+func (x testIndex) count(query string) (n int) {
+	must(x.t, x.read(x.t.Context(), func(t *txn) { n = value[int](t, query) }))
 	return n
 }
+
+func (x testIndex) waitingWrites() int { return x.count(`SELECT count(*) FROM waiting_counts`) }
 
 func TestAWordIsFoundBeforeItIsCounted(t *testing.T) {
 	x := newLargeIndex(t, 4*pagesPerWaitingWrite)
@@ -36,7 +38,7 @@ func TestAWordIsFoundBeforeItIsCounted(t *testing.T) {
 func TestAScrubLeavesNoWordWaiting(t *testing.T) {
 	x := newLargeIndex(t, 1_000_000)
 	x.store(home("a.test", "fleeting"), optOut("a.test"))
-	must(t, x.scrub(t.Context()))
+	x.scrubNow()
 	if x.filesHold("fleet") {
 		t.Error("the word or its stem is still in the file")
 	}

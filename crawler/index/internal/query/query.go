@@ -3,11 +3,9 @@
 package query
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index/internal/words"
 )
 
@@ -19,11 +17,11 @@ const (
 
 // A Query says which pages are wanted. Its words are as [words.Split] returns them.
 type Query struct {
-	Terms   []Term     // each word once, those of phrases too
-	Phrases [][]string // in quotes
-	Sites   []string   // after site:, each a domain and perhaps a folder; any one of them will do
+	Terms   []Term   // each word once, those of phrases too
+	Phrases []Phrase // in quotes
+	Sites   []string // after site:, each a domain and perhaps a folder; any one of them will do
 
-	NotPhrases [][]string // after a minus; a word is a phrase of one
+	NotPhrases []Phrase // after a minus; a word is a phrase of one
 	NotSites   []string
 
 	// Address is the page key of the URL or domain that is the whole query, if there is one.
@@ -35,53 +33,42 @@ type Query struct {
 	Shortened bool // the end was left out
 }
 
+// A Phrase is some runs of words, any one of which will do: other spellings, and what stands around OR.
+type Phrase [][]string
+
 // A Term is a word of the query.
 type Term struct {
 	Word      string
 	Spellings []string // that count as the word itself: muenchen for München, eshop for either half of e-shop
+	Synonyms  []string // that count for less: cennik for ceny
+	Or        []Term   // that will do as well
 
 	Exact      bool // it is in quotes, so its other forms do not count
 	Optional   bool // a page without it still has "every word"
 	Unfinished bool // it ends the query, so it may be the start of a longer word
 }
 
-// part finds a minus (or the dash that a word processor makes of it), an operator,
-// and then a phrase or a run without spaces. An unclosed quote is no phrase.
-var part = regexp.MustCompile(`(?i)([-–−]?)(site:)?(?:"([^"]*)"|([^\s\pZ"]+))`)
-
-// plainQuotes evens out the quotes that phones and word processors put in.
-var plainQuotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`, "＂", `"`)
-
 // Parse never fails.
 func Parse(text string) Query {
 	p := parser{Query: Query{Shortened: len(text) > MaxBytes}}
-	text = plainQuotes.Replace(strings.TrimSpace(text[:min(len(text), MaxBytes)]))
-	for _, m := range part.FindAllStringSubmatch(text, -1) {
-		p.read(m[1] != "", m[2], m[3], unwrap(m[4]))
+	text = tidy(strings.TrimSpace(text[:min(len(text), MaxBytes)]))
+	for _, group := range groups(text) {
+		p.endsInWord = false
+		if len(group) == 1 {
+			p.read(group[0])
+		} else {
+			p.readAlternatives(group)
+		}
 	}
 	p.Address = pageKey(unwrap(text))
 	p.joinNeighbours()
+	p.findSynonyms()
 	p.markOptional()
 	p.findNames()
-	if last := len(p.Terms) - 1; last >= 0 && p.endsInWord && p.Terms[last].Word == p.typed[len(p.typed)-1] {
+	if last := len(p.Terms) - 1; last >= 0 && p.endsInWord && p.Terms[last].Or == nil && p.Terms[last].Word == p.typed[len(p.typed)-1] {
 		p.Terms[last].Unfinished = !p.Terms[last].Exact
 	}
 	return p.Query
-}
-
-// OnSite returns a query that searches for the same on one site only.
-func OnSite(text, site string) string {
-	isOnSite := func(filter string) bool { return crawler.SiteOf(filter) == site }
-	text = part.ReplaceAllStringFunc(plainQuotes.Replace(text), func(typed string) string {
-		if sites := Parse(typed).Sites; len(sites) > 0 && !isOnSite(sites[0]) {
-			return ""
-		}
-		return typed
-	})
-	if slices.ContainsFunc(Parse(text).Sites, isOnSite) { // a part of it
-		return text
-	}
-	return "site:" + site + " " + strings.TrimSpace(text) // in front, so that the last word stays the last
 }
 
 type parser struct {
@@ -91,34 +78,66 @@ type parser struct {
 	endsInWord bool     // and not in an operator
 }
 
-func (p *parser) read(minus bool, operator, quoted, bare string) {
-	p.endsInWord = false
-	if site := siteFilter(quoted + bare); operator != "" && site != "" {
-		if minus {
+func (p *parser) read(it item) {
+	if site := it.site(); site != "" {
+		if it.minus {
 			p.NotSites = append(p.NotSites, p.take([]string{site})...)
 		} else {
 			p.Sites = append(p.Sites, p.take([]string{site})...)
 		}
 		return
 	}
-	text := operator + quoted + withoutScheme(bare)
-	taken := p.take(words.Split(text))
+	phrase := p.takePhrase(it.text())
 	switch {
-	case len(taken) == 0:
-	case minus && !strings.HasPrefix(bare, "-"): // --verbose is a word
-		p.NotPhrases = append(p.NotPhrases, taken)
-	case quoted != "":
-		p.Phrases = append(p.Phrases, taken)
-		for _, word := range taken {
-			p.term(word).Exact = true
-		}
+	case phrase == nil:
+	case it.minus:
+		p.NotPhrases = append(p.NotPhrases, phrase)
 	default:
-		site, respelled := siteOf(bare), words.Respell(text)
-		for i, word := range taken {
-			p.term(word).spell(respelled[i], site)
+		site, isQuoted := siteOf(it.bare), it.quoted != ""
+		for i, word := range phrase[0] {
+			t := p.term(word)
+			t.spell(phrase[len(phrase)-1][i], site)
+			t.Exact = t.Exact || isQuoted
 		}
-		p.endsInWord = site == ""
+		if isQuoted {
+			p.Phrases = append(p.Phrases, phrase)
+		}
+		p.endsInWord = site == "" && !isQuoted
 	}
+}
+
+// readAlternatives makes one term of the items around OR. One of several words
+// is ranked by its longest, and must be on the page as a phrase.
+func (p *parser) readAlternatives(group []item) {
+	var terms []Term
+	var either Phrase
+	for _, it := range group {
+		phrase := p.takePhrase(it.text())
+		if phrase == nil {
+			continue
+		}
+		longest := slices.MaxFunc(phrase[0], func(a, b string) int { return len(a) - len(b) })
+		t := Term{Word: longest, Exact: it.quoted != ""}
+		t.spell(phrase[len(phrase)-1][slices.Index(phrase[0], longest)])
+		terms, either = append(terms, t), append(either, phrase...)
+	}
+	if len(terms) == 0 {
+		return
+	}
+	terms[0].Or = terms[1:]
+	p.Terms = append(p.Terms, terms[0])
+	if slices.ContainsFunc(either, func(run []string) bool { return len(run) > 1 }) {
+		p.Phrases = append(p.Phrases, either)
+	}
+}
+
+// takePhrase returns the words of text, and the same without umlauts if that differs. It is nil if there are none.
+func (p *parser) takePhrase(text string) Phrase {
+	taken := p.take(words.Split(text))
+	if len(taken) == 0 {
+		return nil
+	}
+	return slices.CompactFunc(Phrase{taken, words.Respell(text)[:len(taken)]}, slices.Equal)
 }
 
 // take returns as many of some words as MaxWords still allows.
@@ -139,7 +158,7 @@ func (p *parser) term(word string) *Term {
 }
 
 func (p *parser) find(word string) *Term {
-	return &p.Terms[slices.IndexFunc(p.Terms, func(t Term) bool { return t.Word == word })]
+	return &p.Terms[slices.IndexFunc(p.Terms, func(t Term) bool { return t.Word == word && t.Or == nil })]
 }
 
 func (t *Term) spell(spellings ...string) {
@@ -165,7 +184,7 @@ func (p *parser) joinNeighbours() {
 
 // markOptional marks the fillers, unless the query has nothing else.
 func (p *parser) markOptional() {
-	isOptional := func(t Term) bool { return !t.Exact && words.IsFiller(t.Word) }
+	isOptional := func(t Term) bool { return !t.Exact && t.Or == nil && words.IsFiller(t.Word) }
 	if slices.ContainsFunc(p.Terms, func(t Term) bool { return !isOptional(t) }) {
 		for i, t := range p.Terms {
 			p.Terms[i].Optional = isOptional(t)
@@ -173,7 +192,24 @@ func (p *parser) markOptional() {
 	}
 }
 
+func (p *parser) findSynonyms() {
+	find := func(terms []Term) {
+		for i, t := range terms {
+			if !t.Exact {
+				terms[i].Synonyms = words.Synonyms(t.Word, append(slices.Clip(p.typed), t.Word))
+			}
+		}
+	}
+	find(p.Terms)
+	for _, t := range p.Terms {
+		find(t.Or)
+	}
+}
+
 func (p *parser) findNames() {
+	if slices.ContainsFunc(p.Terms, func(t Term) bool { return t.Or != nil }) {
+		return
+	}
 	bare := slices.DeleteFunc(slices.Clone(p.typed), words.MeansSite)
 	for _, name := range [][]string{p.typed, bare, slices.DeleteFunc(slices.Clone(bare), words.IsFiller)} {
 		if joined := strings.Join(name, ""); joined != "" && !slices.Contains(p.Names, joined) {

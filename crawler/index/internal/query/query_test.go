@@ -14,10 +14,14 @@ func TestParse(t *testing.T) {
 			Names: []string{"thecafe", "cafe"},
 		},
 		`"the" -"b c" -d site:A.test/x/ -site:*.sk`: {
-			Terms: []Term{{Word: "the", Exact: true}}, Phrases: [][]string{{"the"}}, Names: []string{"the"},
-			NotPhrases: [][]string{{"b", "c"}, {"d"}}, Sites: []string{"a.test/x"}, NotSites: []string{"sk"},
+			Terms: []Term{{Word: "the", Exact: true}}, Phrases: []Phrase{{{"the"}}}, Names: []string{"the"},
+			NotPhrases: []Phrase{{{"b", "c"}}, {{"d"}}}, Sites: []string{"a.test/x"}, NotSites: []string{"sk"},
 		},
-		"Köln -x": {Terms: []Term{{Word: "koln", Spellings: []string{"koeln"}}}, NotPhrases: [][]string{{"x"}}, Names: []string{"koln"}},
+		"Köln -x": {Terms: []Term{{Word: "koln", Spellings: []string{"koeln"}}}, NotPhrases: []Phrase{{{"x"}}}, Names: []string{"koln"}},
+		`a OR "b cd" site: x.test OR site:sk`: {
+			Terms:   []Term{{Word: "a", Or: []Term{{Word: "cd", Exact: true}}}},
+			Phrases: []Phrase{{{"a"}, {"b", "cd"}}}, Sites: []string{"x.test", "sk"},
+		},
 	} {
 		if got := Parse(text); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gives\n%+v, want\n%+v", text, got, want)
@@ -62,11 +66,24 @@ func TestAQueryIsBounded(t *testing.T) {
 func TestOnSite(t *testing.T) {
 	for text, want := range map[string]string{
 		`"green tea" -cake`:                `site:a.test "green tea" -cake`,
+		`tea site: b.test`:                 `site:a.test tea`,
 		`tea site:test`:                    `site:a.test tea`,
 		`site:shop.a.test tea site:b.test`: `site:shop.a.test tea `,
 	} {
 		if got := OnSite(text, "a.test"); got != want {
 			t.Errorf("%s becomes %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestReword(t *testing.T) {
+	const text = `Káva, "kava" -kava site:kava.test kava.test/x`
+	for inAddresses, want := range map[bool]string{
+		true:  `tea, "kava" -kava site:kava.test tea.test/x`,
+		false: `tea, "kava" -kava site:kava.test kava.test/x`,
+	} {
+		if got := Reword(text, map[string]string{"kava": "tea"}, inAddresses); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

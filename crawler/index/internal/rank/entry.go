@@ -16,6 +16,9 @@ type Entry struct {
 	Names  []string   // of its site, written without spaces; only a home page has them
 	IsHome bool
 
+	// IsContact says that it is the site's contact page or the like, which speaks of the site as a whole.
+	IsContact bool
+
 	Weights Weights
 	Prior   float64 // what it is worth whatever the query
 }
@@ -42,18 +45,18 @@ const (
 // Entry weighs a page of the site.
 func (p Profile) Entry(page Page, trust Trust) Entry {
 	host, fields := hostText(p.Site), page.fields
-	e := Entry{IsHome: page.URL == p.Home, Host: host.sequences()}
+	e := Entry{IsHome: page.URL == p.Home, Host: host.runs}
 	isFront := e.IsHome || isLanguageHome(page.URL)
 	weights := map[string]float64{}
 	for f, texts := range fields {
 		weigh(weights, field(f), texts, func(word string) bool { return p.isShared(field(f), word, isFront) })
 		for _, t := range texts {
-			e.Texts = append(e.Texts, t.sequences()...)
+			e.Texts = append(e.Texts, t.runs...)
 		}
 	}
 	if e.IsHome {
 		e.Prior, e.Names = homeBonus, p.names(page)
-		e.Texts = slices.Concat(e.Texts, e.Host, newText(p.Motto).sequences())
+		e.Texts = slices.Concat(e.Texts, e.Host, newText(p.Motto).runs)
 		image := selfImage{}
 		image.addName(p)
 		image.addFrontPage(fields)
@@ -62,10 +65,11 @@ func (p Profile) Entry(page Page, trust Trust) Entry {
 		}
 	} else {
 		e.Prior = 1 / (1 + depthCost*float64(len(fields[address])))
+		e.IsContact = isContact(page)
 		if isFront {
 			e.Prior = languageHomeBonus
 		}
-		for _, word := range host.all() { // "About Luna" must not take the name from the home page
+		for _, word := range host.all { // "About Luna" must not take the name from the home page
 			if weight, has := weights[word]; has {
 				weights[word] = min(weight, inHomeHeading)
 			}
@@ -94,7 +98,7 @@ func (p Profile) isShared(f field, word string, isFront bool) bool {
 // names returns the domain, the domain without its suffix, and each part of the home page's title and of the motto.
 // "The Foo 2026 Home Page" is also called "foo".
 func (p Profile) names(home Page) []string {
-	names := []string{p.Site, strings.Join(hostText(p.Site).words, "")}
+	names := []string{p.Site, DomainName(p.Site)}
 	for _, name := range slices.Concat([]string{home.title}, titleParts(home.title), titleParts(p.Motto)) {
 		for _, spelling := range [][]string{words.Split(name), words.Respell(name)} {
 			names = append(names, joinWithout(spelling), joinWithout(spelling, words.IsFiller), joinWithout(spelling, words.IsFiller, words.MeansSite, isNumber))
@@ -114,7 +118,10 @@ func joinWithout(name []string, unwanted ...func(string) bool) string {
 
 func isNumber(word string) bool { return strings.Trim(word, "0123456789") == "" }
 
-// sequences returns the words of t, and each other spelling as a text of its own.
-func (t text) sequences() [][]string {
-	return slices.AppendSeq([][]string{t.words}, slices.Chunk(t.others, 1))
+// isContact reports whether a page says in its title, first heading or address, or by
+// the links to it, that it tells where and who the site's owners are.
+func isContact(p Page) bool {
+	h1 := p.fields[mainHeading]
+	return slices.ContainsFunc(slices.Concat(p.fields[title], h1[:min(1, len(h1))], p.fields[address], p.fields[ownLinks]),
+		func(t text) bool { return slices.ContainsFunc(t.words, words.MeansContact) })
 }

@@ -41,25 +41,52 @@ var fieldWeights = [fieldCount]float64{
 
 // A text is a title, a heading or the like.
 type text struct {
-	words  []string // in their order
-	others []string // other spellings of them
+	words []string   // in their order
+	runs  [][]string // those, and their other spellings
+	all   []string   // the words of all runs, each once
 }
 
-func newText(s string) text { return text{words.Split(s), words.Others(s)} }
-
-func (t text) all() []string {
-	if len(t.others) == 0 {
-		return t.words
+func newText(s string) text {
+	var t text
+	for _, run := range words.Spellings(s) {
+		t.add(run...)
 	}
-	return slices.Concat(t.words, t.others)
+	t.words = t.runs[0]
+	return t
+}
+
+// gluedText also finds the parts of words that are run together.
+func gluedText(s string) text {
+	t := newText(s)
+	if apart := words.Unglue(s); apart != s {
+		t.add(words.Split(apart)...)
+	}
+	return t
+}
+
+// add adds a run of words, unless it is a spelling that brings no new one.
+func (t *text) add(run ...string) {
+	known := len(t.all)
+	for _, word := range run {
+		if !slices.Contains(t.all, word) {
+			t.all = append(t.all, word)
+		}
+	}
+	if len(t.all) > known || t.runs == nil {
+		t.runs = append(t.runs, run)
+	}
 }
 
 // Read reads a page of a site, and the texts with which other sites link to it.
 func Read(site string, p crawler.Record, linkTexts []string) Page {
 	var fields [fieldCount][]text
 	add := func(f field, texts ...string) {
+		read := gluedText
+		if f == title || f == description { // they have no markup
+			read = newText
+		}
 		for _, s := range texts {
-			if t := newText(s); len(t.words) > 0 {
+			if t := read(s); len(t.words) > 0 {
 				fields[f] = append(fields[f], t)
 			}
 		}
@@ -75,16 +102,8 @@ func Read(site string, p crawler.Record, linkTexts []string) Page {
 			add(subheadings, h.Text)
 		}
 	}
-	for _, part := range addressParts(site, p.URL) {
-		fields[address] = append(fields[address], addressText(part))
-	}
+	add(address, addressParts(site, p.URL)...)
 	return Page{p.URL, p.Title, fields}
-}
-
-func addressText(part string) text {
-	t := newText(part)
-	t.others = append(t.others, words.Apart(part)...)
-	return t
 }
 
 // addressParts returns the subdomain, the folders, the file and the query's values
@@ -117,10 +136,13 @@ var pageExtensions = strings.Fields(".html .htm .xhtml .shtml .php .asp .aspx .j
 // domain itself is one of its spellings, so that a query can name it.
 func hostText(site string) text {
 	suffix, _ := publicsuffix.PublicSuffix(site)
-	t := addressText(inUnicode(strings.TrimSuffix(site, "."+suffix)))
-	t.others = append(t.others, site)
+	t := gluedText(inUnicode(strings.TrimSuffix(site, "."+suffix)))
+	t.add(site)
 	return t
 }
+
+// DomainName returns a site's domain without its public suffix, as one word.
+func DomainName(site string) string { return strings.Join(hostText(site).words, "") }
 
 func inUnicode(host string) string {
 	name, _ := idna.ToUnicode(host) // what cannot be decoded stays as it is
@@ -141,11 +163,9 @@ func weigh(w map[string]float64, f field, texts []text, isShared func(word strin
 			}
 		}
 		share := 1 / math.Sqrt(0.75+0.25*max(length, 1))
-		all := t.all()
-		for i, word := range all {
-			if !slices.Contains(all[:i], word) {
-				tallies[word] = tally{max(tallies[word].best, share), tallies[word].times + 1}
-			}
+		for _, word := range t.all {
+			old := tallies[word]
+			tallies[word] = tally{max(old.best, share), old.times + 1}
 		}
 	}
 	weight := fieldWeights[f]

@@ -67,7 +67,7 @@ type selfImage map[string]float64
 
 func (s selfImage) add(weight float64, texts ...text) {
 	for _, t := range texts {
-		for _, word := range t.all() {
+		for _, word := range t.all {
 			s[word] = max(s[word], weight)
 		}
 	}
@@ -108,7 +108,7 @@ func countPages(pages []Page, f field) map[string]int {
 	for _, p := range pages {
 		clear(seen)
 		for _, t := range p.fields[f] {
-			for _, word := range t.all() {
+			for _, word := range t.all {
 				seen[word] = true
 			}
 		}

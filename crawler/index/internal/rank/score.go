@@ -6,7 +6,8 @@ import "math"
 const (
 	Exact     = 1.0
 	OtherForm = 0.75
-	Completed = 0.5 // the query's word is its beginning
+	Synonym   = 0.7
+	Part      = 0.5 // the query's word is its beginning or its end
 )
 
 // A Term is a word of the query, as the index knows it.

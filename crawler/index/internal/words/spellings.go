@@ -4,48 +4,74 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
 
-var withoutUmlauts = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "Ä", "ae", "Ö", "oe", "Ü", "ue")
+var withoutUmlauts = strings.NewReplacer(
+	"ä", "ae", "ö", "oe", "ü", "ue", "ø", "oe", "å", "aa",
+	"Ä", "ae", "Ö", "oe", "Ü", "ue", "Ø", "oe", "Å", "aa")
 
-// Respell returns the words of text as they are typed without umlauts: "muenchen"
-// for München. They are as many as [Split] returns, and in the same order.
-func Respell(text string) []string { return Split(withoutUmlauts.Replace(norm.NFC.String(text))) }
+// Respell returns the words of text as they are typed without umlauts: "muenchen" for München
+// and "aarhus" for Århus. They are as many as [Split] returns, and in the same order.
+func Respell(text string) []string { return Split(respell(text)) }
 
-// Others returns the further words that text should be found by: those without
-// umlauts, "eshop" for e-shop, and the single characters of unspaced text.
-func Others(text string) []string {
-	if isASCII(text) && !strings.Contains(text, "-") {
-		return nil
+func respell(text string) string {
+	if isASCII(text) {
+		return text
 	}
-	others := Respell(text)
+	return withoutUmlauts.Replace(norm.NFC.String(text))
+}
+
+// Spellings returns the words of text, and then the other runs of words that it
+// should be found by: all of it without umlauts, "eshop" for e-shop, and the
+// single characters of unspaced text.
+func Spellings(text string) [][]string {
+	plain := Split(text)
+	all := [][]string{plain}
+	if respelled := respell(text); respelled != text {
+		all = append(all, Split(respelled))
+	}
+	var singles []string
 	for field := range strings.FieldsSeq(text) {
 		if strings.ContainsAny(field, hyphens) {
-			others = append(others, Split(withoutHyphens.Replace(field))...)
+			singles = append(singles, Split(withoutHyphens.Replace(field))...)
 		}
 	}
-	plain := Split(text)
 	for _, word := range plain {
-		if strings.ContainsFunc(word, isUnspaced) {
-			others = append(others, strings.Split(word, "")...)
+		if strings.ContainsFunc(word, IsUnspaced) {
+			singles = append(singles, strings.Split(word, "")...)
 		}
 	}
-	others = slices.DeleteFunc(others, func(word string) bool { return slices.Contains(plain, word) })
-	slices.Sort(others)
-	return slices.Compact(others)
+	singles = slices.DeleteFunc(singles, func(word string) bool { return slices.Contains(plain, word) })
+	slices.Sort(singles)
+	return slices.AppendSeq(all, slices.Chunk(slices.Compact(singles), 1))
 }
 
 const hyphens = "-\u2010\u2011"
 
 var withoutHyphens = strings.NewReplacer("-", "", "\u2010", "", "\u2011", "")
 
-var runTogether = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\d+`)
+// capitalized needs two small letters, or it would cut "URLs".
+var capitalized = regexp.MustCompile(`^\p{Lu}\p{Ll}{2}`)
 
-// Apart returns the words that an address runs together, as in "OpeningHours" and "pycon2026".
-func Apart(text string) []string {
-	plain := Split(text)
-	parts := Split(strings.Join(runTogether.FindAllString(text, -1), " "))
-	return slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(plain, part) })
+// Unglue puts spaces between the words that markup or an address has run together,
+// as far as capitals and digits show them: "LunaUbytovanie", "LUNAUbytovanie", "pycon2026".
+func Unglue(text string) string {
+	var apart strings.Builder
+	var last rune
+	done := 0
+	for i, r := range text {
+		startsWord := unicode.IsUpper(r) && (unicode.IsLower(last) || unicode.IsUpper(last) && capitalized.MatchString(text[i:]))
+		if startsWord || unicode.IsDigit(r) && unicode.IsLetter(last) || unicode.IsLetter(r) && unicode.IsDigit(last) {
+			apart.WriteString(text[done:i] + " ")
+			done = i
+		}
+		last = r
+	}
+	if done == 0 {
+		return text
+	}
+	return apart.String() + text[done:]
 }

@@ -21,13 +21,36 @@ const shortestStem = 3
 // says which language it is in, so two words count as forms of each other if
 // one is a stem of the other, or if they share a stem.
 func Stems(word string) []string {
-	if len(word) > Longest || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+	if !hasForms(word) {
 		return nil
 	}
 	stems := append(slavicStems(word), snowball(english.Stem, word), snowball(german.Stem, word), snowball(french.Stem, word))
 	stems = slices.DeleteFunc(stems, func(stem string) bool { return stem == word || len(stem) < shortestStem })
 	slices.Sort(stems)
 	return slices.Compact(stems)
+}
+
+func hasForms(word string) bool {
+	return len(word) <= Longest && !strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+// A compound is at least as long as Zahn-arzt, or Hof-laden.
+const (
+	ShortestPart     = 4 // that is looked for in a compound
+	ShortestRest     = 3 // of the compound, beside that part
+	ShortestCompound = ShortestPart + ShortestRest
+)
+
+// Ends returns the forms in which a word and a compound that ends with it are
+// compared: itself and its German stem. So fahrrad meets Kinderfahrräder.
+func Ends(word string) []string {
+	if !hasForms(word) || len(word) < ShortestPart {
+		return nil
+	}
+	if stem := snowball(german.Stem, word); stem != word && len(stem) >= ShortestPart {
+		return []string{word, stem}
+	}
+	return []string{word}
 }
 
 func snowball(stem func(*snowballstem.Env) bool, word string) string {

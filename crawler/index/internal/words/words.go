@@ -6,6 +6,7 @@
 package words
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 	"unicode"
@@ -28,7 +29,7 @@ func Split(text string) []string {
 	}
 	var all []string
 	for word := range strings.FieldsSeq(fold(text)) {
-		if strings.ContainsFunc(word, isUnspaced) {
+		if strings.ContainsFunc(word, IsUnspaced) {
 			all = appendPairs(all, []rune(word))
 		} else {
 			all = append(all, word)
@@ -66,7 +67,7 @@ func wordsOnly(r rune) rune {
 	switch {
 	case unicode.IsLetter(r), unicode.IsNumber(r), unicode.Is(unicode.Mc, r):
 		return r
-	case unicode.Is(unicode.Mn, r) && isUnspaced(r): // a vowel or a voicing mark, not an accent
+	case unicode.Is(unicode.Mn, r) && IsUnspaced(r): // a vowel or a voicing mark, not an accent
 		return r
 	case unicode.In(r, unicode.Mn, unicode.Join_Control), r == softHyphen, r == wordJoiner:
 		return -1
@@ -74,9 +75,9 @@ func wordsOnly(r rune) rune {
 	return ' '
 }
 
-// isUnspaced reports whether r is of a script that does not set its words apart.
+// IsUnspaced reports whether r is of a script that does not set its words apart.
 // Korean counts, because it joins particles to them.
-func isUnspaced(r rune) bool {
+func IsUnspaced(r rune) bool {
 	const firstThai, kanaSigns = '\u0e00', "ー\u3099\u309a"
 	return r >= firstThai && (strings.ContainsRune(kanaSigns, r) ||
 		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
@@ -85,8 +86,8 @@ func isUnspaced(r rune) bool {
 // appendPairs appends the pairs of characters in the unspaced runs of word, and its other runs whole.
 func appendPairs(all []string, word []rune) []string {
 	for len(word) > 0 {
-		unspaced, end := isUnspaced(word[0]), 1
-		for end < len(word) && isUnspaced(word[end]) == unspaced {
+		unspaced, end := IsUnspaced(word[0]), 1
+		for end < len(word) && IsUnspaced(word[end]) == unspaced {
 			end++
 		}
 		if unspaced && end > 1 {
@@ -99,4 +100,33 @@ func appendPairs(all []string, word []rune) []string {
 		word = word[end:]
 	}
 	return all
+}
+
+// Runs yields where each run of letters and digits in text starts and ends. [Split]
+// makes one word of most runs, and several of one that is written without spaces.
+func Runs(text string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		start := -1
+		for i, r := range text + " " {
+			isPart := wordsOnly(r) != ' '
+			if isPart && start < 0 {
+				start = i
+			} else if !isPart && start >= 0 {
+				if !yield(start, i+signsAt(text, start, i)) {
+					return
+				}
+				start = -1
+			}
+		}
+	}
+}
+
+// signsAt returns the length of the signs that belong to a run, as in C++ and C#.
+func signsAt(text string, start, end int) int {
+	for _, signs := range []string{"++", "#"} {
+		if end == start+1 && strings.HasPrefix(text[end:], signs) {
+			return len(signs)
+		}
+	}
+	return 0
 }

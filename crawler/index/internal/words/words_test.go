@@ -8,6 +8,8 @@ import (
 
 // An index holds what these functions return, so it must not change without a migration.
 func TestWhatATextGives(t *testing.T) {
+	spellings := func(text string) []string { return slices.Concat(Spellings(text)[1:]...) }
+	apart := func(text string) []string { return Split(Unglue(text)) }
 	for _, c := range []struct {
 		of         func(string) []string
 		text, want string
@@ -16,9 +18,11 @@ func TestWhatATextGives(t *testing.T) {
 		{Split, "東京タワー333m 駅", "東京 京タ タワ ワー 333m 駅"},
 		{Split, "ｶﾞｽ ガス", "ガス ガス"},
 		{Split, "C++20, F#. a+b x/a#top", "cplusplus 20 fsharp a b x a top"},
-		{Others, "plain words", ""},
-		{Others, "Mu\u0308nchen E‑Shop - 東京", "eshop muenchen 京 東"},
-		{Apart, "OpeningHours_pycon2026-faq", "opening hours pycon 2026"},
+		{spellings, "plain words", ""},
+		{spellings, "Mu\u0308nchen E‑Shop - 東京", "muenchen e shop 東京 eshop 京 東"},
+		{spellings, "Århus Sø", "aarhus soe"},
+		{apart, "OpeningHours_pycon2026-faq LUNAÚvod URLs", "opening hours pycon 2026 faq luna uvod urls"},
+		{Ends, "fahrrader", "fahrrader fahrrad"},
 		{Stems, "libraries", "librar librari"},
 		{Stems, "listok", "listk"},
 		{Stems, "praze", "prah praz"},
@@ -67,4 +71,34 @@ func FuzzRespellKeepsTheWords(f *testing.F) {
 			t.Errorf("%q and %q", plain, respelled)
 		}
 	})
+}
+
+func TestSlipsAreAllTheWordsAtDistanceOne(t *testing.T) {
+	for _, word := range []string{"kava", "zoo", "сок"} {
+		slips := Slips(word)
+		for _, slip := range slips {
+			if d := Distance(word, slip); d != 1 {
+				t.Errorf("%s is %d from %s", slip, d, word)
+			}
+			if !slices.Contains(Slips(slip), word) {
+				t.Errorf("%s does not lead back to %s", slip, word)
+			}
+		}
+		if len(slips) < 50*len([]rune(word)) {
+			t.Errorf("%s has only %d slips", word, len(slips))
+		}
+	}
+	for _, word := range []string{"2026", "東京", strings.Repeat("a", Longest+1)} {
+		if Slips(word) != nil {
+			t.Errorf("%s has slips", word)
+		}
+	}
+}
+
+func TestEachWishIsSpelledAsTheIndexSpells(t *testing.T) {
+	for word := range phrasesWith {
+		if split := Split(word); len(split) != 1 || split[0] != word {
+			t.Errorf("%s would be %q", word, split)
+		}
+	}
 }

@@ -1,0 +1,35 @@
+-- Version 3 reads texts anew, so the upgrade builds all entries again. The
+-- pages and links stay as they are.
+
+-- A hash of the address of the page on another site that this one names as canonical, or 0.
+ALTER TABLE pages ADD COLUMN original INTEGER NOT NULL DEFAULT 0;
+
+-- Hashes of the texts that stand on several of the site's pages.
+ALTER TABLE sites ADD COLUMN repeated BLOB;
+
+DROP TABLE entries;
+CREATE TABLE entries (
+  page       INTEGER PRIMARY KEY,
+  place      INTEGER NOT NULL, -- its rowid in terms
+  digest     INTEGER NOT NULL, -- of the entry, to tell when it need not be written
+  site       TEXT NOT NULL,
+  prior      REAL NOT NULL,
+  is_contact INTEGER NOT NULL,
+  identity   INTEGER NOT NULL, -- a hash of its address, title and headings
+  copy_of    INTEGER NOT NULL, -- the identity that its original would have, or 0
+  names      TEXT NOT NULL,    -- of its site, as they stand in vocabulary; only a home page has them
+  weights    TEXT NOT NULL
+) STRICT;
+
+INSERT INTO terms (terms) VALUES ('delete-all');
+DELETE FROM vocabulary;
+DELETE FROM waiting_counts;
+DELETE FROM stems;
+INSERT INTO stale_sites SELECT DISTINCT site FROM pages;
+
+-- Has one row.
+CREATE TABLE upkeep (
+  scrubs_due INTEGER NOT NULL, -- how often a scrub has been asked for since the last one began
+  opt_outs   INTEGER NOT NULL  -- a hash of the opt-out list that was last applied, or 0
+) STRICT;
+INSERT INTO upkeep VALUES (EXISTS (SELECT 1 FROM purges), 0);
