@@ -36,12 +36,12 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	verdict := v.coverage.Verdict(coverage.Visit{
 		Seed: v.seed.url, Budget: v.crawler.cfg.Budget, Stored: v.harvest.Stored(), Past: v.plan.Past(),
 		ChoseAll:    isFinished && v.plan.Scope() >= revisit.ChooseAnew && (v.fetcher.HadFullBudget() || v.plan.Continues()),
-		OutOfBudget: v.room().choices <= 0, BareHome: v.plan.HasBareHome(),
+		OutOfBudget: v.room().share <= 0, BareHome: v.plan.HasBareHome(),
 	})
 	gone := slices.Concat(verdict.Gone, v.recallRest(verdict.Kept))
 	gone = slices.DeleteFunc(gone, func(u weburl.URL) bool { return optedOut(u.Host()) }) // Purge sees to those
-	if !isFinished && !v.crawler.cfg.NoMemory {
-		v.expectRest(verdict)
+	if !v.crawler.cfg.NoMemory {
+		v.expectRest(verdict, isFinished)
 	}
 	pages := v.harvest.Collect(optedOut)
 	if unreadable != nil {
@@ -59,7 +59,7 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	}
 	r.Unchanged = r.Outcome == Completed && v.plan.IsUnchanged(pages)
 	if r.Outcome != OptedOut && !v.crawler.cfg.NoMemory {
-		r.Memory = Memory(v.plan.Remember(pages, revisit.Ending{Verdict: verdict, Finished: isFinished, HasBudget: v.room().choices > 0}))
+		r.Memory = Memory(v.plan.Remember(pages, revisit.Ending{Verdict: verdict, Finished: isFinished, HasBudget: v.room().share > 0}))
 	}
 	slices.Sort(gone)
 	for _, u := range slices.Compact(gone) {

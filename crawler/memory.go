@@ -6,13 +6,15 @@ package crawler
 //
 // With a Memory, a visit reads robots.txt, the home page and a fifth of the
 // other pages, and asks the server to send only those that have changed. A
-// change widens the visit, and every sixth visit is whole. A visit that was cut
+// change widens the visit, and every fifth visit is whole. A visit that was cut
 // short is continued. The result still has all of the site's records and links,
 // so a [Sink] needs to know nothing of this.
 //
 // A Memory also knows which pages the sink holds, and when each was last read.
 // Within seven visits of a site that answers, each of them is read in full or
-// leaves the sink. A site never has more than twice its budget stored.
+// leaves the sink. Visits within a day on one budget count as one. A Memory keeps
+// at most twice the budget in the sink. If it is lost, the pages that it knew
+// leave within three visits, unless they are read again.
 //
 // A Memory is printable ASCII of at most 128 KiB, and usually under 15. It holds
 // the site's records and link texts, the URLs that are still to be read, the

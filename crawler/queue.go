@@ -52,13 +52,13 @@ type queue struct {
 	current  task // the last one that was handed out, but for the home page
 
 	resumed bool // the frontier knows what the visits that this one continues have read
-	ranOut  bool // when last asked, it had nothing more to choose
+	ranOut  bool // only second tries and troubles were left when the queue was last asked
 }
 
 // A room is what a visit may still ask for.
 type room struct {
-	requests   int
-	choices    int // left of one whole budget, which a visit shares with those that it continues
+	requests   int // that may still be sent
+	share      int // what is left of one budget, once the visits that this one continues are counted too
 	homeIsShut bool
 }
 
@@ -126,11 +126,11 @@ func (q *queue) choose(r room) (frontier.Choice, bool) {
 			return frontier.Choice{URL: u}, true
 		}
 	}
-	choices := r.choices - min(len(q.troubles), forTroubles)
-	if choices <= 0 {
+	share := r.share - min(len(q.troubles), forTroubles)
+	if share <= 0 {
 		return frontier.Choice{}, false
 	}
-	scope, requests := q.plan.Scope(), min(choices, r.requests)
+	scope, requests := q.plan.Scope(), min(share, r.requests)
 	if scope >= revisit.ChooseAnew || r.homeIsShut {
 		if choice, ok := q.frontier.Next(requests); ok || r.homeIsShut {
 			return choice, ok
@@ -168,26 +168,22 @@ func (q *queue) retry(t task) {
 }
 
 // isFinished reports whether the choice of pages has come to its end.
-func (q *queue) isFinished(r room) bool { return q.plan.HasRead() && (q.ranOut || r.choices <= 0) }
+func (q *queue) isFinished(r room) bool { return q.plan.HasRead() && (q.ranOut || r.share <= 0) }
 
-// wanted takes the URLs that the visit would have asked for next.
-func (q *queue) wanted(r room) (urls []weburl.URL) {
+// wanted takes the URLs that the visit has chosen and not asked for, and then up
+// to n that it would have chosen next.
+func (q *queue) wanted(n int) (urls []weburl.URL) {
 	for _, t := range slices.Concat([]task{q.current}, q.troubles) {
 		if t.URL != "" && !t.choice.Sitemap {
 			urls = append(urls, t.choice.URL)
 		}
 	}
-	for len(urls) < r.choices {
+	for range n {
 		choice, ok := q.frontier.Next(1) // with one request left, it chooses no sitemap
 		if !ok {
 			break
 		}
 		urls = append(urls, choice.URL)
-	}
-	for _, u := range q.plan.Wanted() {
-		if len(urls) < r.choices && q.frontier.Take(u) {
-			urls = append(urls, u)
-		}
 	}
 	return urls
 }

@@ -53,12 +53,26 @@ func (v *visit) recallRest(kept []weburl.URL) (twins []weburl.URL) {
 	return twins
 }
 
-// expectRest tells the harvest which pages the next visit should go on with.
-func (v *visit) expectRest(verdict coverage.Verdict) {
-	known := slices.Concat(v.harvest.Stored(), verdict.Kept, verdict.Settled)
-	for _, u := range slices.Concat(verdict.Troubles, v.queue.wanted(v.room())) {
-		if !slices.Contains(known, u) && u != u.Root() {
-			known = append(known, u)
+// expectRest tells the harvest which pages the next visits should try to read.
+func (v *visit) expectRest(verdict coverage.Verdict, isFinished bool) {
+	var wanted []weburl.URL
+	switch {
+	case v.plan.Scope() == revisit.Sample || !v.plan.HasRead():
+		wanted = slices.Concat(verdict.Troubles, v.plan.Wanted())
+	case isFinished:
+		wanted = slices.Concat(verdict.Troubles, v.queue.wanted(0))
+	default:
+		wanted = slices.Concat(verdict.Troubles, v.queue.wanted(v.room().share), v.plan.Wanted())
+	}
+	for _, u := range v.plan.Unseen() {
+		if v.plan.Trouble(u) >= 0 { // it may be leaving only because it could not be read
+			wanted = append(wanted, u)
+		}
+	}
+	known, most := slices.Concat(v.harvest.Stored(), verdict.Kept, verdict.Settled), v.crawler.cfg.Budget
+	for _, u := range wanted {
+		if most > 0 && u != u.Root() && !slices.Contains(known, u) {
+			known, most = append(known, u), most-1
 			v.harvest.Expect(u)
 		}
 	}

@@ -113,7 +113,7 @@ const everyPage = "/ /a /b /c /d /e /f /g /h /i /j"
 func TestUnchangedSiteIsSampledInRotationAndKeepsAll(t *testing.T) {
 	inLivingSite(t, func(s *livingSite) {
 		first, _ := s.visit()
-		for i, want := range []string{"/= /a= /b=", "/= /c= /d=", "/= /e= /f=", "/= /g= /h=", "/= /i= /j=", everyPage, "/= /a= /b="} {
+		for i, want := range []string{"/= /a= /b=", "/= /c= /d=", "/= /e= /f=", "/= /g= /h=", everyPage, "/= /a= /b="} {
 			r, asked := s.visit()
 			s.want(fmt.Sprint("visit ", i+2), asked, want)
 			s.want("what is held", held(r), held(first))
@@ -215,7 +215,7 @@ func TestValidatorsExpire(t *testing.T) {
 	for name, c := range map[string]struct {
 		wait   time.Duration
 		visits int
-	}{"by visits": {0, 6}, "by time": {100 * 24 * time.Hour, 1}} {
+	}{"by visits": {0, 5}, "by time": {100 * 24 * time.Hour, 1}} {
 		t.Run(name, func(t *testing.T) {
 			inLivingSite(t, func(s *livingSite) {
 				s.validate = func(reply, request http.Header, _ string) bool { // a cache that is stuck

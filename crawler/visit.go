@@ -120,7 +120,7 @@ func (v *visit) mayGoOn() bool {
 
 func (v *visit) room() room {
 	return room{
-		requests: v.fetcher.RequestsLeft(), choices: v.crawler.cfg.Budget - v.plan.SpentBefore() - v.fetcher.Spent(),
+		requests: v.fetcher.RequestsLeft(), share: v.crawler.cfg.Budget - v.plan.SpentBefore() - v.fetcher.Spent(),
 		homeIsShut: v.coverage.HomeIsShut(),
 	}
 }
@@ -158,8 +158,8 @@ func (v *visit) conclude(ctx context.Context, t task, f fate.Fate, detail error)
 	}
 	v.plan.NoteFate(t.choice.URL, t.URL, f, t.home)
 	v.queue.frontier.NoteFate(t.choice, t.URL, f)
-	hasMoved := f == fate.LeftSite && t.home
-	if !hasMoved && !t.choice.Guess { // neither has skipped anything
+	hasMoved := f == fate.LeftSite && t.home // which is an outcome, and no skip
+	if !hasMoved && !t.choice.Guess {
 		v.skip(ctx, t.lastOnSite(f), f)
 	}
 	return nil

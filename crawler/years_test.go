@@ -265,7 +265,7 @@ func playHalfAYear(o *orchard, rnd *rand.Rand) {
 func TestSoundPagesStayWhateverElseIsWrong(t *testing.T) {
 	skipIfShort(t)
 	for name, flaw := range flaws {
-		for _, start := range []int{0, 3, 6} {
+		for _, start := range []int{0, 3, 5} {
 			t.Run(fmt.Sprint(name, " after ", start), func(t *testing.T) {
 				inOrchard(t, func(o *orchard) {
 					o.weeks(start)
@@ -303,8 +303,9 @@ func TestNextVisitGoesOnAndAsksForWhatEndedTheLastOneLast(t *testing.T) {
 		o.want("first", fmt.Sprint(o.asked), "[/ /figs /pears]")
 		o.weeks(1)
 		o.want("second", fmt.Sprint(o.asked), "[/ /plums /sitemap.xml /pears]")
+		o.weeks(1)
 		r := o.visit(week)
-		o.want("third", fmt.Sprint(o.asked, r.Outcome), "[/ /figs]completed")
+		o.want("a sample", fmt.Sprint(o.asked, r.Outcome), "[/ /figs]completed")
 	})
 }
 
@@ -339,7 +340,7 @@ func TestStoppedVisitGoesOnWithWhatIsLeftOfItsBudget(t *testing.T) {
 
 func TestRetriesOfOneOutageCountAsOneVisit(t *testing.T) {
 	inOrchard(t, func(o *orchard) {
-		o.weeks(6)
+		o.weeks(5)
 		for path := range o.titles {
 			o.answers[path] = reply(503, "") // the home page comes from a cache
 		}
@@ -368,7 +369,7 @@ func TestPagesBehindAHomePageThatStaysShutLeave(t *testing.T) {
 func TestLongOutageErasesNothing(t *testing.T) {
 	for _, outage := range downAnswers {
 		inOrchard(t, func(o *orchard) {
-			o.weeks(6)
+			o.weeks(5)
 			o.down = outage
 			o.weeks(10)
 			o.down, o.stopAt = nil, 2
@@ -376,6 +377,66 @@ func TestLongOutageErasesNothing(t *testing.T) {
 			o.want("pages", fmt.Sprint(len(o.held)), "13")
 		})
 	}
+}
+
+// TestBadWeeksLoseNoSoundPage has the home page come from a cache while the rest of the site is broken.
+func TestBadWeeksLoseNoSoundPage(t *testing.T) {
+	skipIfShort(t)
+	maintenance, notice := html("<title>Down for maintenance</title>"), html("<title>Moment</title><h1>Words that no table knows</h1>")
+	for name, c := range map[string]struct {
+		answer     http.Handler
+		weeks      int
+		spared     int // pages that go on working
+		flaw       string
+		loseMemory bool
+	}{
+		"two weeks of 500":                 {answer: reply(500, ""), weeks: 2},
+		"two weeks of maintenance":         {answer: maintenance, weeks: 2},
+		"404 beside a lasting challenge":   {answer: http.NotFoundHandler(), weeks: 1, flaw: "a challenge"},
+		"404 beside lasting walls":         {answer: http.NotFoundHandler(), weeks: 1, flaw: "three walls"},
+		"maintenance as the memory's lost": {answer: maintenance, weeks: 1, loseMemory: true},
+		"a notice in place of some pages":  {answer: notice, weeks: 1, spared: 5},
+	} {
+		for start := 4; start < 7; start++ {
+			t.Run(fmt.Sprint(name, " after ", start), func(t *testing.T) {
+				inOrchard(t, func(o *orchard) {
+					if c.flaw != "" {
+						flaws[c.flaw](o)
+					}
+					o.weeks(start)
+					sound := maps.Clone(o.answers)
+					for _, path := range slices.Sorted(maps.Keys(o.titles))[c.spared:] {
+						o.answers[path] = c.answer
+					}
+					if c.loseMemory {
+						o.seed.Memory = ""
+					}
+					o.weeks(c.weeks)
+					o.answers = sound
+					for range 4 {
+						if lacks := o.lacks(); len(lacks) > 0 {
+							o.Fatalf("week %d lacks %s; it asked %s", o.week, lacks, o.asked)
+						}
+						o.weeks(1)
+					}
+				})
+			})
+		}
+	}
+}
+
+func TestPagesComeBackAsSoonAsTheyAnswerAgain(t *testing.T) {
+	inOrchard(t, func(o *orchard) {
+		o.weeks(1)
+		for path := range o.titles {
+			o.answers[path] = reply(500, "")
+		}
+		o.weeks(8)
+		o.want("pages while all but one fail", fmt.Sprint(len(o.held)), "1")
+		clear(o.answers)
+		o.weeks(1)
+		o.want("lacking", fmt.Sprint(o.lacks()), "[]")
+	})
 }
 
 func TestMoveToWWWBesideAFlawDoublesNoPage(t *testing.T) {

@@ -11,8 +11,8 @@ const (
 	// stored page is read in full or leaves the index.
 	MaxAge = 7
 
-	// maxUnaccounted is how many visits a sink may hold pages that the memory does not know.
-	maxUnaccounted = 3
+	// MaxUnaccounted is how many visits a sink may hold pages that the memory does not know.
+	MaxUnaccounted = 3
 )
 
 // erase decides what the sink keeps. A page that the visit has not stored goes
@@ -30,14 +30,13 @@ func (t *Tally) erase(v Visit, verdict *Verdict) {
 	}
 	isBelieved := verdict.Answered && !verdict.Doubted
 
-	budgets := 2
+	mostPages := max(2*v.Budget, v.Budget)       // in case of overflow
 	if isBelieved && v.ChoseAll && v.WasFlawed { // a flaw that lasts is no reason to keep each old choice beside the new
-		budgets = 1
+		mostPages = v.Budget
 	}
 	hasAllRecords := true
 	for _, p := range unread {
-		isFull := (len(v.Stored)+len(verdict.Kept))/budgets >= v.Budget
-		if lost.has(p.URL) || isBelieved && p.Age >= MaxAge || isFull {
+		if lost.has(p.URL) || isBelieved && p.Age >= MaxAge || len(v.Stored)+len(verdict.Kept) >= mostPages {
 			verdict.Gone = append(verdict.Gone, p.URL)
 		} else {
 			verdict.Kept, hasAllRecords = append(verdict.Kept, p.URL), hasAllRecords && !p.Brief
@@ -45,7 +44,7 @@ func (t *Tally) erase(v Visit, verdict *Verdict) {
 	}
 
 	// Only Replace reaches the pages that a lost memory knew.
-	mustAccount := v.Unaccounted >= maxUnaccounted || v.Unaccounted > 0 && len(v.Stored)+len(verdict.Kept) > v.Budget
+	mustAccount := v.Unaccounted >= MaxUnaccounted || v.Unaccounted > 0 && len(v.Stored)+len(verdict.Kept) > v.Budget
 	verdict.Replace = verdict.SawAll && v.Seed.IsMainHost() && hasAllRecords || isBelieved && mustAccount
 }
 
@@ -78,8 +77,9 @@ func (t *Tally) lost(v Visit, unread []Dated, sawAll bool) (l loss) {
 }
 
 // looksLikeOutage reports whether the visit would lose three pages for each one
-// that it has, or leave only one bare page. An outage can take any form, from a
-// 404 for every URL to a notice in unknown words, but it seldom lasts for two visits.
+// that it has, or four that are not even missing, or leave only one bare page. An
+// outage can take any form, from a 404 for every URL to a notice in unknown words, but it
+// seldom lasts for two visits.
 func (t *Tally) looksLikeOutage(v Visit, l loss, verdict *Verdict) bool {
 	if v.WasDoubted || verdict.Outcome == Forbidden || verdict.Outcome == Moved && verdict.SawAll {
 		return false
@@ -92,5 +92,6 @@ func (t *Tally) looksLikeOutage(v Visit, l loss, verdict *Verdict) bool {
 	}
 	isMost := func(lost, of int) bool { return lost > 0 && lost >= 3*of }
 	isBare := v.BareHome && verdict.Outcome == Completed && len(v.Stored) <= 1 && len(v.Remembered) != 1
-	return isBare || isMost(len(l.asked), len(v.Stored)) || isMost(len(l.asked)+len(l.passedOver), found)
+	unexplained := slices.DeleteFunc(slices.Clone(l.asked), func(u weburl.URL) bool { return slices.Contains(t.missing, u) })
+	return isBare || len(unexplained) >= maxFailuresInRow || isMost(len(l.asked), len(v.Stored)) || isMost(len(l.asked)+len(l.passedOver), found)
 }

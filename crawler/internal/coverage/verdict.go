@@ -58,8 +58,8 @@ type Verdict struct {
 	Kept    []weburl.URL // the remembered pages that stay, though the visit has not stored them
 
 	// For a visit that continues this one.
-	Settled  []weburl.URL // need no second request, as the home page and sitemaps do
-	Troubles []weburl.URL // failed, or ended the visit
+	Settled  []weburl.URL // have had their answer; the home page and sitemaps are not listed
+	Troubles []weburl.URL // failed, showed a maintenance notice, or ended the visit
 }
 
 // Verdict judges the visit.
@@ -77,6 +77,9 @@ func (t *Tally) Verdict(v Visit) Verdict {
 
 func (t *Tally) progress(o Outcome) (settled, troubles []weburl.URL) {
 	troubles = slices.Clone(t.gaps)
+	for _, notice := range t.notices {
+		troubles = append(troubles, notice.first())
+	}
 	for _, s := range t.settled {
 		troubles = slices.DeleteFunc(troubles, func(u weburl.URL) bool { return u == s.first() }) // its second try worked
 		switch {

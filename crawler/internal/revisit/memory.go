@@ -26,9 +26,9 @@ type memory struct {
 	Doubted     bool      `json:"collapsed,omitzero"`    // the last visit found far fewer pages
 	HomeLinks   uint64    `json:"home_links,omitzero"`   // a digest
 
-	Unfinished *unfinished `json:"unfinished,omitzero"`
-	Troubles   []uint64    `json:"troubles,omitzero"` // digests of URLs that have cut a visit short, in the order to try them
-	Refused    bool        `json:"refused,omitzero"`  // a new one of those ended the last visit
+	Unfinished    *unfinished `json:"unfinished,omitzero"`
+	Troubles      []uint64    `json:"troubles,omitzero"`        // digests of URLs that have cut a visit short, in the order to try them
+	MetNewTrouble bool        `json:"met_new_trouble,omitzero"` // the last visit was ended by a URL that had not done so before
 
 	Pages []page `json:"pages"`
 	Links []link `json:"links,omitzero"`
@@ -56,7 +56,7 @@ type page struct {
 	// Brief marks a page of which only the URL and the dates are kept, for lack of room.
 	Brief bool `json:"brief,omitzero"`
 
-	// Wanted marks a URL that a visit had still to read. The sink does not have it.
+	// Wanted marks a URL that a visit chose, but did not get to or could not read. The sink does not have it.
 	Wanted bool `json:"wanted,omitzero"`
 
 	Digest uint64 `json:"digest,omitzero"`

@@ -42,7 +42,7 @@ func TestVersion1IsRead(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	// Two samples have been taken since the whole visit, and this would be the third.
-	if past := p.Past(); past.Remembered[1].Age != 3 || past.Unaccounted != 1 || p.old.SamplesLeft != 3 {
+	if past := p.Past(); past.Remembered[1].Age != 3 || past.Unaccounted != 1 || p.old.SamplesLeft != 2 {
 		t.Errorf("got %+v and %d samples left", past, p.old.SamplesLeft)
 	}
 }

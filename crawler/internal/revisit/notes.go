@@ -1,6 +1,7 @@
 package revisit
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/lohisoft/lohibot/crawler/internal/content"
@@ -34,6 +35,8 @@ func (p *Plan) NoteRead(r Reading) {
 		p.noteHomeLinks(now.LinkDigest)
 	}
 	switch {
+	case p.wanted[u] != nil: // the trouble has passed, and more pages may be behind this one
+		p.widen(AllKnown)
 	case old == nil:
 	case !old.hasRecordOf(r.Page):
 		p.noteChange(AllKnown)
@@ -69,7 +72,7 @@ func (p *Plan) noteHomeLinks(digest uint64) {
 // NoteTried moves the rotation on, so that a page that fails does not hold it up.
 func (p *Plan) NoteTried(u weburl.URL, f fate.Fate) {
 	wasSent := f != fate.NotReached && (!f.StopsVisit() || f == fate.Challenge)
-	if old := p.known[u]; old != nil && wasSent && !p.read[u] {
+	if old := cmp.Or(p.known[u], p.wanted[u]); old != nil && wasSent && !p.read[u] {
 		now := old.check
 		now.Visit = p.number
 		p.checks[u] = now

@@ -2,9 +2,9 @@
 // what one visit leaves for the next, and says which pages to ask for again.
 //
 // A revisit reads the home page and a sample of the rest, with conditional
-// requests. It widens if it finds a change. Every sixth visit is whole and
+// requests. It widens if it finds a change. Every fifth visit is whole and
 // unconditional, because a 304 can hide a change. If that visit is cut short
-// the next continues it, still in time for [coverage.MaxAge].
+// the next ones continue it, still in time for [coverage.MaxAge].
 package revisit
 
 import (
@@ -19,10 +19,9 @@ import (
 )
 
 const (
-	dueAge           = coverage.MaxAge - 1 // so that one visit may fail, and lose no page
-	samplesPerWhole  = dueAge - 1          // between them they check every page
-	samplesAfterGaps = 2                   // if the whole visit met failures
-	maxValidatorAge  = 90 * 24 * time.Hour
+	dueAge          = coverage.MaxAge - 2 // so that two visits may fail, and lose no page
+	samplesPerWhole = dueAge - 1
+	maxValidatorAge = 90 * 24 * time.Hour
 
 	// Visits on what is left of one budget count as one, if they come within this
 	// time. Otherwise an hour's outage, with its retries, would age a page by weeks.
@@ -33,10 +32,10 @@ const (
 type Scope int
 
 const (
-	// Sample is the home page, and the pages that have waited longest.
+	// Sample is the home page, the pages that are due, and those that have waited longest.
 	Sample Scope = iota
 
-	// AllKnown is every remembered page, and then new links. A page has changed, or must be read in full.
+	// AllKnown is every remembered page, and then new links. A page has changed.
 	AllKnown
 
 	// ChooseAnew is what the frontier chooses, and then the remembered pages.
@@ -61,8 +60,9 @@ type Options struct {
 // the others from the memory.
 type Plan struct {
 	opts   Options
-	old    *memory // never nil
-	known  map[weburl.URL]*page
+	old    *memory              // never nil
+	known  map[weburl.URL]*page // the sink holds these
+	wanted map[weburl.URL]*page
 	number int // of this visit, if the site answers
 	scope  Scope
 
@@ -87,7 +87,8 @@ func NewPlan(opts Options) *Plan {
 	}
 	p := &Plan{
 		opts: opts, old: old, number: old.Visits + 1, homeLinks: old.HomeLinks,
-		known: map[weburl.URL]*page{}, checks: map[weburl.URL]check{}, read: map[weburl.URL]bool{},
+		known: map[weburl.URL]*page{}, wanted: map[weburl.URL]*page{},
+		checks: map[weburl.URL]check{}, read: map[weburl.URL]bool{},
 	}
 	if opts.IsRetry && time.Since(old.LastCounted).Abs() < sameVisitWithin {
 		p.number = old.Visits
@@ -98,6 +99,8 @@ func NewPlan(opts Options) *Plan {
 		p.scope, old.Unfinished = Whole, nil
 	case old.Unfinished != nil:
 		p.scope = old.Unfinished.Scope
+	case old.Unaccounted >= coverage.MaxUnaccounted: // this visit replaces the site, so it must look at all of it
+		p.scope = ChooseAnew
 	}
 	p.listPages()
 	return p
@@ -108,11 +111,13 @@ func (p *Plan) listPages() {
 		page := &p.old.Pages[i]
 		if page.isStored() {
 			p.known[page.URL] = page
+		} else if page.Wanted {
+			p.wanted[page.URL] = page
 		}
 		if !page.TextsOnly && !p.IsSettled(page.URL) {
 			p.waiting = append(p.waiting, page)
 		}
-		if page.Brief || p.isDue(page) {
+		if page.Brief {
 			p.widen(AllKnown)
 		}
 	}
@@ -123,7 +128,7 @@ func (p *Plan) listPages() {
 		return page.Visit
 	}
 	slices.SortStableFunc(p.waiting, func(a, b *page) int { return cmp.Compare(urgency(a), urgency(b)) })
-	p.sampleLeft = (len(p.known) - 1 + samplesPerWhole - 1) / samplesPerWhole // the home page is read anyway
+	p.sampleLeft = max((len(p.known)-1)/dueAge, 1) // the home page is read anyway
 }
 
 func (p *Plan) ageOf(page *page) int { return p.number - page.ReadIn }
@@ -140,19 +145,19 @@ func (p *Plan) Scope() Scope { return p.scope }
 func (p *Plan) Next(take func(weburl.URL) bool) (weburl.URL, bool) {
 	u, ok := p.next(take, func(page *page) bool {
 		if p.scope == Whole && !p.homeUnread && !p.old.Doubted { // what the site no longer links to is dropped unasked
-			return page.Wanted || p.ageOf(page) >= coverage.MaxAge
+			return page.Wanted && p.Continues() || page.isStored() && p.ageOf(page) >= coverage.MaxAge
 		}
-		return p.scope != Sample || p.sampleLeft > 0
+		return p.scope != Sample || p.sampleLeft > 0 || p.isDue(page)
 	})
 	p.sampleLeft--
 	return u, ok
 }
 
 // NextUrgent is like Next, for the pages that come before any that the frontier
-// chooses. Those are the due ones, if a new link has ended the last visit: the
-// site may have another for each visit.
+// chooses. After a visit that a new URL has ended, those are the due pages: the
+// next link on the home page might end this visit too.
 func (p *Plan) NextUrgent(take func(weburl.URL) bool) (weburl.URL, bool) {
-	return p.next(take, func(page *page) bool { return p.old.Refused && p.isDue(page) })
+	return p.next(take, func(page *page) bool { return p.old.MetNewTrouble && p.isDue(page) })
 }
 
 func (p *Plan) next(take func(weburl.URL) bool, isWanted func(*page) bool) (weburl.URL, bool) {

@@ -1,6 +1,7 @@
 package revisit
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -37,8 +38,8 @@ func (p *Plan) Remember(pages []harvest.Page, end Ending) string {
 		case kept.Expected && slices.Contains(end.Kept, kept.URL):
 			m.Pages = append(m.Pages, page{URL: kept.URL, Brief: true, check: p.checkOf(kept.URL)})
 			continue
-		case kept.Expected && m.Unfinished != nil:
-			m.Pages = append(m.Pages, page{URL: kept.URL, Wanted: true, check: check{Visit: p.number}})
+		case kept.Expected:
+			m.Pages = append(m.Pages, page{URL: kept.URL, Wanted: true, check: p.checkOf(kept.URL)})
 			continue
 		case len(kept.Internal) == 0:
 			continue
@@ -58,11 +59,13 @@ func (p *Plan) Remember(pages []harvest.Page, end Ending) string {
 	return m.pack()
 }
 
+// checkOf returns no check for a page that is newly wanted, which puts it first in the rotation.
 func (p *Plan) checkOf(u weburl.URL) check {
-	if now, isChecked := p.checks[u]; isChecked || p.known[u] == nil {
+	old := cmp.Or(p.known[u], p.wanted[u])
+	if now, isChecked := p.checks[u]; isChecked || old == nil {
 		return now
 	}
-	return p.known[u].check
+	return old.check
 }
 
 // nextState returns the next memory without its pages.
@@ -97,14 +100,15 @@ func (p *Plan) noteWork(m *memory, end Ending) {
 	}
 	if p.scope == Whole && end.Finished {
 		m.Small = end.HasBudget
-		if !end.SawAll && !m.Flawed { // failures that come twice are not going to pass
-			m.SamplesLeft = min(m.SamplesLeft, samplesAfterGaps)
-		}
 	}
 	if p.scope >= ChooseAnew && end.Finished && !end.Doubted {
 		m.Flawed = !end.SawAll
 	}
-	p.noteProgress(m, end)
+	m.Unfinished = nil
+	if !end.Doubted { // what may be an outage says nothing of single URLs
+		m.Unfinished = p.unfinished(end)
+		m.Troubles, m.MetNewTrouble = p.troubles(end)
+	}
 }
 
 // IsUnchanged reports whether pages are the remembered ones, and nothing that

@@ -50,21 +50,23 @@ func (p *Plan) Trouble(u weburl.URL) int {
 // troubleKey stays the same when a site moves to www. or HTTPS.
 func troubleKey(u weburl.URL) uint64 { return digestOf(u.TwinKey()) }
 
-// noteProgress fills in what the next visit needs to continue this one.
-func (p *Plan) noteProgress(m *memory, end Ending) {
-	m.Unfinished = nil
-	if !end.Finished && p.scope != Sample && !end.Doubted {
-		m.Unfinished = &unfinished{Scope: p.scope}
-		if p.Continues() {
-			m.Unfinished.Settled = slices.Clone(p.old.Unfinished.Settled)
-		}
-		for _, u := range end.Settled {
-			if digest := digestOf(string(u)); !slices.Contains(m.Unfinished.Settled, digest) {
-				m.Unfinished.Settled = append(m.Unfinished.Settled, digest)
-			}
+func (p *Plan) unfinished(end Ending) *unfinished {
+	if end.Finished || p.scope == Sample { // a sample goes on by its rotation
+		return nil
+	}
+	work := &unfinished{Scope: p.scope}
+	if p.Continues() {
+		work.Settled = slices.Clone(p.old.Unfinished.Settled)
+	}
+	for _, u := range end.Settled {
+		if digest := digestOf(string(u)); !slices.Contains(work.Settled, digest) {
+			work.Settled = append(work.Settled, digest)
 		}
 	}
+	return work
+}
 
+func (p *Plan) troubles(end Ending) (keys []uint64, hasNew bool) {
 	// A URL that has failed twice is the least likely to work, so it goes behind the others.
 	var first, again []uint64
 	for _, u := range end.Troubles {
@@ -79,11 +81,11 @@ func (p *Plan) noteProgress(m *memory, end Ending) {
 	untried := slices.DeleteFunc(slices.Clone(p.old.Troubles), func(key uint64) bool {
 		return slices.Contains(again, key) || slices.ContainsFunc(end.Settled, func(u weburl.URL) bool { return troubleKey(u) == key })
 	})
-	untried = untried[:min(len(untried), maxTroubles)]
-	m.Troubles, m.Refused = slices.Concat(first, untried, again), len(first) > 0
+	keys = slices.Concat(first, untried, again)
+	return keys[:min(len(keys), maxTroubles)], len(first) > 0
 }
 
-// Wanted returns the URLs that the last visit had still to read.
+// Wanted returns the URLs that earlier visits chose, but did not get to or could not read.
 func (p *Plan) Wanted() (urls []weburl.URL) {
 	for _, page := range p.waiting {
 		if page.Wanted {
