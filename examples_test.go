@@ -13,6 +13,9 @@ import (
 // TestExamplesBuildInAnotherModule does what a user does: it copies examples/
 // into a module of their own, and changes only the folder's own import path.
 func TestExamplesBuildInAnotherModule(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds every example")
+	}
 	here, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)

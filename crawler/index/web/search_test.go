@@ -11,6 +11,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index"
+	"github.com/lohisoft/lohibot/extract"
 )
 
 // teaRoom serves 23 pages about tea and cake, one with no text of its own, and another site about cake.
@@ -113,4 +114,33 @@ func TestTheNextBestAreMarkedWhereTheyBegin(t *testing.T) {
 	page(index.Found{Total: 11, Hits: mixed.Hits[2:]}, "/?q=a+b&page=2").shows(mark + " far")
 	page(index.Found{Total: 2, Hits: mixed.Hits[1:], Partial: true}, "/?q=a+b").shows("No page has all").lacks(mark)
 	page(index.Found{Total: 1, Hits: mixed.Hits[:1]}, "/?q=a+b").lacks(mark, "No page has all")
+}
+
+func TestAMistypedQueryIsCorrectedAndCanBeSearchedAsTyped(t *testing.T) {
+	var records []crawler.Record
+	for i := range 12 {
+		records = append(records, crawler.Record{URL: fmt.Sprintf("https://oak%d.test/", i), Title: "Restaurant by the oak"})
+	}
+	v := serve(t, Config{Index: indexOf(t, records...)})
+
+	r := v.get("/?q=restuarant").shows("Showing results for restaurant", "Search instead for restuarant", `value="restuarant"`, "<b>Restaurant</b> by the oak")
+	r.click("Next").shows("Showing results for restaurant", "Results 11–12")
+	r.click("restuarant").shows("Nothing found for restuarant").lacks("Showing results").click("Deutsch").shows("Zu restuarant wurde nichts gefunden")
+	v.get("/?q=restaurant").lacks("Showing results")
+
+	r = v.get("/api/search?q=restuarant")
+	if got := r.search(); got.Corrected != "restaurant" || len(got.Results) != perPage || r.follow(got.AsTyped).body != `{"results":[]}`+"\n" {
+		t.Errorf("the API says %s", r.body)
+	}
+}
+
+func TestPagesOfOneTitleAreToldApartAndTheNextBestFollow(t *testing.T) {
+	page := func(path, heading string) crawler.Record {
+		return crawler.Record{URL: "https://hill.test/" + path, Title: "Hill Village", Headings: []extract.Heading{{Level: 1, Text: heading}}}
+	}
+	v := serve(t, Config{Index: indexOf(t,
+		page("", "Welcome"), page("?id=2", "Waste collection days"), page("?id=3", "Office hours"),
+		crawler.Record{URL: "https://museum.test/", Title: "Our collection"},
+	)})
+	v.get("/?q=waste+collection").shows("Waste collection days", "<b>Waste", "lack some of your words Our collection")
 }
