@@ -69,6 +69,7 @@ func untimed(b *testing.B, step func(int), n int) {
 func BenchmarkSearch(b *testing.B) {
 	x := openMadeUp(b)
 	some := func(ranks ...int) string { return strings.Join(each(ranks, madeUpWord), " ") }
+	slip := func(word string) string { return word[:2] + "x" + word[2:] }
 	var many []int
 	for n := range 32 {
 		many = append(many, n)
@@ -85,6 +86,13 @@ func BenchmarkSearch(b *testing.B) {
 		{"phrase", `"` + some(0, 1) + `"`},
 		{"most-words", some(0, 100, 5000, 9000)},
 		{"32-common", some(many...)},
+		{"mistyped-rare", slip(some(5000))},
+		{"mistyped-common", slip(some(0))},
+		{"mistyped-name", "stie123"},
+		{"mistyped-domain", "stie123.test"},
+		{"mistyped-one-of-two", some(100) + " " + slip(some(0))},
+		{"mistyped-two-of-three", slip(some(0)) + " " + some(1) + " " + slip(some(2))},
+		{"mistyped-beyond-help", "qqqqwwwweeee"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {

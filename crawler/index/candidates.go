@@ -16,9 +16,11 @@ const (
 	// common word as cheap in a large index as in a small one.
 	mostRanked = 300
 
-	// enoughResults is the number of matches below which words also count as parts of longer ones.
+	// enoughResults is the number of matches below which the last word is taken for unfinished.
 	enoughResults = 10
-	mostWidened   = 5 // words; in a longer query only the last one does
+
+	// mostWidened is the most words of a query that are looked for in all their compounds when few pages match.
+	mostWidened = 3
 
 	// mostTallied is how many pages are read, for all the words together, to find the next best.
 	mostTallied  = 6000
@@ -74,8 +76,11 @@ func (s *search) required() []rank.Term {
 
 // places returns the first pages that have all that is wanted, and that the query's operators let through.
 func (s *search) places(limit int, wanted ...match) (places []place) {
+	if slices.Contains(wanted, nothing) {
+		return nil
+	}
 	// As one row, because the driver can stop a query only until its first row is there.
-	list := value[string](s.txn, `SELECT ifnull(group_concat(rowid, ' '), '') FROM (SELECT rowid FROM terms(?) LIMIT ?)`,
+	list := value[string](s.txn, `SELECT ifnull(group_concat(rowid, ' '), '') FROM (SELECT rowid FROM terms(?) LIMIT ? + 0)`,
 		restrict(s.query, wanted...), limit)
 	for number := range strings.FieldsSeq(list) {
 		n, err := strconv.ParseInt(number, 10, 64)
@@ -91,9 +96,14 @@ func (s *search) withEveryWord() []place {
 	matches := s.places(s.limit, everyWord(s.required(), "own")...)
 	isWider := false
 	for i, t := range s.query.Terms {
-		if len(matches) < enoughResults && (len(s.terms) <= mostWidened || t.Unfinished) {
-			isWider = s.widen(&s.terms[i], t) || isWider
+		known := len(s.terms[i].Forms)
+		if len(matches) < enoughResults && t.Unfinished {
+			s.complete(&s.terms[i], t.Word, 1)
 		}
+		if len(matches) <= fewResults && len(s.named) == 0 && len(s.terms) <= mostWidened && !t.Exact && !t.Optional {
+			s.widen(&s.terms[i], t.Word)
+		}
+		isWider = isWider || len(s.terms[i].Forms) > known
 	}
 	if isWider {
 		return s.places(s.limit, everyWord(s.required(), "own")...)
@@ -156,9 +166,8 @@ func (s *search) withSomeWords() []place {
 	places = places[:min(len(places), mostNextBest)]
 
 	// The tally has seen only the first pages of a common word, so ask for the rarest words together too.
-	const mostTries = 3
-	n := min(len(known), len(s.required())-1)
-	for try := 0; isCut && n > 1 && try < mostTries; try, n = try+1, (n+1)/2 {
+	const mostTogether = 4
+	for n := min(len(known), len(s.required())-1, mostTogether); isCut && n > 1; n-- {
 		if together := s.places(mostNextBest/2, everyWord(known[:n], "own")...); len(together) > 0 {
 			return append(places, together...)
 		}

@@ -30,7 +30,7 @@ func (t *txn) lookUp(q query.Term) rank.Term {
 		t.addForms(&term, rank.OtherForm, `
 			WITH asked AS (SELECT value FROM json_each(?))
 			SELECT word, pages FROM vocabulary WHERE word IN (SELECT word FROM stems WHERE stem IN asked UNION ALL SELECT value FROM asked)
-			ORDER BY pages DESC, word LIMIT ?`, array(t, append(words.Stems(q.Word), q.Word)), mostForms)
+			ORDER BY pages DESC, word LIMIT ? + 0`, array(t, append(words.Stems(q.Word), q.Word)), mostForms)
 		if q.Synonyms != nil {
 			t.addForms(&term, rank.Synonym, listedWords, array(t, q.Synonyms))
 		}
@@ -46,30 +46,26 @@ func (t *txn) addCompounds(term *rank.Term, word string, most int) {
 	for _, key := range endKeys(word) {
 		t.addForms(term, rank.Part, `
 			SELECT word, pages FROM vocabulary WHERE word IN (
-				SELECT word FROM (SELECT * FROM stems WHERE stem > ?1 AND stem < ?1 || '~' LIMIT ?2) WHERE length(stem) >= ?3)
-			ORDER BY pages DESC, word LIMIT ?4`, key, mostWordsRead/4, len(key)+words.ShortestRest, most)
+				SELECT word FROM (SELECT * FROM stems WHERE stem > ?1 AND stem < ?1 || '~' LIMIT ?2 + 0) WHERE length(stem) >= ?3)
+			ORDER BY pages DESC, word LIMIT ?4 + 0`, key, mostWordsRead/4, len(key)+words.ShortestRest, most)
 	}
 }
 
-// widen lets more words count for a term: the compounds that begin or end with it, and
-// any word that begins with it if it may be unfinished. It reports whether there were any.
-func (t *txn) widen(term *rank.Term, q query.Term) bool {
-	known, letters := len(term.Forms), utf8.RuneCountInString(q.Word)
-	complete := func(leastMore int) {
+// complete lets the words that begin with start, and have so many more letters at least, count for a term.
+func (t *txn) complete(term *rank.Term, start string, more int) {
+	if letters := utf8.RuneCountInString(start); letters >= shortestComplete {
 		t.addForms(term, rank.Part, `
-			SELECT * FROM (SELECT word, pages FROM vocabulary WHERE word > ?1 AND word < ?1 || char(0x10ffff) LIMIT ?2)
-			WHERE length(word) >= ?3 ORDER BY pages DESC, word LIMIT ?4`, q.Word, mostWordsRead, letters+leastMore, mostForms)
+			SELECT * FROM (SELECT word, pages FROM vocabulary WHERE word > ?1 AND word < ?1 || char(0x10ffff) LIMIT ?2 + 0)
+			WHERE length(word) >= ?3 ORDER BY pages DESC, word LIMIT ?4 + 0`, start, mostWordsRead, letters+more, mostForms)
 	}
-	if q.Unfinished && letters >= shortestComplete {
-		complete(1)
+}
+
+// widen lets more of the compounds that end with a word count for it, and those that begin with it.
+func (t *txn) widen(term *rank.Term, word string) {
+	if utf8.RuneCountInString(word) >= words.ShortestPart {
+		t.addCompounds(term, word, mostCompounds)
+		t.complete(term, word, words.ShortestRest)
 	}
-	if !q.Exact && !q.Optional && letters >= words.ShortestPart {
-		if !q.Unfinished {
-			complete(words.ShortestRest)
-		}
-		t.addCompounds(term, q.Word, mostCompounds)
-	}
-	return len(term.Forms) > known
 }
 
 // loosen lets a word's own beginnings count for it: "introduction" finds "Intro".

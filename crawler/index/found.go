@@ -28,22 +28,22 @@ type Found struct {
 
 // A Hit is a page that was found. Its texts are the page's own, so escape them.
 type Hit struct {
-	URL         string `json:"url"`         // HTTP or HTTPS
-	Title       string `json:"title"`       // as in its [crawler.Record]
-	Description string `json:"description"` // likewise
+	URL         string // HTTP or HTTPS
+	Title       string // as in its [crawler.Record]
+	Description string // likewise
 
 	// Headline names the page. It is the title, led by a heading or a link's text if
 	// the title does not tell the page apart. It is empty if the page has none of them.
-	Headline Text `json:"-"`
+	Headline Text
 
 	// Excerpt is the description, or some headings if the page has no description of its own.
-	Excerpt Text `json:"-"`
+	Excerpt Text
 
 	// NextBest says that the page lacks a word of the query. Such hits come after all others.
-	NextBest bool `json:"-"`
+	NextBest bool
 
 	// MoreOn is the page's site, if its further hits were put off to make way for other sites.
-	MoreOn string `json:"-"`
+	MoreOn string
 }
 
 // A Text is a line to show, cut where the words that were asked for begin and end.

@@ -11,9 +11,15 @@ import (
 // rarer the name, the less the other words count beside it.
 func (s *search) placeHomes(results []result) {
 	oneWord := len(s.required()) == 1
+	hasInner := map[string]bool{}
+	for _, r := range results {
+		if !r.place.isHome() {
+			hasInner[r.site] = true
+		}
+	}
 	for _, home := range slices.Clone(results) {
 		yieldsToExact := oneWord && home.score.Exact == 0
-		if home.place.isHome() && home.score.NamesSite && home.pin < byName && !yieldsToExact {
+		if home.place.isHome() && hasInner[home.site] && home.score.NamesSite && home.pin < byName && !yieldsToExact {
 			s.placeHome(results, slices.Index(results, home))
 		}
 	}

@@ -28,7 +28,12 @@ func join(matches []match, operator string) match {
 	return match("(" + strings.Join(each(matches, func(m match) string { return string(m) }), operator) + ")")
 }
 
-func (m match) in(columns string) match { return "({" + match(columns) + "}: " + m + ")" }
+func (m match) in(columns string) match {
+	if m == nothing {
+		return m
+	}
+	return "({" + match(columns) + "}: " + m + ")"
+}
 
 func each[From, To any](values []From, convert func(From) To) []To {
 	converted := make([]To, len(values))

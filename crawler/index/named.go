@@ -64,6 +64,10 @@ func (s *search) namedByKnownWords() []place {
 	return nil
 }
 
+// homesWith returns the home pages that have the key of any of some names.
 func (s *search) homesWith(key func(name string) string, names ...string) []place {
-	return s.places(mostNamed, anyOf(each(names, func(name string) match { return phrase(key(name)) })))
+	// Most words are no names, and the vocabulary tells that faster than the word index.
+	return s.places(mostNamed, anyOf(each(s.lookUpAll(each(names, nameKey)), func(name guess) match {
+		return phrase(key(strings.TrimPrefix(name.text, nameKey(""))))
+	})))
 }

@@ -47,7 +47,7 @@ func (s *search) nearNames() (near []nearName) {
 			slips[name], names = slip{word, meant}, append(names, name)
 		}
 	}
-	guesses := byOdds(asTyped, slices.DeleteFunc(s.lookUpAll(names), func(g guess) bool { return g.pages > mostNamesakes }))
+	guesses := byOdds(asTyped, slices.DeleteFunc(s.lookUpSlips(asTyped, names), func(g guess) bool { return g.pages > mostNamesakes }))
 	for _, g := range guesses[:min(len(guesses), mostGuesses)] {
 		for _, r := range s.score(s.places(mostNamesakes, phrase(g.text))) {
 			odds := words.OddsOfSlip(asTyped, g.text) * r.score.Value

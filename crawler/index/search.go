@@ -62,4 +62,4 @@ func (t *txn) search(text string, forgives bool, limit int) (*search, []result) 
 }
 
 // pagesPerRareWord says which words are too rare to hide a site with a name like them.
-const pagesPerRareWord = 2000
+const pagesPerRareWord = 10_000

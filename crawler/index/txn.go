@@ -11,7 +11,8 @@ import (
 )
 
 // A pool is some connections, and the statements that they have run before.
-// To prepare a statement takes SQLite longer than to run most of them.
+// To prepare a statement takes SQLite longer than to run most of them. It
+// prepares one with "LIMIT ?" anew for each value, so those say "LIMIT ? + 0".
 type pool struct {
 	*sql.DB
 	prepared sync.Map // of *sql.Stmt, by its text

@@ -43,7 +43,7 @@ func (s *search) corrections(near []nearName) map[string]string {
 	known := map[int]match{} // by term
 	var suspects []suspect
 	for i, t := range s.terms {
-		typed, isKnown := s.query.Terms[i], s.exists(forms(t))
+		typed, isKnown := s.query.Terms[i], t.Pages >= mostCounted || s.exists(forms(t)) // the counts may lag behind
 		if isKnown && !t.Optional {
 			known[i] = forms(t)
 		}
@@ -131,7 +131,7 @@ func (s *search) onNamedSite(letters int) []match {
 // guesses returns the words that are one slip from typed, the likeliest first. If there
 // are none, it returns the pairs of words that typed is made of, and the words two slips from it.
 func (s *search) guesses(typed string, isKnown bool, pages int) []guess {
-	guesses := byOdds(typed, s.lookUpAll(words.Slips(typed)))
+	guesses := byOdds(typed, s.lookUpSlips(typed, words.Slips(typed)))
 	if isKnown {
 		guesses = slices.DeleteFunc(guesses, func(g guess) bool { return g.pages < timesCommoner*max(pages, 1) })
 	} else if len(guesses) == 0 {
@@ -172,9 +172,26 @@ func (s *search) twoSlipsFrom(typed string) []guess {
 		return nil
 	}
 	alike := s.readGuesses(`
-		SELECT * FROM (SELECT word, pages FROM vocabulary WHERE word > ?1 AND word < ?1 || char(0x10ffff) LIMIT ?2)
+		SELECT * FROM (SELECT word, pages FROM vocabulary WHERE word > ?1 AND word < ?1 || char(0x10ffff) LIMIT ?2 + 0)
 		WHERE length(word) BETWEEN ?3 - 2 AND ?3 + 2`, string(letters[:sameStart]), mostWordsRead, len(letters))
 	return byOdds(typed, slices.DeleteFunc(alike, func(g guess) bool { return words.Distance(typed, g.text) > 2 }))
+}
+
+// lookUpSlips returns those of the slips of typed that the vocabulary has. It passes over
+// the ones that keep more of typed's beginning than any word does, which is most of a long one's.
+func (t *txn) lookUpSlips(typed string, slips []string) []guess {
+	shared := 0
+	for _, neighbour := range column[string](t, `
+		SELECT ifnull((SELECT max(word) FROM vocabulary WHERE word < ?1), '')
+		UNION ALL SELECT ifnull((SELECT min(word) FROM vocabulary WHERE word >= ?1), '')`, typed) {
+		for shared < len(typed) && strings.HasPrefix(neighbour, typed[:shared+1]) {
+			shared++
+		}
+	}
+	if shared < len(typed) {
+		slips = slices.DeleteFunc(slips, func(slip string) bool { return strings.HasPrefix(slip, typed[:shared+1]) })
+	}
+	return t.lookUpAll(slips)
 }
 
 func (t *txn) lookUpAll(some []string) []guess { return t.readGuesses(listedWords, array(t, some)) }

@@ -54,7 +54,7 @@ func (e *engine) work(ctx context.Context, cfg solo.Config, afterStoring func(co
 	defer fail(nil)
 	cfg.Crawler.Logger = e.log
 	sink := crawler.SinkFunc(func(ctx context.Context, r *crawler.Result) error {
-		err := e.index.PutTrusted(ctx, r, r.Trust)
+		err := e.index.Put(ctx, r)
 		if err == nil && afterStoring != nil {
 			err = afterStoring(ctx, r)
 		}

@@ -67,7 +67,7 @@ func TestDemo(t *testing.T) {
 	t.Run("results link back to the page", func(t *testing.T) {
 		s := site{t, p.url}
 		s.expect("kava", cafe, cafe+"ponuka", "https://tatry-turistika.test/chaty")
-		if body := s.get("/?q=kava").body; !strings.Contains(body, `<a href="`+cafe+`">Kaviareň Luna – výberová káva`) {
+		if body := s.get("/?q=kava").body; !strings.Contains(body, `<a href="`+cafe+`">Kaviareň Luna – výberová <b>káva</b>`) {
 			t.Errorf("no link to the café in\n%s", body)
 		}
 	})
@@ -168,11 +168,11 @@ func TestOptOut(t *testing.T) {
 	writeFile(t, list, "WWW.A.test\n")
 	p := start(t, web.Network(), "-db", dir+"/db", "-exclude", list)
 	p.expect("alfa")
-	p.expect("zvonka b", "https://c.test/")
+	p.expect(`"zvonka b"`, "https://c.test/")
 
 	must(t, os.Remove(list))
 	p.await(t, "cannot be read")
-	p.expect("zvonka b", "https://c.test/")
+	p.expect(`"zvonka b"`, "https://c.test/")
 
 	writeFile(t, list, "a.test\nb.test\n")
 	p.await(t, "domains=2")
