@@ -15,6 +15,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/internal/revisit"
+	"github.com/lohisoft/lohibot/verify"
 )
 
 // A livingSite has a home page and ten more, which a test may edit between visits.
@@ -516,5 +517,17 @@ func TestCanonicalOnAnotherSiteIsReportedAndRemembered(t *testing.T) {
 		last, _ := s.visit()
 		const named = "map[https://a.test/j:https://b.test/j]"
 		s.want("at first, remembered, opted out", fmt.Sprint(first.Originals, sample.Originals, last.Originals), named+" "+named+" map[]")
+	})
+}
+
+func TestAnotherUseMeansAWholeVisit(t *testing.T) {
+	inLivingSite(t, func(s *livingSite) {
+		s.cfg.Bot = verify.Bot{Token: "MyBot", UserAgents: []string{"MyBot/1.0"}}
+		s.crawler = s.newCrawler()
+		s.visit()
+		s.cfg.Use = "ai-input"
+		s.crawler = s.newCrawler()
+		_, asked := s.visit()
+		s.want("asked", asked, everyPage)
 	})
 }

@@ -186,6 +186,7 @@ func TestBudgetWithoutEnd(t *testing.T) {
 }
 
 func TestSlowObserverOfLargePagesHoldsUpNoOtherSite(t *testing.T) {
+	skipIfShort(t)
 	inWorld(t, routes{"*/": page(numbered("/photos/%d.jpg", 2000)...), "/*": page("/a", "/b"), "/": page("/a", "/b")}, func(w *world) {
 		w.cfg.Observe = func(_ context.Context, e crawler.Event) {
 			if e.Site != "a.test" {

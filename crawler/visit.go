@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler/internal/classify"
@@ -16,6 +17,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/panics"
 	"github.com/lohisoft/lohibot/crawler/internal/quota"
 	"github.com/lohisoft/lohibot/crawler/internal/revisit"
+	"github.com/lohisoft/lohibot/internal/usage"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -47,7 +49,7 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 	v.harvest = harvest.New(account(c.linkPool, forLinks), account(c.linkPool, 2*forLinks))
 	v.plan = revisit.NewPlan(revisit.Options{
 		Site: seed.site, Memory: string(seed.Memory), Account: account(c.rulePool, revisit.MaxUnpacked),
-		Settings: fmt.Sprint(seed.url, c.cfg.Budget, c.cfg.Languages), IsRetry: seed.Spent > 0, IsLast: c.cfg.NoMemory,
+		Settings: c.settings(seed), IsRetry: seed.Spent > 0, IsLast: c.cfg.NoMemory,
 	})
 	for from, to := range v.plan.RecallAliases() {
 		v.harvest.Alias(from, to)
@@ -67,6 +69,12 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 		OnSitemap: v.queue.frontier.AddSitemap, OnSignIn: v.redirects.noteSignIn,
 	})
 	return v
+}
+
+// settings are what decides which pages a visit stores. Users' memories hold a
+// digest of them, so a setting that has its default must add nothing.
+func (c *Crawler) settings(seed parsedSeed) string {
+	return fmt.Sprint(seed.url, c.cfg.Budget, c.cfg.Languages) + strings.TrimPrefix(c.cfg.Use, usage.Search)
 }
 
 // run crawls the site. Its error is not the site's fault, and should stop the whole crawl.

@@ -320,7 +320,7 @@ func TestStoppedVisitGoesOnWithWhatIsLeftOfItsBudget(t *testing.T) {
 			ctx, stop := context.WithCancel(w.Context())
 			defer stop()
 			sent := 0
-			w.cfg.Guard = func(_ context.Context, r crawler.Request) error {
+			w.cfg.Guard = func(_ context.Context, _ crawler.Request) error {
 				if sent++; sent == stopAt+2 && stopAt > 0 {
 					stop()
 				}
@@ -367,6 +367,7 @@ func TestPagesBehindAHomePageThatStaysShutLeave(t *testing.T) {
 }
 
 func TestLongOutageErasesNothing(t *testing.T) {
+	skipIfShort(t)
 	for _, outage := range downAnswers {
 		inOrchard(t, func(o *orchard) {
 			o.weeks(5)
