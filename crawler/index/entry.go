@@ -3,9 +3,9 @@ package index
 import (
 	"fmt"
 	"hash/fnv"
-	"net/url"
 	"strings"
 
+	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
 	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
 )
 
@@ -51,7 +51,7 @@ func (e entry) page() int64 { return e.place.page() }
 func newEntry(p page, read rank.Page, profile rank.Profile, trust rank.Trust) entry {
 	ranked := profile.Entry(read, trust)
 	names := each(ranked.Names, nameKey)
-	keys := append(siteKeys(p.URL), names...)
+	keys := append(each(hosts.Filters(p.URL), siteKey), names...)
 	if ranked.IsHome {
 		keys = append(keys, domainKey(rank.DomainName(p.site)))
 	}
@@ -89,24 +89,6 @@ func domainKey(name string) string { return "==" + name }
 
 // siteKey is the token of the pages that site:filter lets through.
 func siteKey(filter string) string { return fmt.Sprintf("@%x", hash(strings.ToLower(filter))) }
-
-// siteKeys returns a token for each domain that a page is under, and for each folder that it is in.
-func siteKeys(pageURL string) (keys []string) {
-	name := host(pageURL)
-	for domain := range domains(name) {
-		keys = append(keys, siteKey(domain))
-	}
-	u, err := url.Parse(pageURL)
-	if err != nil {
-		return keys
-	}
-	folders := []string{strings.TrimPrefix(name, "www.")}
-	for segment := range strings.FieldsFuncSeq(u.EscapedPath(), func(r rune) bool { return r == '/' }) {
-		folders = append(folders, segment)
-		keys = append(keys, siteKey(strings.Join(folders, "/")))
-	}
-	return keys
-}
 
 func hash(text string) uint64 {
 	h := fnv.New64a()

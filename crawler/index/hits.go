@@ -19,11 +19,9 @@ func (s *search) hits(results []result) []Hit {
 		}
 	}
 	return each(results, func(r result) Hit {
-		p := s.shown(r.place)
-		return Hit{
-			URL: p.URL, Title: p.Title, Description: p.Description, NextBest: r.isNextBest, MoreOn: r.moreOn,
-			Headline: marked(p.Headline(), wanted), Excerpt: marked(p.Excerpt(wanted.IsIn), wanted),
-		}
+		hit := s.shown(r.place).Hit(wanted)
+		hit.NextBest, hit.MoreOn = r.isNextBest, r.moreOn
+		return hit
 	})
 }
 
@@ -38,15 +36,6 @@ func (t *txn) shown(at place) show.Page {
 		}
 	}
 	return p
-}
-
-func marked(text string, wanted show.Wanted) (spans Text) {
-	done := 0
-	for _, r := range wanted.Find(text) {
-		spans = append(spans, Span{Text: text[done:r.Start]}, Span{Text: text[r.Start:r.End], Matched: true})
-		done = r.End
-	}
-	return slices.DeleteFunc(append(spans, Span{Text: text[done:]}), func(s Span) bool { return s.Text == "" })
 }
 
 // asPagesWriteIt returns the corrected query, with the accents that the best pages give its new words.

@@ -3,6 +3,8 @@ package index
 import (
 	"maps"
 	"sync"
+
+	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
 )
 
 // leaving counts the purges of each domain that are not committed yet. The
@@ -42,7 +44,7 @@ func (l *leaving) now() hidden {
 type hidden map[string]int
 
 func (h hidden) hasPage(url string) bool {
-	for domain := range domains(host(url)) {
+	for domain := range hosts.Domains(hosts.Of(url)) {
 		if h[domain] > 0 {
 			return true
 		}

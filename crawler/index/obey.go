@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
 	"github.com/lohisoft/lohibot/internal/pause"
 	"github.com/lohisoft/lohibot/politeness"
 )
@@ -74,7 +75,7 @@ func (x *Index) takeList(domains []string) listChange {
 	if change.isFirst {
 		old = new([]string)
 	}
-	change.added = purgeable(without(domains, *old))
+	change.added = hosts.Purgeable(without(domains, *old))
 	list := slices.DeleteFunc(slices.Clone(domains), func(domain string) bool { return !isListed(*old, domain) && !isListed(change.added, domain) })
 	x.leaving.add(change.added)
 	// A Put that has read the old list holds the writer, so the purge comes after it.
@@ -136,14 +137,5 @@ func isListed(sorted []string, domain string) bool {
 // excludes reports whether the opt-out list covers a host.
 func (x *Index) excludes(host string) bool {
 	list := x.excluded.Load()
-	return list != nil && covers(*list, host)
-}
-
-func covers(sorted []string, host string) bool {
-	for domain := range domains(host) {
-		if isListed(sorted, domain) {
-			return true
-		}
-	}
-	return false
+	return list != nil && hosts.Covers(*list, host)
 }

@@ -2,14 +2,14 @@ package index
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/index/find"
 )
 
 // ErrOptedOut is the error of [Index.Pages] and [Index.Links] for a domain on the list given to [Index.Obey].
-var ErrOptedOut = errors.New("the domain has opted out")
+var ErrOptedOut = find.ErrOptedOut
 
 // Pages returns the stored pages of a domain and of the hosts under it, as far as
 // they are of one site: a public suffix has none. The domain is in lower-case ASCII.

@@ -3,12 +3,11 @@ package index
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
-	"golang.org/x/net/publicsuffix"
-
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/politeness"
+	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
 )
 
 func (x *Index) logPurges(dropped map[string]int) {
@@ -20,12 +19,11 @@ func (x *Index) logPurges(dropped map[string]int) {
 // underPrefix is true of a host that begins with ?1. Hosts are ASCII, so DEL sorts after all that can follow.
 const underPrefix = `host BETWEEN ?1 AND ?1 || char(127)`
 
-// purgeable leaves out the registries' suffixes, such as co.uk: nobody can opt out for a country.
-func purgeable(domains []string) []string {
-	return slices.DeleteFunc(slices.Clone(domains), func(domain string) bool {
-		suffix, _ := publicsuffix.PublicSuffix(domain)
-		return suffix == domain && new(politeness.OptOut).Add(domain) != nil
-	})
+// backwards turns www.example.com into "com.example.www.".
+func backwards(host string) string {
+	labels := strings.Split(host, ".")
+	slices.Reverse(labels)
+	return strings.Join(labels, ".") + "."
 }
 
 // held returns the domains that have pages, or links to them. Most of a long
@@ -67,20 +65,20 @@ func (t *txn) rememberPurges(domains []string, started time.Time) {
 func (x *Index) bannedHosts(t *txn, r *crawler.Result) map[string]bool {
 	banned := map[string]bool{}
 	for _, page := range r.Records {
-		banned[host(page.URL)] = false
+		banned[hosts.Of(page.URL)] = false
 	}
 	for _, link := range r.Links {
-		banned[host(link.From)], banned[host(link.To)] = false, false
+		banned[hosts.Of(link.From)], banned[hosts.Of(link.To)] = false, false
 	}
 	var candidates []string
 	for name := range banned {
-		candidates = slices.AppendSeq(candidates, domains(name))
+		candidates = slices.AppendSeq(candidates, hosts.Domains(name))
 	}
 	purged := column[string](t, `SELECT domain FROM purges WHERE domain IN (SELECT value FROM json_each(?)) AND started > ?`,
 		array(t, candidates), r.Started.UnixMicro())
 	slices.Sort(purged)
 	for name := range banned {
-		banned[name] = x.excludes(name) || covers(purged, name)
+		banned[name] = x.excludes(name) || hosts.Covers(purged, name)
 	}
 	return banned
 }

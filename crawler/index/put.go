@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
 	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
 )
 
 // Put applies a result in one transaction, by the steps that [crawler.Sink] lists.
 // It purges no registry's suffix, such as co.uk. The result's Trust counts in the ranking.
 func (x *Index) Put(ctx context.Context, r *crawler.Result) error {
-	purges := purgeable(r.Purge)
+	purges := hosts.Purgeable(r.Purge)
 	x.leaving.add(purges)
 	defer x.leaving.remove(purges)
 
@@ -53,7 +54,7 @@ func (t *txn) claimNewest(r *crawler.Result) bool {
 
 // store writes only what differs from the rows that are there, so an unchanged site makes nothing stale.
 func (t *txn) store(r *crawler.Result, banned map[string]bool) {
-	records := slices.DeleteFunc(slices.Clone(r.Records), func(page crawler.Record) bool { return banned[host(page.URL)] })
+	records := slices.DeleteFunc(slices.Clone(r.Records), func(page crawler.Record) bool { return banned[hosts.Of(page.URL)] })
 	var urls []string
 	for _, page := range records {
 		urls = append(urls, page.URL)
@@ -72,10 +73,10 @@ func (t *txn) store(r *crawler.Result, banned map[string]bool) {
 			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
 			ON CONFLICT (url) DO UPDATE SET site = ?2, title = ?5, description = ?6, headings = ?7, anchors = ?8, original = ?9
 			WHERE (site, title, description, headings, anchors, original) != (?2, ?5, ?6, ?7, ?8, ?9)`,
-			page.URL, r.Site, backwards(host(page.URL)), crawler.PageKey(page.URL),
+			page.URL, r.Site, backwards(hosts.Of(page.URL)), crawler.PageKey(page.URL),
 			page.Title, page.Description, array(t, page.Headings), array(t, page.Anchors), addressHash(r.Originals[page.URL]))
 	}
-	t.storeLinks(urls, slices.DeleteFunc(slices.Clone(r.Links), func(l crawler.Link) bool { return banned[host(l.From)] || banned[host(l.To)] }))
+	t.storeLinks(urls, slices.DeleteFunc(slices.Clone(r.Links), func(l crawler.Link) bool { return banned[hosts.Of(l.From)] || banned[hosts.Of(l.To)] }))
 
 	if len(urls) > 0 {
 		t.exec(`
@@ -104,7 +105,7 @@ func (t *txn) storeLinks(from []string, links []crawler.Link) {
 		if _, isStored := stale[l]; !isStored {
 			t.exec(`
 				INSERT INTO links (source, address, hash, host, text) SELECT id, ?, ?, ?, ? FROM pages WHERE url = ?
-				ON CONFLICT DO NOTHING`, l.address, l.hash, backwards(host(found.To)), found.Text, l.from)
+				ON CONFLICT DO NOTHING`, l.address, l.hash, backwards(hosts.Of(found.To)), found.Text, l.from)
 		}
 		stale[l] = false
 	}

@@ -7,11 +7,25 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lohisoft/lohibot/crawler/index/find"
 	"github.com/lohisoft/lohibot/crawler/index/internal/query"
 )
 
 // mostCounted is where a search stops counting, unless it is asked for later results.
 const mostCounted = 1000
+
+type (
+	// A Query is what a visitor asks for.
+	Query = find.Query
+	// Found is the answer to a Query.
+	Found = find.Found
+	// A Hit is a page that was found.
+	Hit = find.Hit
+	// A Text is a line to show, with its matched words marked.
+	Text = find.Text
+	// A Span is a part of a Text.
+	Span = find.Span
+)
 
 // Find returns the pages that answer a query. It stops when ctx ends.
 func (x *Index) Find(ctx context.Context, q Query) (Found, error) {

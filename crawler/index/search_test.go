@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
 )
 
 func TestAccentsDoNotMatter(t *testing.T) {
@@ -164,7 +165,7 @@ func TestTheNextBestFollowFewResults(t *testing.T) {
 	x.store(home("one.test", "rye"), home("two.test", "fresh bread"), home("three.test", "fresh rye bread"))
 	marks := func(query string) string {
 		found := x.search(query, 0, 10)
-		return fmt.Sprint(found.Partial, each(found.Hits, func(h Hit) string { return host(h.URL) + map[bool]string{true: "?"}[h.NextBest] }))
+		return fmt.Sprint(found.Partial, each(found.Hits, func(h Hit) string { return hosts.Of(h.URL) + map[bool]string{true: "?"}[h.NextBest] }))
 	}
 	for query, want := range map[string]string{
 		"fresh rye bread":                 "false [three.test two.test? one.test?]",

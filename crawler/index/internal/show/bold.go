@@ -4,35 +4,45 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lohisoft/lohibot/crawler/index/find"
 	"github.com/lohisoft/lohibot/crawler/index/internal/words"
 )
 
 // Wanted is the set of the words that count for a query, as [words.Split] spells them.
 type Wanted map[string]bool
 
-// A Range is the bytes of a text from Start up to End.
-type Range struct{ Start, End int }
+// A span is the bytes of a text from start up to end.
+type span struct{ start, end int }
 
-// IsIn reports whether text has a wanted word.
-func (w Wanted) IsIn(text string) bool { return len(w.Find(text)) > 0 }
+func (w Wanted) isIn(text string) bool { return len(w.locate(text)) > 0 }
 
-// Find returns where the wanted words stand in text, in order and without overlaps.
-func (w Wanted) Find(text string) (found []Range) {
+// mark cuts a text where its wanted words begin and end.
+func (w Wanted) mark(text string) (marked find.Text) {
+	done := 0
+	for _, r := range w.locate(text) {
+		marked = append(marked, find.Span{Text: text[done:r.start]}, find.Span{Text: text[r.start:r.end], Matched: true})
+		done = r.end
+	}
+	return slices.DeleteFunc(append(marked, find.Span{Text: text[done:]}), func(s find.Span) bool { return s.Text == "" })
+}
+
+// locate returns where the wanted words stand in text, in order and without overlaps.
+func (w Wanted) locate(text string) (found []span) {
 	add := func(start, end int) {
-		if last := len(found) - 1; last >= 0 && start <= found[last].End {
-			found[last] = Range{min(found[last].Start, start), max(found[last].End, end)}
+		if last := len(found) - 1; last >= 0 && start <= found[last].end {
+			found[last] = span{min(found[last].start, start), max(found[last].end, end)}
 		} else {
-			found = append(found, Range{start, end})
+			found = append(found, span{start, end})
 		}
 	}
-	var before Range
+	var before span
 	for start, end := range words.Runs(text) {
 		run := text[start:end]
 		switch {
 		case strings.ContainsFunc(run, words.IsUnspaced):
 			w.findUnspaced(run, func(from, to int) { add(start+from, start+to) })
-		case before.End > 0 && text[before.End:start] == "-" && w.has(text[before.Start:before.End]+run): // e-shop
-			add(before.Start, end)
+		case before.end > 0 && text[before.end:start] == "-" && w.has(text[before.start:before.end]+run): // e-shop
+			add(before.start, end)
 		default:
 			at, known := start, len(found)
 			for part := range strings.SplitSeq(words.Unglue(run), " ") {
@@ -45,7 +55,7 @@ func (w Wanted) Find(text string) (found []Range) {
 				add(start, end)
 			}
 		}
-		before = Range{start, end}
+		before = span{start, end}
 	}
 	return found
 }

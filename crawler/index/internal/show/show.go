@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/index/find"
 )
 
 // Repeated is the set of the texts that stand in the same place on several pages
@@ -70,8 +71,16 @@ type Page struct {
 	Repeated Repeated
 }
 
-// Headline returns the title, led by a text that tells the page apart if the title does not.
-func (p Page) Headline() string {
+// Hit returns the page as a result, with the wanted words marked.
+func (p Page) Hit(wanted Wanted) find.Hit {
+	return find.Hit{
+		URL: p.URL, Title: p.Title, Description: p.Description,
+		Headline: wanted.mark(p.headline()), Excerpt: wanted.mark(p.excerpt(wanted.isIn)),
+	}
+}
+
+// headline returns the title, led by a text that tells the page apart if the title does not.
+func (p Page) headline() string {
 	if p.Title != "" && (p.IsHome || p.Repeated.isOwn(title, p.Title)) {
 		return p.Title
 	}
@@ -115,14 +124,14 @@ func (p Page) name() string {
 
 const mostHeadings = 3
 
-// Excerpt returns the page's own description. If it has none, it returns the
+// excerpt returns the page's own description. If it has none, it returns the
 // headings that match, or else its first own ones, or else the site's description.
-func (p Page) Excerpt(matches func(text string) bool) string {
+func (p Page) excerpt(matches func(text string) bool) string {
 	isOwn := p.Description != "" && (p.IsHome || p.Repeated.isOwn(description, p.Description))
 	if isOwn && p.Description != p.Title {
 		return p.Description
 	}
-	headline := p.Headline()
+	headline := p.headline()
 	var matching, shared, own []string
 	for _, h := range p.Headings {
 		isOwn := p.Repeated.isOwn(heading+place(h.Level), h.Text)

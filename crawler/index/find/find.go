@@ -1,6 +1,14 @@
-package index
+// Package find has the question that a search index is asked, and its answer.
+// Every kind of index shares them, so this package links no database.
+package find
 
-import "strings"
+import (
+	"errors"
+	"strings"
+)
+
+// ErrOptedOut is an index's error when it is asked what it holds of a domain on its opt-out list.
+var ErrOptedOut = errors.New("the domain has opted out")
 
 // A Query is what a visitor asks for.
 type Query struct {
@@ -29,7 +37,7 @@ type Found struct {
 // A Hit is a page that was found. Its texts are the page's own, so escape them.
 type Hit struct {
 	URL         string // HTTP or HTTPS
-	Title       string // as in its [crawler.Record]
+	Title       string // as in its record
 	Description string // likewise
 
 	// Headline names the page. It is the title, led by a heading or a link's text if
