@@ -61,9 +61,9 @@ type Page struct {
 	Feeds      []string // the URLs of the RSS and Atom feeds that it announces
 
 	// Digest is a checksum of the title, description, headings and visible text,
-	// without menus and footers. Pages that differ only in scripts, attributes or
-	// hidden fields have the same. It is the same in every process, but may
-	// change with this package's version.
+	// without menus, footers and the options of a select. Pages that differ only
+	// in scripts, attributes or hidden fields have the same. It is the same in
+	// every process, but may change with this package's version.
 	Digest uint64
 
 	// NearEmpty says that the page has under 500 bytes of text.

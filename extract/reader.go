@@ -49,6 +49,7 @@ type reader struct {
 	base                  []byte
 	refreshWithoutScripts string
 	hasH1, hasMain        bool
+	inOption              bool // the last tag opened an option of a select
 	hasPassword           bool
 	answers               placeholder.Answers
 	evidence              wall.Evidence
@@ -150,7 +151,11 @@ func (r *reader) visibleText(raw []byte) {
 		r.link.space()
 		return
 	}
-	r.words = append(append(r.words, words...), ' ')
+	if r.inOption { // a list of countries to choose from would make any page a long one
+		words = nil
+	} else {
+		r.words = append(append(r.words, words...), ' ')
+	}
 	switch {
 	case r.heading.open:
 	case r.link.open:

@@ -9,6 +9,7 @@ import (
 
 func (r *reader) startTag(tag atom.Atom, selfClosing bool) {
 	traits := r.z.tag.traits
+	r.inOption = tag == atom.Option
 	r.hidden.enter(tag, selfClosing)
 	// To a client without scripts or frames, these hold markup.
 	isFallback := (tag == atom.Noscript || tag == atom.Noframes) && !r.hidden.inside()
@@ -134,6 +135,7 @@ func (r *reader) frame(tag atom.Atom, src []byte) {
 }
 
 func (r *reader) endTag(tag atom.Atom) {
+	r.inOption = false
 	if r.hidden.inside() {
 		r.hidden.leave(tag)
 		if r.hidden.inside() {
@@ -188,8 +190,9 @@ func (r *reader) blockEdge(step int) {
 	}
 }
 
-// startsWithCDATA reports whether an element of an svg quotes its content. Without
-// that it holds markup, so the svg's end also ends a style that was left open.
+// startsWithCDATA reports whether the next markup in rest is a CDATA section.
+// Inside an svg, a style or script without one is read as markup, as in a
+// browser. So </svg> ends it even if its own end tag is missing.
 func startsWithCDATA(rest []byte) bool {
 	return bytes.HasPrefix(rest[past(rest, 0, '<'):], []byte("![CDATA["))
 }

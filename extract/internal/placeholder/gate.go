@@ -1,15 +1,16 @@
 package placeholder
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
 
 // A gate is a question that a site puts to each visitor before it lets them in.
 type gate struct {
-	keywords []string // spare most pages the patterns
+	keywords []string // a page without any of them is not searched, which is quicker
 	name     pattern  // a whole clause that titles such a page
-	demand   pattern  // makes an answer the condition of going on
+	demand   pattern  // words that say that going on depends on the answer
 	topic    pattern  // any line that belongs to the question
 	answer   pattern  // a whole text of a link or a button that lets the visitor in
 }
@@ -21,11 +22,15 @@ func isGate(p Page, w wording) bool {
 	if len(p.Headings) > mostHeadings || p.HasMenu && p.Prose > shortText {
 		return false
 	}
-	return slices.ContainsFunc(gates, func(g gate) bool { return g.isAllOf(p, w) })
+	return age.isAllOf(p, w) || cookies.isAllOf(p, w) || isConsentOrPay(p, w)
 }
 
+// How many bytes a gate may have on other things than its question.
+const aFewSentences, aFewWords = 300, 30
+
+// isAllOf reports whether the page is this gate and little else. The more
+// plainly its title or heading names the gate, the more else it may have.
 func (g gate) isAllOf(p Page, w wording) bool {
-	const aFewSentences, aFewWords = 300, 30
 	var isTitled, isHeaded bool
 	if w.leadsWith(g.keywords) {
 		isTitled, isHeaded = g.isNamedIn(w.titles()), g.isNamedIn(w.leads)
@@ -38,32 +43,53 @@ func (g gate) isAllOf(p Page, w wording) bool {
 		return false
 	}
 
-	otherHeadings := 0
-	for _, h := range p.Headings {
-		if (!h.IsLink || !h.IsH1) && g.isOffTopic(lower(h.Text)) {
-			otherHeadings++
-		}
-	}
-	isHeaded = isHeaded && otherHeadings == 0
+	otherHeadings := g.otherHeadings(p)
+	isHeadedAlone := isHeaded && otherHeadings == 0 && !p.HasMenu
 	otherText := aFewWords
-	if isTitled || isHeaded && !p.HasMenu {
+	if isTitled || isHeadedAlone {
 		otherText = aFewSentences
 	}
-	isBare := isTitled && p.Prose <= aFewSentences                    // a long footer is in the text, but is no prose
-	if otherHeadings > 1 || !isBare && g.saysMoreThan(otherText, w) { // one heading may be the site's name
+	isBrief := p.Prose <= aFewSentences // unlike the text, this leaves out a long footer
+	if otherHeadings > 1 || (!isTitled || !isBrief) && g.saysMoreThan(otherText, w) {
 		return false
 	}
 
-	if !g.demand.matches(strings.Join(strings.Fields(text), " ")) {
-		// It could be a short cookie policy, but that is part of a site.
-		return isTitled && otherHeadings == 0 && !p.HasMenu && p.Prose <= shortText/2 && g.offersAnswer(p.Markup)
+	switch {
+	case !g.demand.matches(strings.Join(strings.Fields(text), " ")):
+		// A short cookie policy demands nothing either, but it has its site's menu.
+		return isTitled && otherHeadings == 0 && !p.HasMenu && isBrief && g.offersAnswer(p.Markup)
+	case isHeadedAlone: // however its buttons are worded, or however long its list of partners is
+		return isBrief || g.offersAnswer(p.Markup)
+	default:
+		return p.Prose <= shortText && (isTitled || !p.HasMenu || isHeaded && otherHeadings == 0) && g.offersAnswer(p.Markup)
 	}
-	if isBare && isHeaded && !p.HasMenu {
-		return true
+}
+
+// isConsentOrPay knows the wall of a newspaper, which has no set title or
+// wording. It gives a choice: accept cookies, or subscribe to be rid of them.
+func isConsentOrPay(p Page, w wording) bool {
+	if p.HasMenu || !bytes.Contains(p.Text, []byte("ookie")) {
+		return false
 	}
-	// A wall may list its partners' purposes at length, but unlike an article it leads nowhere.
-	isShort, isHeadedAlone := p.Prose <= shortText, isHeaded && !p.HasMenu
-	return (isShort && (isTitled || isHeaded || !p.HasMenu) || isHeadedAlone) && g.offersAnswer(p.Markup)
+	text := w.text()
+	return containsAny(text, subscriptions) && containsAny(text, waysRoundAds) &&
+		cookies.otherHeadings(p) <= 1 && !cookies.saysMoreThan(aFewSentences/2, w) && cookies.offersAnswer(p.Markup)
+}
+
+var (
+	subscriptions = []string{"subscri", "abonn", "pur-abo", "predplat", "předplat"}
+	waysRoundAds  = []string{"with ads", "with advertising", "and subscribe", "or subscribe", "mit werbung", "avec publicité", "et s'abonner", "ou s'abonner", "s reklam", "bez reklam"}
+)
+
+// otherHeadings counts the headings that are no part of the question, but for a
+// logo that links home. A gate may have one, which is the site's name.
+func (g gate) otherHeadings(p Page) (n int) {
+	for _, h := range p.Headings {
+		if isLogo := h.IsLink && h.IsH1; !isLogo && g.isOffTopic(lower(h.Text)) {
+			n++
+		}
+	}
+	return n
 }
 
 func (g gate) isOffTopic(line string) bool {
@@ -83,7 +109,8 @@ func (g gate) saysMoreThan(limit int, w wording) bool {
 	return false
 }
 
-// isNamedIn is true of "Are you 18?", and not of "Age verification: the new law".
+// isNamedIn reports whether one of the texts only names the gate. That is true
+// of "Are you 18?", and not of "Age verification: the new law".
 func (g gate) isNamedIn(texts []string) bool {
 	return slices.ContainsFunc(texts, func(s string) bool {
 		all := clauses(s)
@@ -91,6 +118,7 @@ func (g gate) isNamedIn(texts []string) bool {
 	})
 }
 
+// control finds the label of a link, a button or an input.
 var control = lazily(`(?is)<(?:a|button|label)\b[^>]*>(?:\s*<[^/>][^>]*>)*([^<]{1,80})|<(?:input|img)\b[^>]*\b(?:value|alt)=["']?([^"'>]{1,80})`)
 
 func (g gate) offersAnswer(markup []byte) bool {
@@ -131,40 +159,42 @@ func (a *Answers) Include(link string, text []byte) bool {
 		answersCookies && strings.Contains(before, "cookie") && cookieNotice.matches(before)
 }
 
-// answerStarts has the first words of the answers as they are written, since
-// every link of every page is looked up here.
+// answerStarts has the first word of each answer, in the usual letter cases.
+// Looking a link up here is far quicker than lowering it and matching patterns.
 var answerStarts = func() map[string]bool {
 	starts := map[string]bool{}
-	for word := range strings.FieldsSeq(`Yes I I’m Enter Accept Agree Allow Ja Ich Eintreten Alle Cookies Akzeptieren Zustimmen Einverstanden
+	for word := range strings.FieldsSeq(`Yes I I’m Enter Ok Accept Agree Allow Ja Ich Eintreten Alle Cookies Akzeptieren Zustimmen Einverstanden
 		Oui J J’ai J’accepte Je Entrer Tout Accepter Áno Ano Mám Som Jsem Vstúpiť Vstoupit Súhlasím Souhlasím Prijať Prijímam Přijmout Přijímám Povoliť Povolit`) {
 		starts[word], starts[strings.ToLower(word)], starts[strings.ToUpper(word)] = true, true, true
 	}
 	return starts
 }()
 
-const adult = `(1[689]|2[01])`
-
-var gates = []gate{age, cookies}
+const (
+	adult     = `(1[689]|2[01]|eighteen|achtzehn|osmnáct|dix-huit)`
+	birthDate = `((date|year) of birth|birth ?(date|year)|geburts(datum|jahr)|(d[aá]tum|rok) (narodenia|narození)|(date|année) de naissance)`
+	beforeYou = `(before you continue|bevor (sie|du) (\S+ )?(fortfahren|fortfährst|weitergehen|weiterlesen)|avant de continuer|(skôr )?(než|ako) budete pokračova[ťt])`
+)
 
 var age = gate{
 	keywords: []string{" 18", " 21", " 16 ", " 16?", " 19 ", " 19?", "age ver", "age check", "age gate", "age conf", "age restr", "your age", "of legal", "of age", "adults", "how old", "old enough",
-		"birth", "alters", "dein alter", "ihr alter", "jährig", "âge", "majeur", " vek", " věk", "plnolet", "zletil"},
+		"birth", " born", "geburts", "naroden", "narozen", "naissance", "eighteen", "achtzehn", "osmnáct", "dix-huit",
+		"alters", "dein alter", "ihr alter", "jährig", "âge", "majeur", " vek", " věk", "plnolet", "zletil"},
 	name: whole(
-		`age (verification|check|gate|confirmation|restriction)( required)?`, `(please )?(verify|confirm) your age`, `adults only`, `how old are you`,
+		`age (verification|check|gate|confirmation|restriction)( required)?`, `(please )?(verify|confirm) your age`, `adults only`, `how old are you`, `when were you born`,
 		`are you ~(`+adult+`\+?|of (legal )?(\S+ )?age|old enough)( .*)?`, `you must be ~(`+adult+`\+?|of legal) .*`,
 		`alters(prüfung|überprüfung|verifikation|verifizierung|abfrage|nachweis|bestätigung|check|kontrolle)`, `(bist du|sind sie) ~(`+adult+`|volljährig)( .*)?`,
-		`(overenie|potvrdenie) veku`, `(ověření|potvrzení) věku`, `(máte|máš|je vám|bylo vám|ste|jste) ~~(`+adult+`|plnolet\S+|zletil\S+)( .*)?`,
+		`(overenie|potvrdenie) veku`, `(ověření|potvrzení) věku`, `(už )?(máte|máš|je vám|bylo vám|je ti|ti bylo|bylo ti|ste|jste) ~~(`+adult+`|plnolet\S+|zletil\S+)( .*)?`,
 		`(vérification|contrôle|confirmation) (de l'|d'|de votre )âge`, `(avez-vous|êtes-vous|as-tu) ~(`+adult+`|majeur\S*|l'âge légal|en âge)( .*)?`,
 	),
-	demand: lazily(`(are you|bist du|sind sie|máte|máš|je vám|bylo vám|\bj?ste|avez-vous|êtes-vous|as-tu) (\S+ ){0,4}` +
-		`(` + adult + `\b|of (legal )?(\S+ )?age|old enough|volljährig|plnolet|zletil|majeur|l'âge légal|en âge)[^.!]{0,60}\?` +
-		`|(must|need to|have to) be (\S+ ){0,3}(` + adult + `|legal)[^.]{0,60} to (enter|view|access|visit|continue|use|see)` +
-		`|(verify|confirm|enter) (your (age|date of birth|birth ?date) to (enter|continue|view|access)|(that )?you('re| are) (\S+ ){0,3}(` + adult + `|of legal))` +
-		`|please (verify|confirm) your age|\bi('m| am) (\S+ ){0,2}` + adult + `\b` +
-		`|bestätige[^.]{0,40}(alter|` + adult + ` jahre|volljährig)|ich bin (\S+ ){0,2}(` + adult + `\b|volljährig)|(musst|müssen)[^.]{0,30}` + adult + ` jahre[^.]{0,20} um diese` +
-		`|potvr[dďz][^.]{0,40}(vek|věk|` + adult + ` (rokov|let))|(mám|je mi|som|jsem) (\S+ ){0,2}(` + adult + `\b|plnolet|zletil)` +
-		`|(confirme[rz]|certifie[rz]?)[^.]{0,40}(âge|` + adult + ` ans|majeur)|j'ai (\S+ ){0,2}` + adult + ` ans|je suis majeur|devez (avoir|être)[^.]{0,40} pour (accéder|entrer|visiter)`),
-	topic: lazily(`\b` + adult + `\b|\bage\b|adult|birth|how old|old enough|responsib|minors|\balter|jährig|geburt|verantwortung|âge|majeur|mineur|naissance|modération|` +
+	// Any limit of age will do, but not "over 20 years of experience".
+	demand: lazily(`\b` + adult + `\b(\+|[^.!?]{0,40}\?| (years? )?(old|of age|or o|and o)| jahre alt| ans (ou|révolus))` +
+		`|\b(be|i am|i'm|you are|you're|ich bin|j'ai|avoir|avez|mám|máte|je mi|je vám|som|jsem|starš\S+) (\S+ ){0,3}` + adult + `\b` +
+		`|\b(ab|od) ` + adult + ` (jahre|rokov|let)|legal (\S+ )?age|of age\b|old enough|when were you born|adults only|volljährig|plnolet|zletil|majeur|âge légal|en âge` +
+		`|(verify|confirm|enter|bestätige|potvr[dďz])[^.]{0,30}(\bage\b|\balter\b|\bv[eě]k\b|âge)` +
+		// A date of birth is on many a form, so it counts only as the way in.
+		`|` + birthDate + `.{0,80}\b(enter|to (continue|view|access)|eintreten|entrer|vstúpiť|vstoupit)|(\bage\b|\balters|\bv[eě]ku\b|âge).{0,60}` + birthDate),
+	topic: lazily(`\b` + adult + `\b|\bage\b|adult|birth|\bborn\b|how old|old enough|responsib|minors|\balter|jährig|geburt|verantwortung|âge|majeur|mineur|naissance|modération|` +
 		`\bv[eě]ku?\b|plnolet|zletil|naroz|naroden|dospel|dospěl|alcohol|alkohol|alcool|^[\d ]+$`),
 	answer: whole(`(yes|ja|oui|áno|ano)( .*)?`, `enter( (the )?(web)?site)?`, `(i am|i'm|i confirm|ich bin|j'ai|je suis|mám|je mi|som|jsem) .*`,
 		`eintreten`, `entrer( sur le site)?`, `vstúpiť( .*)?`, `vstoupit( .*)?`),
@@ -174,22 +204,22 @@ var cookies = gate{
 	keywords: []string{"cookie", "consent", "zustimm", "súhlas", "souhlas", "your privacy", "privatsphäre", "before you", "bevor ", "avant de", "budete pokr"},
 	name: whole(
 		`(we|this (web)?site|our (web)?site) uses? cookies`, `cookies( (on|auf|sur|na) \S+| required| erforderlich| requis)`, `cookie[ -]?(consent|wall|notice|zustimmung|hinweis|einwilligung)`,
-		`(please )?accept ~cookies( .*)?`, `before you continue( .*)?`, `we (value|respect|care about) your privacy`, `your privacy( choices)?`, `consent( required)?`,
-		`(wir|diese (web)?(seite|site)) (verwende[nt]|nutz(en|t)|benutz(en|t)) cookies`, `bevor (sie|du) ~(fortfahren|fortfährst|weitergehen|weiterlesen)`, `ihre (zustimmung|privatsphäre)`,
-		`(nous utilisons|ce site utilise) des cookies`, `avant de continuer`, `consentement( aux cookies)?`,
-		`~(používame|používáme|používa|používá) (súbory |soubory )?cookies?`, `(súhlas|souhlas)( so?e? ~cookies?)?`, `(skôr )?(než|ako) budete pokračova[ťt]`,
+		`(please )?accept ~cookies( .*)?`, beforeYou+`( .*)?`, `we (value|respect|care about) your privacy`, `your privacy( choices)?`, `consent( required)?`,
+		`(wir|diese (web)?(seite|site)) (verwende[nt]|nutz(en|t)|benutz(en|t)) cookies`, `ihre (zustimmung|privatsphäre)`,
+		`(nous utilisons|ce site utilise) des cookies`, `consentement( aux cookies)?`,
+		`~(používame|používáme|používa|používá) (súbory |soubory )?cookies?`, `(súhlas|souhlas)( so?e? ~cookies?)?`,
 	),
 	// "By continuing, you accept" is what a banner says, and demands nothing.
 	demand: lazily(`(to (continue|proceed|read on|keep reading|access|enter|view|use (this|our))|before you (can )?(continue|proceed|enter))[^.]{0,80}(accept|agree|consent|allow)` +
-		`|(accept|agree|consent|allow)[^.]{0,60} (to (continue|proceed|read on|keep reading|access|enter|view)|or subscribe)|before you continue|(must|need to|have to) (accept|allow|agree|consent)` +
+		`|(accept|agree|consent|allow)[^.]{0,60} (to (continue|proceed|read on|keep reading|access|enter|view)|or subscribe)|` + beforeYou + `|(must|need to|have to) (accept|allow|agree|consent)` +
 		`|\bum [^.]{0,50}(fortzufahren|weiterzulesen|zu (können|nutzen|lesen))[^.]{0,60}(akzeptier|zustimm|stimmen sie)` +
 		`|(akzeptier|zustimm|stimmen sie)[^.]{0,60} um [^.]{0,50}(fortzufahren|weiterzulesen|zu (können|nutzen|lesen))|(müssen|musst)[^.]{0,50}(akzeptieren|zustimmen)|mit werbung (weiter)?lesen` +
 		`|pour (continuer|poursuivre|accéder|lire)[^.]{0,80}(accept|consent)|accepte[rz][^.]{0,60} (pour (continuer|poursuivre|accéder|lire)|ou (vous |s')?abonne)|devez accepter` +
 		`|(pre|pro|na|k|chcete|mohli) (pokračova|pokračová|vstup|čítať|číst|zobraz)[^.]{0,80}(prijm|prija|přijm|súhlas|souhlas|povo[lľ])` +
 		`|(prijm|přijm|súhlas|souhlas|povo[lľ])[^.]{0,60} (pre|pro|na|chcete|mohli) (pokračova|pokračová|vstup|čítať|číst)|musíte[^.]{0,30}(prijať|přijmout|súhlasiť|souhlasit|povoli)`),
-	topic: lazily(`cookie|consent|partner|partenaire|track|advert|\bads\b|personali|personnali|\bdata\b|subscri|abonn|zustimm|einwillig|werbung|daten|données|publicité|` +
-		`súhlas|souhlas|reklam|údaj|continue|fortfahren|pokračov`),
-	answer: whole(`(i )?(accept|agree|allow)( .*)?`, `(alle |cookies |ich )?(akzeptieren?|zustimmen|stimme zu|einverstanden|erlauben)( .*)?`, `(tout |j')?accepter?( .*)?`,
+	topic: lazily(`cookie|consent|partner|partenaire|track|advert|\bads\b|personali|personnali|\bdata\b|subscri|abonn|\babo\b|zustimm|einwillig|werbung|daten|données|publicité|` +
+		`súhlas|souhlas|p[rř]edplat|reklam|údaj|werbe|traceur|continue|fortfahren|pokračov`),
+	answer: whole(`ok`, `(i )?(accept|agree|allow)( .*)?`, `(alle |cookies |ich )?(akzeptieren?|zustimmen|stimme zu|einverstanden|erlauben)( .*)?`, `(tout |j')?accepter?( .*)?`,
 		`(súhlasím|souhlasím|prijať|prijímam|přijmout|přijímám|povoliť|povolit)( .*)?`),
 }
 

@@ -12,7 +12,8 @@ func isNotFound(p Page, w wording) bool {
 	var leadSays, titleSays bool
 	if w.leadsWith(missingKeywords) {
 		leadSays = slices.ContainsFunc(w.leads, onlySaysMissing)
-		// If the heading too is "Error 404 – what it means", the second part is not the site's name.
+		// In the title "Error 404 – Shop" the second part is the site's name. If the
+		// heading repeats the whole title, as in "Error 404 – what it means", it is not.
 		titleSays = slices.ContainsFunc(w.titles(), onlySaysMissing) && (leadSays || !slices.Contains(w.leads, w.title))
 	}
 	if !leadSays && !titleSays {
@@ -20,7 +21,7 @@ func isNotFound(p Page, w wording) bool {
 	}
 	switch prose := proseBesideBanner(p, w); {
 	case prose > littleProse:
-		// An article would explain itself first. The rest is a footer that the markup does not declare.
+		// So much prose is an article, or a footer that is not marked as one. An article does not open with an apology.
 		return apology.anyClause(regretsIn(opening(w))...)
 	case leadSays && pageMissing.anyClause(w.leads...), titleSays && pageMissing.anyClause(w.titles()...):
 		return true
@@ -41,15 +42,22 @@ func onlyApologizes(p Page, w wording) bool {
 	if len(lines) == 0 {
 		return false
 	}
-	subjects := 0
+	otherHeadings, headingSays := 0, false
 	for _, h := range p.Headings {
-		if s := lower(h.Text); !strings.Contains(s, "cookie") && !interjection.anyClause(s) && (h.IsLink || !onlySaysMissing(s)) {
-			subjects++
+		switch s := lower(h.Text); {
+		case !h.IsLink && onlySaysMissing(s):
+			headingSays = headingSays || pageMissing.anyClause(s)
+		case !strings.Contains(s, "cookie") && !interjection.anyClause(s):
+			otherHeadings++
 		}
 	}
-	return subjects <= 1 && apology.anyClause(lines...) || subjects == 0 && pageMissing.anyClause(lines...)
+	if otherHeadings == 0 && (pageMissing.anyClause(lines...) || onlySaysMissing(w.text())) {
+		return true
+	}
+	return otherHeadings <= 1 && (headingSays || apology.anyClause(lines...))
 }
 
+// proseBesideBanner returns the bytes of the page's prose, less a cookie banner.
 func proseBesideBanner(p Page, w wording) int {
 	if p.HasMain {
 		return p.Prose
@@ -60,7 +68,8 @@ func proseBesideBanner(p Page, w wording) int {
 // relativeClause is "that you are looking for", in the languages that set it off with commas.
 var relativeClause = lazily(`, (\S+ )?(ktor|kter|die sie|die du|der sie|der du)[^,.]{0,30},`)
 
-// regretsIn returns the lines of a text that may say that the page is missing.
+// regretsIn returns the lines of a text that may say that the page is missing,
+// with "sought" for a relativeClause, whose commas would cut the sentence in three.
 func regretsIn(text string) []string {
 	if !containsAny(text, missingKeywords) {
 		return nil
@@ -95,7 +104,7 @@ func onlySaysMissing(s string) bool {
 	return says
 }
 
-// missingKeywords spare most pages the patterns: every phrase below holds one of them.
+// Every phrase below holds one of the missingKeywords, so a page without any is not searched.
 var missingKeywords = strings.Fields(`404 found find exist available gefunden finden gibt verfügbar vorhanden trouv nenájd nájsť nenaš nenalez nalez najít
 	encontra trovata gevonden znalezion található найдена`)
 
@@ -118,7 +127,7 @@ const (
 )
 
 var (
-	// pageMissing is a label, which an article may have too.
+	// pageMissing is a label such as "Page not found", which an article may have as its title too.
 	pageMissing = whole(
 		`(`+error404+` (- )?)?`+sorry+`(`+thePage+isGone+`|((die|diese) )?`+dieSeite+istWeg+`|((táto|tato|túto|tuto) )?`+stranka+nieJe+
 			`|((la|cette) )?(page|fichier|article|contenu)`+estAbsente+`)( \(?`+error404+`)?`,

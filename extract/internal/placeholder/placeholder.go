@@ -60,8 +60,7 @@ func MayBe(text, prose int) bool { return text <= longText || prose <= mediumTex
 
 // KindOf returns the kind of placeholder that p is, or None.
 func KindOf(p Page) Kind {
-	switch kind := siteNotice(p); {
-	case kind != None, p.Prose > mediumText:
+	if kind := siteNotice(p); kind != None || p.Prose > mediumText {
 		return kind
 	}
 	switch w := wordingOf(p); {
