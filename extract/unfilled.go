@@ -8,11 +8,11 @@ import (
 )
 
 var (
-	// expression matches what a script or a server should have replaced. One
-	// that is longer than a text's limit has lost its end.
+	// expression matches what a script or a server should have replaced. A long
+	// one may lack its closing braces, since texts are cut at their limit.
 	expression = regexp.MustCompile(`\{\{.*?\}\}\}?|\{\{.{100,}|\{%.*?%\}|<%.*?%>|\$\{[^}]+\}|\{\$[A-Za-z][^}]*\}|%%\w+%%`)
 
-	// loneExpression matches a text of which expressions are a whole part, as in "{{title}} | Shop".
+	// loneExpression matches a marked text in which an expression stands by itself, as in "{{title}} | Shop".
 	loneExpression = regexp.MustCompile(`(^|[|–—·-] )(\x00 ?)+($|[|–—·-])`)
 
 	expressionStarts = []string{"{{", "{%", "&lt;%", "${", "{$", "%%"}
@@ -51,8 +51,8 @@ func (r *reader) dropUnfilled(markup []byte) {
 		return
 	}
 
-	// Code that quotes an expression vouches for any. A word such as "template"
-	// vouches only for one inside a sentence, as a shop may sell templates.
+	// A page that shows an expression as code keeps them all. One that only has a word
+	// such as "template" keeps those inside a sentence: it may be a shop that sells templates.
 	if quotesExpression(markup) {
 		return
 	}

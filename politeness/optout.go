@@ -97,7 +97,7 @@ func (o *OptOut) Warnings() []string {
 }
 
 // Match returns the widest listed domain that covers host, or "" if none does.
-// That is a registry's suffix such as co.uk only if nothing under it covers host.
+// A listed suffix such as co.uk is returned only if no narrower entry covers host.
 // An error means that the list cannot be read now: crawl nothing.
 func (o *OptOut) Match(host string) (domain string, err error) {
 	if o == nil {

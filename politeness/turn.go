@@ -112,7 +112,8 @@ func (t *Turn) wait(ctx context.Context, addr netip.Addr, patience time.Duration
 	return waitRate(ctx, t.address.rate)
 }
 
-// noteAddress raises a pause that is too short for addr, and reports whether it was.
+// noteAddress raises the site's pause to the least one if addr is public and
+// the Delay is shorter than that. It reports whether it did.
 func (t *Turn) noteAddress(addr netip.Addr) (raised bool) {
 	if t.limiter.limits.Delay >= internet.LeastPause || !internet.IsPublic(addr) {
 		return false

@@ -33,7 +33,7 @@ type statement struct {
 	preferences string
 }
 
-// The two kinds of statement, which are matched apart.
+// The two kinds of statement. A longer path overrules only lines of its own kind.
 const (
 	contentSignal = iota
 	contentUsage
@@ -51,7 +51,7 @@ func (p *parser) statement(kind int, r rule, value string) {
 	g.statements[kind] = append(g.statements[kind], statement{r, value})
 }
 
-// rulesOn returns, for each kind of statement, those that name a use.
+// rulesOn turns the statements that name a use into rules, in a list for each kind.
 func (r *Rules) rulesOn(use string) (lists [statementKinds]ruleList) {
 	for kind, statements := range r.statements {
 		for _, s := range statements {
@@ -60,6 +60,7 @@ func (r *Rules) rulesOn(use string) (lists [statementKinds]ruleList) {
 				lists[kind] = append(lists[kind], s.rule)
 			}
 		}
+		// The longest path comes first, and of two that are as long, the refusal.
 		slices.SortStableFunc(lists[kind], func(a, b rule) int {
 			return cmp.Or(len(b.pattern)-len(a.pattern), a.rank()-b.rank())
 		})

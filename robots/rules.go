@@ -12,7 +12,7 @@ import (
 type Rules struct {
 	rules      ruleList
 	statements [statementKinds][]statement
-	onUse      [statementKinds]ruleList // what those say of a Gate's Use
+	onUse      [statementKinds]ruleList // the statements on a Gate's Use, as rules
 	crawlDelay time.Duration
 	sitemaps   []string
 }

@@ -14,8 +14,8 @@ func IsSignInLink(u weburl.URL) bool {
 }
 
 // IsSignInRedirect reports whether being sent from one URL to another means
-// being asked to sign in, to consent or for one's age. More words count here than for a link,
-// but only whole ones: /blog/login-tips is an article.
+// being asked to sign in, to consent or for one's age. More words count here
+// than for a link, but only whole ones: /blog/login-tips is an article.
 func IsSignInRedirect(from, to weburl.URL) bool {
 	label, domain, _ := strings.Cut(to.Host(), ".")
 	if to.Host() != from.Host() && strings.Contains(domain, ".") && (isSignInTopic(label) || label == "accounts") {
