@@ -16,6 +16,7 @@ import (
 )
 
 func TestAdd(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		r.add("known.test")
 		list := "domain\nwww.KNOWN.test\nhttp://Müller.test/a\x00\xff\nmüller.test\nno site\n"

@@ -52,7 +52,6 @@ func cpuMillis() float64 {
 
 func measureStoredSite(b *testing.B, r *rig, listed int, meters map[string]func() float64) {
 	skipTriggers := map[string]string{"fleet": "SET session_replication_role = replica;"}[r.name] // only to set up sooner
-	noPadding := map[string]string{"solo": "NULL,"}[r.name]                                       // likewise
 	r.sql(fmt.Sprintf(`
 		WITH RECURSIVE counted (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counted WHERE n + 1 < %d)
 		INSERT INTO lohibot.sites (site, seed, epoch, outcome, due_at, wake_at)
@@ -60,9 +59,9 @@ func measureStoredSite(b *testing.B, r *rig, listed int, meters map[string]func(
 		INSERT INTO lohibot.trust SELECT site, 0.001, false FROM lohibot.sites;
 		%[3]s
 		INSERT INTO lohibot.votes SELECT site, 'v' || site, 'v' || site, 0.001 FROM lohibot.sites;
-		INSERT INTO lohibot.memories SELECT site, %[4]s site FROM lohibot.sites;
+		INSERT INTO lohibot.memories SELECT site, site FROM lohibot.sites;
 		INSERT INTO lohibot.mentions SELECT site, 'test.' || site FROM lohibot.sites;
-		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) SELECT site, 1, '', '', due_at FROM lohibot.sites`, listed, r.in(week), skipTriggers, noPadding))
+		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) SELECT site, 1, '', '', due_at FROM lohibot.sites`, listed, r.in(week), skipTriggers))
 	if r.isShared {
 		r.sql("ANALYZE") // as its autovacuum would; nothing analyzes an SQLite file
 	}

@@ -124,6 +124,7 @@ func TestSitesOfOneHostingSuffixCountAsOne(t *testing.T) {
 }
 
 func TestRevisitsMintNoTrustAndFollowTheLinks(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		r.add("seed.test")
 		r.web.Handle("seed.test/", linksTo("a.test"))
@@ -148,6 +149,7 @@ func TestRevisitsMintNoTrustAndFollowTheLinks(t *testing.T) {
 }
 
 func TestLinkFarmCannotBuyItsWayIn(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		random := rand.New(rand.NewPCG(1, 2))
 		honest, farm := numbered("honest%d.test", 40), numbered("farm%d.test", 200)
@@ -175,6 +177,7 @@ func TestLinkFarmCannotBuyItsWayIn(t *testing.T) {
 }
 
 func TestCandidatesAreBounded(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		seeds := numbered("seed%d.test", 23)
 		for _, seed := range seeds {

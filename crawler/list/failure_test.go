@@ -19,6 +19,7 @@ import (
 )
 
 func TestDeadSiteLosesItsPagesAfterWeeksButNotInAnOutageOfOurs(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		r.add("dead.test", "alive.test", "shut.test", "busy.test")
 		r.web.Handle("*/*", crawlertest.Page())
@@ -59,6 +60,7 @@ func TestDeadSiteLosesItsPagesAfterWeeksButNotInAnOutageOfOurs(t *testing.T) {
 }
 
 func TestOutageOfOursUsesUpNoTryAndNoBudget(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		sites := numbered("s%d.test", 30)
 		r.add(sites...)

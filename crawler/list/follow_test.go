@@ -84,6 +84,7 @@ func TestP7OnlyALineTakenOutOfItsFileOptsIn(t *testing.T) {
 }
 
 func TestP7OptOutsAreErasedAndPurgedWhenNothingIsCrawled(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		r.add("out7.test", "a.test", "b.test")
 		r.web.Handle("*/*", crawlertest.Page())

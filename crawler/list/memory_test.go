@@ -55,6 +55,7 @@ func (r *rig) remembered() string {
 }
 
 func TestP7OptOutLeavesNoWordInTheList(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		r.add("gone.test", "part.test", "fan.test", "other.test", "blog.github.io")
 		r.web.Handle("gone.test/", titled("secret1", ""))

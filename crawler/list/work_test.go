@@ -18,6 +18,7 @@ import (
 )
 
 func TestVisitsMovesWaitsAndRevisits(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		r.add("a.test", "old.test", "busy.test")
 		r.web.Handle("*/*", bigSite())
@@ -69,6 +70,7 @@ func TestStaleWorkerSendsNothingAndItsResultIsDropped(t *testing.T) {
 
 // A busy machine may lose the lease, and then tries again. Without renewals no try would succeed.
 func TestLeaseOutlastsASlowResponse(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		const lease = 2 * time.Second
 		r.add("a.test")
@@ -203,6 +205,7 @@ func TestStopStoresWhatAVisitHasAfterTheGrace(t *testing.T) {
 }
 
 func TestHungSinkDoesNotBlockAPurgeFromTheWorkersOwnList(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		r.add("a.test")
 		r.web.Handle("*/*", crawlertest.Page())
@@ -224,6 +227,7 @@ func TestHungSinkDoesNotBlockAPurgeFromTheWorkersOwnList(t *testing.T) {
 }
 
 func TestLongRefusedResultsAndUndonePurgesStopNothing(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		r.add("a.test", "out.test")
 		r.web.Handle("*/*", crawlertest.Page())
