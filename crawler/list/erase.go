@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/internal/revisit"
@@ -215,7 +216,11 @@ func (l *List) dropOptedOut(ctx context.Context, r *crawler.Result) ([]string, e
 
 // eraseLateOptOuts is for a result that has been committed. An opt-out that came after
 // those that were dropped from it may have done its erasing before the commit.
-func (l *List) eraseLateOptOuts(ctx context.Context, r *crawler.Result, dropped []string) error {
+func (l *List) eraseLateOptOuts(ctx context.Context, r *crawler.Result, lastPurge time.Time, dropped []string) error {
+	var latest time.Time
+	if err := l.db.Read(ctx, `SELECT purge_stamp FROM lohibot.totals`, nil, into(&latest)); err != nil || latest.Equal(lastPurge) {
+		return err
+	}
 	domains, err := l.optOutsIn(ctx, r)
 	if err != nil {
 		return err

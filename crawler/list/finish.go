@@ -58,7 +58,7 @@ func (w *worker) store(ctx context.Context, l *lease, r *crawler.Result, standin
 	if err := w.commit(ctx, l, r, standing); err != nil {
 		return err
 	}
-	w.log.Failure(ctx, "erasing what opted out during a commit", w.eraseLateOptOuts(ctx, r, dropped))
+	w.log.Failure(ctx, "erasing what opted out during a commit", w.eraseLateOptOuts(ctx, r, l.lastPurge, dropped))
 	if len(r.Records) > 0 {
 		w.log.Failure(ctx, "noting that the network works", w.noteAnswer(ctx, l))
 	}

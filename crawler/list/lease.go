@@ -25,6 +25,7 @@ type lease struct {
 	received time.Time // the same moment by ours, or a little later
 
 	stamp       time.Time // the Started of its result
+	lastPurge   time.Time // the stamp of the latest purge before it
 	seed        crawler.Seed
 	standing    schedule.Standing // by the database's clock
 	discovered  bool
@@ -55,12 +56,14 @@ func (w *worker) take(ctx context.Context, site string, forOwnVisit bool) (*leas
 	err := w.db.Write(ctx, `
 		UPDATE lohibot.sites AS s SET epoch = epoch + 1, lease_until = now() + @lease, stamp = `+nextStamp+`, `+timesAreSetNow+`
 		WHERE site = @site AND lease_until <= now() AND not_before <= now() AND (NOT @own OR (seed IS NOT NULL AND due_at <= now() AND `+isDelivered+`))
-		RETURNING epoch, now(), stamp, coalesce(seed, ''), moves, moves = 0 AND led_by <> '', wait_cleared, (SELECT answered_at FROM lohibot.totals),
+		RETURNING epoch, now(), stamp, (SELECT purge_stamp FROM lohibot.totals),
+			coalesce(seed, ''), moves, moves = 0 AND led_by <> '', wait_cleared, (SELECT answered_at FROM lohibot.totals),
 			EXISTS (SELECT 1 FROM lohibot.sites AS t WHERE t.led_by = @site AND t.moves > 0),
 			coalesce(outcome = 'unreachable', false), coalesce((SELECT memory FROM lohibot.memories WHERE site = @site AND @own), ''),
 			spent, resets_at, put_off, unchanged, first_failed, last_failed, dead_for`,
 		args{"site": site, "own": forOwnVisit, "lease": w.storedLease(), "step": stampStep},
-		into(&l.epoch, &l.started, &l.stamp, &l.seed.URL, &l.seed.Moves, &l.discovered, &l.waitCleared, &l.anyAnswerAt, &l.hasTargets,
+		into(&l.epoch, &l.started, &l.stamp, &l.lastPurge,
+			&l.seed.URL, &l.seed.Moves, &l.discovered, &l.waitCleared, &l.anyAnswerAt, &l.hasTargets,
 			&l.seed.WasUnreachable, &l.seed.Memory,
 			&s.Spent, &s.ResetsAt, &s.Retries, &s.Unchanged, &s.FirstFailed, &s.LastFailed, &s.DeadFor))
 	if err != nil || l.epoch == 0 {

@@ -126,3 +126,22 @@ func TestP7VisitUnderWayDoesNotBringAnErasedMemoryBack(t *testing.T) {
 		r.want("outcome, remembered hosts", fmt.Sprint(r.last("fan.test").Outcome, revisit.Hosts(r.memories()["fan.test"])), "unavailable[fan.test]")
 	})
 }
+
+func TestP7OptOutJustBeforeACommitIsErasedFromIt(t *testing.T) {
+	onBothLists(t, func(r *rig) {
+		r.add("fan.test")
+		r.web.Handle("fan.test/", titled("Fan", `<a href="//gone.test/">secret</a>`))
+		r.failWrites(func(script string) bool {
+			if isCommit(script) {
+				if err := r.OptOut(r.Context(), "gone.test"); err != nil {
+					r.Error(err)
+				}
+			}
+			return false
+		})
+		stop := r.work()
+		r.delivered(2)
+		stop()
+		r.want("links, remembered hosts", fmt.Sprint(r.last("fan.test").Links, revisit.Hosts(r.memories()["fan.test"])), "[] [fan.test]")
+	})
+}
