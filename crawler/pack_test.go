@@ -21,6 +21,8 @@ func fill(t *testing.T, v reflect.Value) {
 		v.SetString("<Káva>\x00")
 	case v.Kind() == reflect.Bool:
 		v.SetBool(true)
+	case v.CanFloat():
+		v.SetFloat(0.85)
 	case v.CanInt():
 		v.SetInt(3)
 	case v.Kind() == reflect.Slice:
