@@ -48,31 +48,30 @@ type account struct {
 	frame
 	holding
 	Typed       string
-	KnowsVisits bool // there is a list to ask
+	KnowsVisits bool // there is a list, and it has answered
 }
 
 func (h *handler) account(r *http.Request) account {
 	var held holding
+	var knowsVisits bool
 	values, p := parseValues(r.URL.RawQuery)
 	text := typed(values.Get("domain"))
 	if domain := query.Domain(text); domain != "" {
+		var history list.History
+		history, knowsVisits = h.history(r.Context(), domain)
 		p = h.consult(r, false, func(ctx context.Context) (err error) {
-			held, err = h.holding(ctx, domain)
+			held, err = h.holding(ctx, domain, history)
 			return err
 		})
 	} else if p == nil {
 		p = errNoDomain
 	}
-	return account{h.frame(r, p), held, text, h.List != nil}
+	return account{h.frame(r, p), held, text, knowsVisits}
 }
 
-func (h *handler) holding(ctx context.Context, domain string) (holding, error) {
+func (h *handler) holding(ctx context.Context, domain string, history list.History) (held holding, err error) {
 	nothing := holding{Domain: domain, Removal: &h.operator}
-	history, err := h.history(ctx, domain)
-	if err != nil {
-		return nothing, err
-	}
-	held := holding{Domain: domain, Held: true, LastVisit: lastVisit(history), Removal: &h.operator}
+	held = holding{Domain: domain, Held: true, LastVisit: lastVisit(history), Removal: &h.operator}
 	held.Pages, err = h.Index.Pages(ctx, domain)
 	if err == nil {
 		held.Links, err = h.Index.Links(ctx, domain)
@@ -91,11 +90,22 @@ func (h *handler) holding(ctx context.Context, domain string) (holding, error) {
 	return nothing, nil
 }
 
-func (h *handler) history(ctx context.Context, domain string) (list.History, error) {
+// historyLimit is how long an owner waits for the list, whose database may be down.
+const historyLimit = time.Second
+
+// history runs outside the gate, so that no search waits behind a list on another machine.
+func (h *handler) history(ctx context.Context, domain string) (_ list.History, isKnown bool) {
 	if h.List == nil || crawler.SiteOf(domain) == "" {
-		return list.History{}, nil
+		return list.History{}, h.List != nil
 	}
-	return h.List.History(ctx, domain)
+	ctx, cancel := context.WithTimeout(ctx, historyLimit)
+	defer cancel()
+	history, err := h.List.History(ctx, domain)
+	if err != nil {
+		h.sometimes.Do(func() { h.Logger.Warn("owners are told of no visits while the list does not answer", "err", err) })
+		return list.History{}, false
+	}
+	return history, true
 }
 
 func lastVisit(history list.History) *visit {

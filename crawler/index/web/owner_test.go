@@ -5,16 +5,19 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/crawler/index"
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
 	"github.com/lohisoft/lohibot/crawler/list"
 	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/politeness"
@@ -167,4 +170,35 @@ func TestTheOwnersPageStartsWithItsForm(t *testing.T) {
 		}
 	}
 	v.get("/api/site").shows("a domain is needed")
+}
+
+// downList is a list whose database takes each question and never answers.
+type downList struct{ driver.Driver }
+
+func (downList) Name() string { return "down" }
+
+func (downList) Read(ctx context.Context, _ string, _ driver.Args, _ func(driver.Row) error) error {
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+func TestAnOwnerSeesThePagesWhileTheListIsDown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log strings.Builder
+		pages, err := New(Config{
+			Index: canned{pages: []crawler.Record{{URL: "https://a.test/"}}}, List: list.New(downList{}),
+			UserAgent: "MyBot/1.0 (+https://bot.test/)", Logger: slog.New(slog.NewTextHandler(&log, nil)),
+		})
+		must(t, err)
+		for range 2 {
+			w, start := httptest.NewRecorder(), time.Now()
+			pages.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/site?domain=a.test", nil))
+			if body := w.Body.String(); w.Code != http.StatusOK || time.Since(start) > time.Second || !strings.Contains(body, "1 page of") || strings.Contains(body, "No visit") {
+				t.Errorf("after %v the answer is %d %s", time.Since(start), w.Code, body)
+			}
+		}
+		if strings.Count(log.String(), "does not answer") != 1 {
+			t.Errorf("it logged\n%s", &log)
+		}
+	})
 }

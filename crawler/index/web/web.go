@@ -17,6 +17,9 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index"
@@ -51,7 +54,7 @@ type Config struct {
 	Name string
 
 	// List is the crawl list, from which the owner's page tells of the last
-	// visit. Without one, it tells of none.
+	// visit. Without one, or while its database is down, it tells of none.
 	List *list.List
 
 	// Progress, if set, says how many of the list's sites have had their first
@@ -78,13 +81,15 @@ func New(cfg Config) (http.Handler, error) {
 		return nil, &crawler.ConfigError{Field: "Index", Err: errors.New("is missing")}
 	}
 	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
-	return &handler{Config: cfg, operator: operator, gate: newGate()}, nil
+	return &handler{Config: cfg, operator: operator, gate: newGate(), sometimes: rate.Sometimes{Interval: time.Minute}}, nil
 }
 
 type handler struct {
 	Config
 	operator operator
 	gate     *gate
+
+	sometimes rate.Sometimes // for the log of a list that is down
 }
 
 // ServeHTTP routes without a ServeMux, whose redirects would lose the caller's prefix.
