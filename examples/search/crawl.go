@@ -42,7 +42,7 @@ func (e *engine) keepFresh(ctx context.Context, source iter.Seq2[crawler.Seed, e
 	jobs, ctx := errgroup.WithContext(ctx)
 	start := sync.OnceFunc(func() {
 		jobs.Go(func() error { return e.work(ctx, cfg, seeds.followMove) })
-		jobs.Go(func() error { return e.watchProgress(ctx) })
+		jobs.Go(func() error { return e.watchProgress(ctx, seeds.areRead.Load) })
 	})
 	jobs.Go(func() error { return seeds.read(ctx, source, start) })
 	return jobs.Wait()
@@ -52,7 +52,7 @@ func (e *engine) keepFresh(ctx context.Context, source iter.Seq2[crawler.Seed, e
 func (e *engine) work(ctx context.Context, cfg solo.Config, afterStoring func(context.Context, *crawler.Result) error) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	cfg.Crawler.Logger = e.log
+	cfg.Crawler.Logger, cfg.Crawler.Observe = e.log, e.monitor.Observe
 	sink := crawler.SinkFunc(func(ctx context.Context, r *crawler.Result) error {
 		err := e.index.Put(ctx, r)
 		if err == nil && afterStoring != nil {
@@ -65,7 +65,7 @@ func (e *engine) work(ctx context.Context, cfg solo.Config, afterStoring func(co
 	})
 	for ctx.Err() == nil {
 		awaitOptOut(ctx, cfg.Crawler.OptOut)
-		err := e.list.Work(ctx, cfg, sink)
+		err := e.list.Work(ctx, cfg, e.monitor.Counting(sink))
 		if errors.Is(err, solo.ErrBusy) {
 			return err
 		}

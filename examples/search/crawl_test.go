@@ -19,6 +19,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/crawler/index"
 	"github.com/lohisoft/lohibot/crawler/solo"
+	"github.com/lohisoft/lohibot/examples/internal/monitor"
 	"github.com/lohisoft/lohibot/politeness"
 )
 
@@ -44,7 +45,7 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 }
 
 func (w *world) open() *engine {
-	e := &engine{log: slog.New(slog.NewTextHandler(&w.log, nil)), cfg: solo.Config{
+	e := &engine{monitor: monitor.New(), log: slog.New(slog.NewTextHandler(&w.log, nil)), cfg: solo.Config{
 		Interval: revisit, Grace: time.Millisecond, Discover: w.discover,
 		Crawler: crawler.Config{UserAgent: "TestBot/1.0 (+https://bot.test/)", Network: w.Network(), OptOut: w.optOut, Limits: politeness.Limits{Delay: time.Second}},
 	}}
@@ -178,6 +179,23 @@ func TestSeedsAreCrawledAsTheyCome(t *testing.T) {
 		}
 		w.expectVisits("a.test", 0)
 		w.expectVisits("b.test", 1)
+	})
+}
+
+func TestTheCrawlIsNotCalledFinishedWhileSeedsAreToCome(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.Handle("*/", crawlertest.Page())
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		err := w.open().keepFresh(ctx, func(yield func(crawler.Seed, error) bool) {
+			for _, site := range []string{"a.test", "b.test"} {
+				time.Sleep(10 * time.Second) // as a slow pipe or a busy machine may
+				yield(crawler.Seed{URL: site}, nil)
+			}
+		})
+		if said := w.log.String(); !errors.Is(err, context.DeadlineExceeded) || strings.Count(said, crawled) != 1 || !strings.Contains(said, "sites=2") {
+			t.Errorf("got %v after\n%s", err, said)
+		}
 	})
 }
 

@@ -16,22 +16,19 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/crawler/index"
-	"github.com/lohisoft/lohibot/crawler/index/web"
 	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
+	"github.com/lohisoft/lohibot/examples/internal/monitor"
 )
 
 func main() {
@@ -47,11 +44,14 @@ func run(ctx context.Context, args []string, network crawler.Network, stdout, st
 	}
 	o.Network = network
 
-	err = search(ctx, o, stdout, slog.New(slog.NewTextHandler(stderr, nil)))
-	if err == nil || ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		return 0
+	if o.backup != "" {
+		err = index.Backup(ctx, o.db, o.backup)
+	} else if err = search(ctx, o, stdout, slog.New(slog.NewTextHandler(stderr, nil))); ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = nil
 	}
-	fmt.Fprintln(stderr, "search:", err)
+	if err != nil {
+		fmt.Fprintln(stderr, "search:", err)
+	}
 	return crawlflags.ExitCode(err)
 }
 
@@ -61,16 +61,22 @@ type engine struct {
 	list     *solo.List
 	cfg      solo.Config
 	log      *slog.Logger
+	monitor  *monitor.Monitor
 	progress progress
 	demo     *crawlertest.Web // nil unless it is being crawled
 }
 
 // search runs until ctx ends or one of its jobs fails.
 func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) (err error) {
-	e := &engine{log: log}
+	e := &engine{log: log, monitor: monitor.New()}
 	if e.cfg, err = o.listConfig(); err != nil {
 		return err
 	}
+	addresses, err := listen(o)
+	if err != nil {
+		return err
+	}
+	defer addresses.close()
 	if e.index, err = index.Open(ctx, o.db, log); err != nil {
 		return err
 	}
@@ -93,40 +99,12 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 	if err := e.index.Obey(ctx, e.cfg.Crawler.OptOut); err != nil {
 		return err
 	}
-	pages, err := web.New(web.Config{
-		Index: e.index, List: e.list.List, Name: o.title, UserAgent: o.userAgent, Contact: o.contact, Progress: e.progress.get, Logger: log,
-	})
-	if err != nil {
+	if err := e.startServing(ctx, jobs, o, addresses, stdout); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", o.listen)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(stdout, "Serving http://%s/\n", listener.Addr())
-
-	jobs.Go(func() error { return serve(ctx, listener, pages) })
 	jobs.Go(func() error { return e.list.FollowOptOuts(ctx, e.cfg.Crawler.OptOut, o.exclude, e.index, log) })
 	jobs.Go(func() error { return fill(ctx) })
 	return jobs.Wait()
-}
-
-// serve answers on listener until ctx ends.
-func serve(ctx context.Context, listener net.Listener, pages http.Handler) error {
-	server := &http.Server{Handler: pages, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer cancel()
-	if server.Shutdown(grace) != nil { // browsers keep spare connections open
-		return server.Close()
-	}
-	return nil
 }
 
 // prepare decides what is crawled: the seeds, the demo web or nothing. It

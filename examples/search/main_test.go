@@ -213,6 +213,8 @@ func TestExitCodes(t *testing.T) {
 		{"-contact nobody", 2, "-contact"},
 		{"-db=", 2, "-db"},
 		{"-delay 0s a.test", 2, "-delay"},
+		{"-backup copy", 2, "-listen cannot go with -backup"},
+		{"-metrics " + taken.Addr().String(), 1, "-metrics"},
 		{"-db notes", 1, "not a database"},
 		{"-db missing/db", 1, "missing/db"},
 		{"-exclude missing", 1, "opt-out list"},

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
@@ -26,6 +28,7 @@ type options struct {
 	sites             []string
 	seeds, db, listen string
 	title, contact    string
+	metrics, backup   string
 	exclude           string // as an absolute path
 	revisit           time.Duration
 	adaptive          bool
@@ -41,6 +44,8 @@ func parseOptions(args []string, stderr io.Writer) (o options, err error) {
 	seeds := crawlflags.SeedsFlag(set)
 	set.StringVar(&o.db, "db", "search.db", "`file` of the index")
 	set.StringVar(&o.listen, "listen", "127.0.0.1:8080", "`address` to serve on")
+	set.StringVar(&o.metrics, "metrics", "", "serve /metrics and /healthz at this `address`, and not at that of -listen")
+	set.StringVar(&o.backup, "backup", "", "copy -db to this new `file` and exit; another search may be running on it")
 	set.StringVar(&o.title, "title", "lohibot search", "the `name` at the head of the pages")
 	set.StringVar(&o.contact, "contact", "", "email `address` or URL where site owners ask for removal (default: the one in -user-agent)")
 	set.DurationVar(&o.revisit, "revisit", 7*24*time.Hour, "time from one visit of a site to the next")
@@ -49,7 +54,29 @@ func parseOptions(args []string, stderr io.Writer) (o options, err error) {
 	o.seeds, o.userAgent = *seeds, set.Lookup("user-agent").Value.String()
 	o.exclude, _ = filepath.Abs(set.Lookup("exclude").Value.String()) // without a current folder it is "", which names no other file
 	set.Visit(func(f *flag.Flag) { o.hasUserAgent = o.hasUserAgent || f.Name == "user-agent" })
+	if err == nil && o.backup != "" {
+		err = refuseAllBut(set, o.sites, "backup", "which only copies the file", "db")
+	}
 	return o, err
+}
+
+// refuseAllBut refuses sites, and the flags that would do nothing beside the one named mode. It prints its error.
+func refuseAllBut(set *flag.FlagSet, sites []string, mode, why string, allowed ...string) error {
+	var refused []string
+	set.Visit(func(f *flag.Flag) {
+		if f.Name != mode && !slices.Contains(allowed, f.Name) {
+			refused = append(refused, "-"+f.Name)
+		}
+	})
+	if len(sites) > 0 {
+		refused = append(refused, "sites")
+	}
+	if refused == nil {
+		return nil
+	}
+	err := fmt.Errorf("%w: %s cannot go with -%s, %s", crawlflags.ErrUsage, strings.Join(refused, ", "), mode, why)
+	fmt.Fprintln(set.Output(), "search:", err)
+	return err
 }
 
 func (o options) hasSeeds() bool { return len(o.sites) > 0 || o.seeds != "" }

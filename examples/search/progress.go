@@ -21,15 +21,15 @@ func (p *progress) get() (visited, sites int) {
 }
 
 // watchProgress keeps the progress current, and logs each time that the crawl runs out of work.
-func (e *engine) watchProgress(ctx context.Context) error {
+func (e *engine) watchProgress(ctx context.Context, hasAllSeeds func() bool) error {
 	for wasIdle := false; ctx.Err() == nil; {
-		start := time.Now()
+		start, isComplete := time.Now(), hasAllSeeds()
 		status, err := e.list.Status(ctx)
 		if err != nil {
 			return err
 		}
 		e.progress.set(status.Sites-status.Unvisited, status.Sites)
-		isIdle := status.Visiting+status.Due+status.Undelivered == 0
+		isIdle := isComplete && status.Visiting+status.Due+status.Undelivered == 0
 		if isIdle && !wasIdle {
 			e.log.Info("crawl finished; each site is visited again when it is due", "sites", status.Sites)
 		}

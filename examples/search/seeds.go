@@ -7,6 +7,7 @@ import (
 	"iter"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -22,7 +23,8 @@ type seedSet struct {
 	discovers bool
 	log       *slog.Logger
 	sometimes rate.Sometimes
-	isLeftOut sync.Map // by site; false for a seed of this start, and where one has moved
+	areRead   atomic.Bool // the source has ended, and all its seeds are on the list
+	isLeftOut sync.Map    // by site; false for a seed of this start, and where one has moved
 }
 
 func (e *engine) newSeedSet(ctx context.Context) (*seedSet, error) {
@@ -66,6 +68,7 @@ func (s *seedSet) read(ctx context.Context, source iter.Seq2[crawler.Seed, error
 			caughtUp()
 		}
 	}
+	s.areRead.Store(readErr == nil)
 	return readErr
 }
 
