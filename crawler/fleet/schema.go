@@ -20,8 +20,10 @@ var (
 	version2 string
 	//go:embed schema3.sql
 	version3 string
+	//go:embed schema3_withdrawals.sql
+	withdrawals string
 
-	schema = postgres.Schema{Name: "lohibot", Scripts: []string{version1, version2, version3}}
+	schema = postgres.Schema{Name: "lohibot", Scripts: []string{version1, version2, version3 + ";\n" + withdrawals}}
 )
 
 func (d *database) riverMigrator() (*rivermigrate.Migrator[pgx.Tx], error) {

@@ -5,12 +5,12 @@
 //
 // In that view a page's anchors include the text of links from other sites. The
 // table pages.records also has each page's site, and as original the page of
-// another site that it names as canonical.
+// another site that it names as canonical. To be told of each change, use a
+// fleet.Follower.
 package pgstore
 
 import (
 	"context"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,18 +19,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/pages"
 	"github.com/lohisoft/lohibot/crawler/internal/postgres"
-)
-
-var (
-	//go:embed schema1.sql
-	version1 string
-	//go:embed schema2.sql
-	version2 string
-	//go:embed schema3.sql
-	version3 string
-
-	schema = postgres.Schema{Name: "pages", Scripts: []string{version1, version2, version3}}
 )
 
 // A Store is safe for concurrent use.
@@ -53,11 +43,13 @@ func Open(ctx context.Context, url string) (*Store, error) {
 func (s *Store) Close() { s.pool.Close() }
 
 // Migrate creates or upgrades the schema. It is safe to run again, and from several machines at once.
-func (s *Store) Migrate(ctx context.Context) error { return wrap(schema.Migrate(ctx, s.pool, nil)) }
+func (s *Store) Migrate(ctx context.Context) error {
+	return wrap(pages.Schema.Migrate(ctx, s.pool, nil))
+}
 
 // Check returns an error unless the database answers, and its schema has the version that Put needs.
 func (s *Store) Check(ctx context.Context) error {
-	err := schema.Check(ctx, s.pool)
+	err := pages.Schema.Check(ctx, s.pool)
 	s.checked.Store(err == nil)
 	return wrap(err)
 }
@@ -68,6 +60,7 @@ type (
 		crawler.Record
 		PageKey  string `json:"page_key"`
 		Original string `json:"original,omitzero"`
+		Place    int    `json:"place"`
 	}
 	keyedLink struct {
 		crawler.Link
@@ -84,7 +77,7 @@ func (s *Store) Put(ctx context.Context, r *crawler.Result) error {
 	}
 	records := make([]keyedRecord, len(r.Records))
 	for i, record := range r.Records {
-		records[i] = keyedRecord{record, crawler.PageKey(record.URL), r.Originals[record.URL]}
+		records[i] = keyedRecord{record, crawler.PageKey(record.URL), r.Originals[record.URL], i}
 	}
 	links := make([]keyedLink, len(r.Links))
 	for i, link := range r.Links {
@@ -96,8 +89,8 @@ func (s *Store) Put(ctx context.Context, r *crawler.Result) error {
 		return wrap(err)
 	}
 	onlyPurge := r.Outcome == crawler.OptedOut && len(r.Records) == 0
-	_, err := s.pool.Exec(ctx, `CALL pages.put($1, $2, $3, $4, $5, $6, $7, $8)`,
-		r.Site, r.Started, r.Purge, onlyPurge, r.Replace, r.Gone, string(recordsJSON), string(linksJSON))
+	_, err := s.pool.Exec(ctx, `CALL pages.put($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		r.Site, r.Started, r.Purge, onlyPurge, r.Replace, r.Gone, string(recordsJSON), string(linksJSON), r.Trust)
 	return wrap(err)
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/crawler/internal/pages"
 	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
@@ -114,7 +115,7 @@ func TestLinkMeetsItsPageByPageKey(t *testing.T) {
 
 func TestMigrationFromVersion1(t *testing.T) {
 	url := pgtest.Database(t)
-	pgtest.Exec(t, url, "CREATE SCHEMA pages; CREATE TABLE pages.versions (version int PRIMARY KEY);"+version1+"; INSERT INTO pages.versions VALUES (1)")
+	pgtest.Exec(t, url, "CREATE SCHEMA pages; CREATE TABLE pages.versions (version int PRIMARY KEY);"+pages.Schema.Scripts[0]+"; INSERT INTO pages.versions VALUES (1)")
 	s := openStore(t, url)
 	for _, r := range twoSites() {
 		_, err := s.pool.Exec(t.Context(), `CALL pages.put($1, $2, NULL, false, true, NULL, $3, $4)`, r.Site, r.Started, r.Records, r.Links)

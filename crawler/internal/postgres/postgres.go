@@ -15,8 +15,21 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/migrate"
 )
 
-// Connect returns a pool of 10 connections, unless url sets pool_max_conns.
+// Connect returns a [Pool] whose database has answered.
 func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
+	pool, err := Pool(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return pool, nil
+}
+
+// Pool returns a pool of 10 connections, unless url sets pool_max_conns. They are made when they are needed.
+func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	cfg, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, err
@@ -32,15 +45,7 @@ func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
 			SET jit = off; SET timezone = 'UTC'`)
 		return err
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, cfg)
-	if err != nil {
-		return nil, err
-	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return nil, err
-	}
-	return pool, nil
+	return pgxpool.NewWithConfig(ctx, cfg)
 }
 
 // A Schema is a PostgreSQL schema, and the scripts that lead from each version of it to the next.

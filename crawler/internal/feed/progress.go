@@ -1,0 +1,48 @@
+package feed
+
+import (
+	"context"
+	"time"
+)
+
+// count counts only a part of a long pass, as an opt-out may be waiting. The rest is estimated.
+func (r *run) count(ctx context.Context) error {
+	pass := r.at.Pass
+	var left, estimate int
+	if pass.IsWhole {
+		sites, err := r.storedSites(ctx, pass.After.Name, mostCounted)
+		if left = len(sites); err == nil && left == mostCounted {
+			estimate, err = r.estimateSites(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	} else {
+		sites, err := r.changedSites(ctx, r.at.Copied, pass.To, pass.After, mostCounted)
+		if err != nil {
+			return err
+		}
+		left = len(sites)
+	}
+	r.counted = pass.Done + left
+	r.report(func(p *Progress) { p.Done, p.Total = pass.Done, max(r.counted, estimate) })
+	return nil
+}
+
+// tell reports how far a pass has come. The log hears of none that is only a few fresh visits.
+func (r *run) tell(ctx context.Context, pass *pass, isOver bool) {
+	if isOver {
+		r.report(func(p *Progress) { *p = Progress{AsOf: pass.To.At} })
+		if pass.IsWhole || !r.loggedAt.IsZero() {
+			r.log.InfoContext(ctx, "caught up with the fleet", "sites", pass.Done)
+		}
+		r.loggedAt = time.Time{}
+		return
+	}
+	r.report(func(p *Progress) { p.Done, p.Total = pass.Done, max(p.Total, pass.Done+1) })
+	p := r.Progress()
+	if (pass.IsWhole || time.Since(p.AsOf) > logEvery) && time.Since(r.loggedAt) > logEvery {
+		r.log.InfoContext(ctx, "catching up with the fleet", "done", p.Done, "total", p.Total)
+		r.loggedAt = time.Now()
+	}
+}
