@@ -113,3 +113,10 @@ func (b *brake) claimed() {
 		b.probed = time.Now()
 	}
 }
+
+// passedOver lets another site through at once, as the one that was claimed needs no visit.
+func (b *brake) passedOver() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.probed = time.Time{}
+}

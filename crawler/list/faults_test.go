@@ -249,3 +249,23 @@ func TestStoppedVisitLeavesItsMemoryToTheNext(t *testing.T) {
 		}
 	})
 }
+
+func TestSiteThatNeedsNoVisitDoesNotUseUpTheTryOfARefusingSink(t *testing.T) {
+	onBothLists(t, func(r *rig) {
+		r.add("x.test", "y.test", "z.test")
+		r.web.Handle("*/*", crawlertest.Page())
+		r.cfg.Crawler.Admit = func(_ context.Context, site string) bool { return site != "unwanted.test" }
+		r.refuse = func(_ context.Context, result *crawler.Result) error {
+			if result.Site == "a.test" {
+				return nil
+			}
+			return errors.New("not that")
+		}
+		r.work()
+		r.until("three refusals", func() bool { return r.logged("not that") == 3 })
+		r.add("unwanted.test")
+		r.until("it to be passed over", func() bool { return time.Until(r.history("unwanted.test").NextVisit) > day })
+		r.add("a.test")
+		r.want("results", r.delivered(1), "a.test completed pages:1 replace:true purge:[]")
+	})
+}

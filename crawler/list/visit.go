@@ -39,8 +39,12 @@ func (w *worker) Visit(ctx context.Context, site string) {
 func (w *worker) visit(ctx context.Context, site string) error {
 	asked := time.Now()
 	own, err := w.begin(ctx, site)
-	if own == nil || err != nil {
+	if err != nil {
 		return err
+	}
+	if own == nil {
+		w.brake.passedOver()
+		return nil
 	}
 	v := &visit{worker: w, own: own, renewed: asked}
 	result, err := v.crawl(ctx)

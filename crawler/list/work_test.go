@@ -34,8 +34,8 @@ func TestVisitsMovesWaitsAndRevisits(t *testing.T) {
 		r.skip(week)
 		r.delivered(7)
 		visits := r.history("https://www.A.test/x").Visits
-		r.want("requests", fmt.Sprint(r.asked("a.test"), r.asked("new.test"), r.asked("busy.test")), "25 25 1")
-		r.want("history", fmt.Sprintf("%d %s %d %d %s", len(visits), visits[0].Worker, visits[0].Requests, visits[0].Pages, visits[0].Outcome), "2 one 5 20 completed")
+		r.want("requests", fmt.Sprint(r.asked("a.test"), r.asked("new.test"), r.asked("busy.test")), "24 24 1")
+		r.want("history", fmt.Sprintf("%d %s %d %d %s", len(visits), visits[0].Worker, visits[0].Requests, visits[0].Pages, visits[0].Outcome), "2 one 4 20 completed")
 	})
 }
 
