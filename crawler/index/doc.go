@@ -7,6 +7,6 @@
 // [crawler.Record] does, and the links between sites.
 //
 // An open index looks after its file by itself. Opted-out pages leave the
-// results at once, and their text leaves the file within a day; within seconds
-// if the file is small. The manual is docs/search.md in the repository.
+// results at once, and their text leaves the file within two hours at a million
+// pages, and much sooner from a small one. The manual is docs/search.md in the repository.
 package index

@@ -44,10 +44,11 @@ func (s *search) asPagesWriteIt(results []result) string {
 	spellings := map[string]string{}
 	for _, r := range results[:min(len(results), perSite)] {
 		p := s.shown(r.place)
-		text := strings.Join(append([]string{p.Title, p.Description}, p.Anchors...), " ")
+		texts := append([]string{p.Title, p.Description}, p.Anchors...)
 		for _, h := range p.Headings {
-			text += " " + h.Text
+			texts = append(texts, h.Text)
 		}
+		text := strings.Join(texts, " ")
 		for start, end := range words.Runs(text) {
 			written := strings.ToLower(text[start:end])
 			if word := words.Split(written); len(word) == 1 && slices.Contains(meant, word[0]) && spellings[word[0]] == "" {

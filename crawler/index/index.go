@@ -49,7 +49,7 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)&_pragma=cache_size(-32768)"); err != nil {
 		return nil, err
 	}
-	if x.readers, err = connect(file, runtime.GOMAXPROCS(0)+2, "_query_only=on"); err != nil {
+	if x.readers, err = connect(file, runtime.GOMAXPROCS(0)+2, "_query_only=on&_pragma=cache_size(-8192)"); err != nil {
 		return nil, errors.Join(err, x.writer.Close())
 	}
 	x.open, x.stop = context.WithCancel(context.WithoutCancel(ctx))

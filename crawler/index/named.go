@@ -3,6 +3,8 @@ package index
 import (
 	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 )
 
 const (
@@ -50,15 +52,32 @@ func (s *search) partlyNamed(key func(name string) string) []place {
 	return s.homesWith(key, slices.Compact(names)...)
 }
 
-// namedByKnownWords returns the home pages of the sites that the query names, but for the words that no page has.
-func (s *search) namedByKnownWords() []place {
-	var name string
-	for i, t := range s.terms {
-		if len(t.Forms) > 0 {
-			name += s.query.Terms[i].Word
+// leadingNamed returns the home pages of the sites whose domain the query begins with.
+func (s *search) leadingNamed() []place {
+	var names, start []string
+	for _, t := range s.query.Terms[:len(s.query.Terms)-1] {
+		if start = append(start, t.Word); !t.Optional {
+			names = append(names, strings.Join(start, ""))
 		}
 	}
-	if homes := s.homesWith(nameKey, name); len(homes) <= mostNamesakes {
+	return s.homesWith(domainKey, names...)
+}
+
+// isHosted reports whether a site is under a company's suffix, as ann.github.io is.
+func isHosted(site string) bool {
+	suffix, isICANN := publicsuffix.PublicSuffix(site)
+	return !isICANN && strings.Contains(suffix, ".")
+}
+
+// namedByKnownWords returns the home pages of the sites that the query names, but for the words that no page has.
+func (s *search) namedByKnownWords() []place {
+	var name strings.Builder
+	for i, t := range s.terms {
+		if len(t.Forms) > 0 {
+			name.WriteString(s.query.Terms[i].Word)
+		}
+	}
+	if homes := s.homesWith(nameKey, name.String()); len(homes) <= mostNamesakes {
 		return homes
 	}
 	return nil

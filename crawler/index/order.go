@@ -32,8 +32,10 @@ type pin int
 const (
 	unpinned pin = iota
 	byExactness
-	byPartOfQuery // which is its domain or its name
+	byPartOfQuery  // which is its domain or its name
+	byStartOfQuery // where people put the name
 	byName
+	byHostedDomain
 	byDomain
 	byAddress
 )
@@ -48,6 +50,11 @@ func (s *search) rank(matches []place) []result {
 	scored := s.score(slices.Concat(matches, s.addressed, s.named, s.byDomain, s.partlyNamed(nameKey)))
 	pinAll(scored, s.named, byName)
 	pinAll(scored, s.byDomain, byDomain)
+	for i, r := range scored {
+		if r.pin == byDomain && isHosted(r.site) { // anyone can have that name there
+			scored[i].pin = byHostedDomain
+		}
+	}
 	pinAll(scored, s.addressed, byAddress)
 	shown, _ := s.tier(scored, wanted)
 	results := takeTurns(withoutCopies(slices.Clone(shown)))
@@ -55,7 +62,8 @@ func (s *search) rank(matches []place) []result {
 		return results
 	}
 
-	sites := append(s.partlyNamed(domainKey), s.namedByKnownWords()...)
+	leading := s.leadingNamed()
+	sites := slices.Concat(s.partlyNamed(domainKey), s.namedByKnownWords(), leading)
 	rest := s.score(slices.Concat(s.withSomeWords(), sites, each(scored, func(r result) place { return r.place })))
 	rest = slices.DeleteFunc(rest, func(r result) bool {
 		return slices.ContainsFunc(shown, func(whole result) bool { return whole.place == r.place })
@@ -64,6 +72,7 @@ func (s *search) rank(matches []place) []result {
 		rest[i].isNextBest = true
 	}
 	pinAll(rest, sites, byPartOfQuery)
+	pinAll(rest, leading, byStartOfQuery)
 	for ; wanted > 0 && len(results) <= fewResults; wanted-- {
 		var next []result
 		next, rest = s.tier(rest, wanted)

@@ -222,12 +222,14 @@ func TestANameWithAWordThatNoPageHas(t *testing.T) {
 	x.expectCorrected("xbox live", "", "https://xbox.test/")
 	x.expectCorrected("xbox hlep", "xbox help", "https://xbox.test/help")
 	x.expectFirst("blue moon zilina", "https://bm.test/")
+	x.store(home("store.test", "Store"), home("blender.test", "Welcome"))
+	x.expectFirst("blender store", "https://blender.test/", "https://store.test/")
 }
 
 func TestADomainThatIsTheQueryComesFirst(t *testing.T) {
 	x := newIndex(t)
 	x.store(home("apple-fans.test", "Apple | Apple news"), home("applesauce.test", "Apple"), trusted(home("apple.test", "Welcome"), 0.001),
-		home("apple.co", "Apple"), home("apple.com", "Apple"))
+		home("apple.co", "Apple"), home("apple.com", "Apple"), home("apple.github.io", "Apple"))
 	x.expectFirst("apple.co", "https://apple.co/")
 	if got := x.find("apple", 0, 3); !slices.Contains(got, "https://apple.test/") {
 		t.Errorf("got %q", got)

@@ -106,6 +106,7 @@ func TestCompounds(t *testing.T) {
 }
 
 func TestWhatPeopleAskOfAnySite(t *testing.T) {
+	slow(t)
 	x := newIndex(t)
 	for _, wish := range [][]string{
 		{"Prices", "Preise", "Tarifs", "prix", "Cenník", "ceny", "Ceník"},

@@ -55,10 +55,10 @@ func Filters(pageURL string) []string {
 	if err != nil {
 		return filters
 	}
-	folder := strings.TrimPrefix(name, "www.")
+	folders := []string{strings.TrimPrefix(name, "www.")}
 	for segment := range strings.FieldsFuncSeq(u.EscapedPath(), func(r rune) bool { return r == '/' }) {
-		folder += "/" + strings.ToLower(segment)
-		filters = append(filters, folder)
+		folders = append(folders, strings.ToLower(segment))
+		filters = append(filters, strings.Join(folders, "/"))
 	}
 	return filters
 }

@@ -59,8 +59,8 @@ func snowball(stem func(*snowballstem.Env) bool, word string) string {
 	return env.Current()
 }
 
-// slavicEndings are those of Slovak and Czech nouns and adjectives, without accents, the longest first.
-var slavicEndings = strings.Fields(`
+// SlavicEndings are those of Slovak and Czech nouns and adjectives, without accents, the longest first.
+var SlavicEndings = strings.Fields(`
 	iach iami ieho iemu ovia
 	ach ami ech eho emi emu iam ich imi och ove ovi ych ymi
 	am ej em ia ie ii im iu mi om ou ov um ym
@@ -72,7 +72,7 @@ var fleetingVowel = regexp.MustCompile(`^(.{2,}[^aeiouy])(?:ie|e|o)([bcklnr])$`)
 // slavicStems stands in for Snowball, whose Go stemmers cover neither language.
 func slavicStems(word string) []string {
 	stems := []string{fleetingVowel.ReplaceAllString(word, "$1$2")}
-	for _, ending := range slavicEndings {
+	for _, ending := range SlavicEndings {
 		if stem, found := strings.CutSuffix(word, ending); found && len(stem) >= shortestStem {
 			return append(stems, stem, hardened(stem, ending))
 		}
