@@ -33,3 +33,6 @@ CREATE TABLE upkeep (
   opt_outs   INTEGER NOT NULL  -- a hash of the opt-out list that was last applied, or 0
 ) STRICT;
 INSERT INTO upkeep VALUES (EXISTS (SELECT 1 FROM purges), 0);
+
+-- How far the index has followed a fleet. It has one row at most.
+CREATE TABLE feed (position TEXT NOT NULL) STRICT;
