@@ -1,0 +1,97 @@
+package opensearch
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+)
+
+// A document is the engine's answer to reading or writing one by its id.
+type document[T any] struct {
+	ID          string `json:"_id"`
+	Found       bool
+	Source      T     `json:"_source"`
+	Version     int64 `json:"_version"`
+	SeqNo       int64 `json:"_seq_no"`
+	PrimaryTerm int64 `json:"_primary_term"`
+	refusal
+}
+
+// get reads a document for each id. It asks the primary shards, as a copy may lag behind a write.
+func get[T any](ctx context.Context, x *Index, routing string, ids []string) ([]document[T], error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	path := x.name + "/_mget?preference=_primary"
+	if routing != "" {
+		path += "&routing=" + url.QueryEscape(routing)
+	}
+	var got struct{ Docs []document[T] }
+	if err := x.call(ctx, http.MethodPost, path, object{"ids": ids}, &got); err != nil {
+		return nil, err
+	}
+	if len(got.Docs) != len(ids) {
+		return nil, fmt.Errorf("OpenSearch answers with %d documents for %d", len(got.Docs), len(ids))
+	}
+	for _, doc := range got.Docs { // one that failed has no status, and must not pass for missing
+		if doc.Cause.Type == "index_not_found_exception" {
+			return nil, &refusal{http.StatusNotFound, doc.Cause}
+		} else if doc.Cause.Type != "" {
+			return nil, &refusal{http.StatusServiceUnavailable, doc.Cause}
+		}
+	}
+	return got.Docs, nil
+}
+
+// A target says which document a line of a bulk request is for.
+type target struct {
+	ID          string `json:"_id"`
+	Routing     string `json:"routing,omitzero"`
+	Version     int64  `json:"version"`
+	VersionType string `json:"version_type"`
+}
+
+// bulk makes versioned writes, and fails if any one does. One that a later version has overtaken is done.
+func (x *Index) bulk(ctx context.Context, writes lines) error {
+	if len(writes) == 0 {
+		return nil
+	}
+	var done struct{ Items []map[string]*refusal }
+	if err := x.call(ctx, http.MethodPost, x.name+"/_bulk?require_alias=true", writes, &done); err != nil {
+		return err
+	}
+	for _, item := range done.Items {
+		for _, outcome := range item {
+			if outcome.Cause.Type != "" && outcome.Status != http.StatusConflict {
+				return outcome
+			}
+		}
+	}
+	return nil
+}
+
+// byQuery updates or deletes all the documents that match a query, and makes that visible.
+func (x *Index) byQuery(ctx context.Context, verb string, body object) error {
+	var done struct {
+		TimedOut bool `json:"timed_out"`
+		Failures []struct{}
+	}
+	err := x.call(ctx, http.MethodPost, x.name+"/_"+verb+"_by_query?refresh=true", body, &done)
+	if err == nil && (done.TimedOut || len(done.Failures) > 0) {
+		return fmt.Errorf("%w: a shard did not finish its %s", errNoAnswer, verb)
+	}
+	return err
+}
+
+// refresh makes all that has been written visible to searches.
+func (x *Index) refresh(ctx context.Context) error {
+	var done struct {
+		Shards struct{ Failed int } `json:"_shards"`
+	}
+	err := x.call(ctx, http.MethodPost, x.name+"/_refresh", nil, &done)
+	if err == nil && done.Shards.Failed > 0 {
+		return fmt.Errorf("%w: a shard does not show its latest pages", errNoAnswer)
+	}
+	return err
+}
