@@ -57,9 +57,9 @@ type Config struct {
 	// visit. Without one, or while its database is down, it tells of none.
 	List *list.List
 
-	// Progress, if set, says how many of the list's sites have had their first
-	// visit. Until all have, the pages show that. It is called for each page,
-	// concurrently, so it should be quick.
+	// Progress, if set, says how far a first crawl or a catching up has come.
+	// The pages show it until all the sites are done. It is called for each
+	// page, concurrently, so it should be quick.
 	Progress func() (visited, sites int)
 
 	// Logger gets the errors that a visitor is not shown. The default is silence.
