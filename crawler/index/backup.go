@@ -61,6 +61,8 @@ func copyInto(ctx context.Context, path, empty string) error {
 	if application != applicationID {
 		return errors.New("it is not a search index")
 	}
-	_, err = db.ExecContext(ctx, `VACUUM INTO ?`, empty)
-	return err
+	if _, err := db.ExecContext(ctx, `VACUUM INTO ?`, empty); err != nil {
+		return err
+	}
+	return unmark(ctx, empty)
 }

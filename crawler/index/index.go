@@ -39,12 +39,14 @@ var _ crawler.Sink = (*Index)(nil)
 
 // Open opens the index at path, or creates it. An older one is upgraded first. A
 // database of another program or of a newer release is refused and left as it is.
-// The log is told of upgrades, purges and trouble with the file; nil means [slog.Default].
+// The log is told of upgrades, purges and trouble with the file, such as that it was
+// copied while open and not by [Backup]; nil means [slog.Default].
 func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	file, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
+	hadLog := hasLog(file)
 	x := &Index{file: file, log: cmp.Or(log, slog.Default()), scrubDue: make(chan struct{}, 1)}
 	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)&_pragma=cache_size(-32768)"); err != nil {
 		return nil, err
@@ -55,6 +57,9 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	x.open, x.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if err = x.migrate(ctx); err == nil {
 		err = x.handOverVisits(ctx)
+	}
+	if err == nil {
+		err = x.markOpen(ctx, hadLog)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), x.Close())

@@ -30,9 +30,10 @@ INSERT INTO stale_sites SELECT DISTINCT site FROM pages;
 -- Has one row.
 CREATE TABLE upkeep (
   scrubs_due INTEGER NOT NULL, -- how often a scrub has been asked for since the last one began
-  opt_outs   INTEGER NOT NULL  -- a hash of the opt-out list that was last applied, or 0
+  opt_outs   INTEGER NOT NULL, -- a hash of the opt-out list that was last applied, or 0
+  is_open    INTEGER NOT NULL  -- a program has the index open, or was killed while it had
 ) STRICT;
-INSERT INTO upkeep VALUES (EXISTS (SELECT 1 FROM purges), 0);
+INSERT INTO upkeep VALUES (EXISTS (SELECT 1 FROM purges), 0, false);
 
 -- How far the index has followed a fleet. It has one row at most.
 CREATE TABLE feed (position TEXT NOT NULL) STRICT;
