@@ -14,20 +14,15 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/solo"
-	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 	"github.com/lohisoft/lohibot/politeness"
 )
 
 // prepareCrawl returns the job that keeps the seeds' sites fresh.
-func (e *engine) prepareCrawl(ctx context.Context, o options) (func(context.Context) error, error) {
-	source, err := crawlflags.Seeds(ctx, o.sites, o.seeds)
-	if err != nil {
+func (e *engine) prepareCrawl(ctx context.Context, userAgent string, source iter.Seq2[crawler.Seed, error]) (func(context.Context) error, error) {
+	if err := errors.Join(e.dropDemo(ctx), e.index.SetPosition(ctx, "")); err != nil { // it is no copy of a fleet any more
 		return nil, err
 	}
-	if err := e.dropDemo(ctx); err != nil {
-		return nil, err
-	}
-	return func(ctx context.Context) error { return e.keepFresh(ctx, source) }, e.index.SetCrawler(ctx, o.userAgent)
+	return func(ctx context.Context) error { return e.keepFresh(ctx, source) }, e.file.SetCrawler(ctx, userAgent)
 }
 
 // keepFresh visits each site whenever it is due, until ctx ends.

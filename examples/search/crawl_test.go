@@ -50,11 +50,12 @@ func (w *world) open() *engine {
 		Crawler: crawler.Config{UserAgent: "TestBot/1.0 (+https://bot.test/)", Network: w.Network(), OptOut: w.optOut, Limits: politeness.Limits{Delay: time.Second}},
 	}}
 	var err error
-	e.index, err = index.Open(w.t.Context(), w.db, e.log)
+	e.file, err = index.Open(w.t.Context(), w.db, e.log)
 	must(w.t, err)
+	e.index = e.file
 	e.list, err = solo.Open(w.t.Context(), w.db)
 	must(w.t, err)
-	w.t.Cleanup(func() { must(w.t, errors.Join(e.list.Close(), e.index.Close())) })
+	w.t.Cleanup(func() { must(w.t, errors.Join(e.list.Close(), e.file.Close())) })
 	return e
 }
 
@@ -273,7 +274,7 @@ func TestAFailingIndexEndsTheCrawlAndLosesNothing(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		w.Handle("a.test/", crawlertest.Page())
 		e := w.open()
-		must(t, e.index.Close())
+		must(t, e.file.Close())
 		if err := e.keepFresh(t.Context(), crawler.Seeds("a.test")); err == nil || !strings.Contains(err.Error(), "closed") {
 			t.Errorf("got %v", err)
 		}

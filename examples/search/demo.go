@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -18,13 +19,27 @@ import (
 // demoWorker is the name under which the list knows the visits to the demo web.
 const demoWorker = "demo web"
 
+// beginDemo lists the demo web's sites, if an index that no crawl has filled is to get them. They
+// must never hide a loss, so the file must be one that this start has made, or have a demo begun.
+func (e *engine) beginDemo(ctx context.Context, db string) (isBegun bool, _ error) {
+	if history, err := e.list.History(ctx, demoweb.Seeds[0]); err != nil || history.Seed != "" {
+		return err == nil, err
+	}
+	if sites, err := e.index.Sites(ctx, "", 1); err != nil || len(sites) > 0 { // another program has filled it
+		return false, err
+	}
+	if !e.madeFile {
+		return false, fmt.Errorf("%s is there already, but has no pages. A plain copy of a running search's file looks so: "+
+			"make copies with -backup. For the demo web, delete the file", db)
+	}
+	_, err := e.list.Add(ctx, crawler.Seeds(demoweb.Seeds...))
+	return true, err
+}
+
 // indexDemo visits each demo site once. If it is stopped, the index still
 // counts as new and the next start goes on.
 func (e *engine) indexDemo(ctx context.Context, userAgent string) error {
 	e.log.Info("no site given: indexing the built-in demo web")
-	if _, err := e.list.Add(ctx, crawler.Seeds(demoweb.Seeds...)); err != nil {
-		return err
-	}
 	cfg := solo.Config{Crawler: e.cfg.Crawler, Grace: e.cfg.Grace, Name: demoWorker}
 	errFinished := errors.New("the demo is finished")
 	jobs, working := errgroup.WithContext(ctx)
@@ -33,7 +48,7 @@ func (e *engine) indexDemo(ctx context.Context, userAgent string) error {
 	if err := jobs.Wait(); !errors.Is(err, errFinished) {
 		return err
 	}
-	if err := e.index.SetCrawler(context.WithoutCancel(ctx), userAgent); err != nil {
+	if err := e.file.SetCrawler(context.WithoutCancel(ctx), userAgent); err != nil {
 		return err
 	}
 	e.log.Info("crawl finished; try a search for kava")

@@ -82,9 +82,10 @@ func start(t testing.TB, network crawler.Network, args ...string) program {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	out, exit := new(output), make(chan int, 1)
-	go func() {
-		exit <- run(ctx, append([]string{"-listen", "127.0.0.1:0", "-delay", "1ms"}, args...), network, out, out)
-	}()
+	if !slices.Contains(args, "-fleet") {
+		args = append([]string{"-delay", "1ms"}, args...)
+	}
+	go func() { exit <- run(ctx, append([]string{"-listen", "127.0.0.1:0"}, args...), network, out, out) }()
 	stop := sync.OnceFunc(func() {
 		cancel()
 		if code := <-exit; code != 0 || t.Failed() {

@@ -3,10 +3,11 @@
 //
 //	search [flags] [site ...]
 //
-// With no site and no -seeds, it fills a new index from a built-in demo web on
-// loopback, and only serves any other. It exits with 0 when interrupted, 1 if it
-// could not run or store, and 2 for wrong usage. The manual is docs/search.md
-// in the repository.
+// With -fleet it copies what a fleet has crawled, and with -opensearch the index
+// is in a cluster. With no site, -seeds or -fleet, it fills a new index from a
+// built-in demo web on loopback, and only serves any other. It exits with 0 when
+// interrupted, 1 if it could not run or store, and 2 for wrong usage. The manual
+// is docs/search.md in the repository.
 package main
 
 import (
@@ -15,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -24,11 +26,14 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/crawler/fleet"
 	"github.com/lohisoft/lohibot/crawler/index"
+	"github.com/lohisoft/lohibot/crawler/index/web"
 	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
 	"github.com/lohisoft/lohibot/examples/internal/monitor"
+	"github.com/lohisoft/lohibot/politeness"
 )
 
 func main() {
@@ -55,10 +60,20 @@ func run(ctx context.Context, args []string, network crawler.Network, stdout, st
 	return crawlflags.ExitCode(err)
 }
 
-// An engine is the index, and the crawl list that fills it. Both are in one file.
+// A searchIndex is the index in the file, or one in OpenSearch.
+type searchIndex interface {
+	web.Index
+	fleet.Copy
+	Obey(context.Context, *politeness.OptOut) error
+}
+
+// An engine is the index, and the crawl list that fills it.
 type engine struct {
-	index    *index.Index
+	file     *index.Index // -db, which also holds the list
+	index    searchIndex
 	list     *solo.List
+	follower *fleet.Follower // nil without -fleet
+	madeFile bool            // it was missing or had no bytes
 	cfg      solo.Config
 	log      *slog.Logger
 	monitor  *monitor.Monitor
@@ -72,65 +87,89 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 	if e.cfg, err = o.listConfig(); err != nil {
 		return err
 	}
+	var seeds iter.Seq2[crawler.Seed, error]
+	if o.hasSeeds() { // checked before the file is made, so that a mistake leaves no empty one
+		if e.cfg.Crawler, err = o.Config(); err != nil {
+			return err
+		}
+		if seeds, err = crawlflags.Seeds(ctx, o.sites, o.seeds); err != nil {
+			return err
+		}
+	}
+	if o.fleet != "" {
+		if e.follower, err = fleet.NewFollower(o.fleet); err != nil { // its error may quote the password
+			return fmt.Errorf("%w: -fleet needs a URL such as postgres://user@host/database, and any files that it names", crawlflags.ErrUsage)
+		}
+		defer e.follower.Close()
+	}
 	addresses, err := listen(o)
 	if err != nil {
 		return err
 	}
 	defer addresses.close()
-	if e.index, err = index.Open(ctx, o.db, log); err != nil {
+	info, err := os.Stat(o.db)
+	e.madeFile = err != nil || info.Size() == 0
+	if e.file, err = index.Open(ctx, o.db, log); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, e.index.Close()) }()
+	defer func() { err = errors.Join(err, e.file.Close()) }()
+	e.index = e.file
 	if e.list, err = solo.Open(ctx, o.db); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, e.list.Close()) }()
 
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	jobs, ctx := errgroup.WithContext(ctx)
-	fill, err := e.prepare(ctx, &o)
+	fill, err := e.prepare(ctx, &o, seeds)
 	if e.demo != nil {
 		defer e.demo.Close()
+	}
+	if err == nil {
+		err = e.index.Obey(ctx, e.cfg.Crawler.OptOut)
 	}
 	if err != nil {
 		return err
 	}
-	if err := e.index.Obey(ctx, e.cfg.Crawler.OptOut); err != nil {
-		return err
+	jobs, ctx := errgroup.WithContext(ctx)
+	if e.follower != nil {
+		e.startFollowing(ctx, jobs)
+	} else {
+		jobs.Go(func() error { return e.list.FollowOptOuts(ctx, e.cfg.Crawler.OptOut, o.exclude, e.index, log) })
 	}
-	if err := e.startServing(ctx, jobs, o, addresses, stdout); err != nil {
-		return err
-	}
-	jobs.Go(func() error { return e.list.FollowOptOuts(ctx, e.cfg.Crawler.OptOut, o.exclude, e.index, log) })
+	jobs.Go(func() error { return e.startServing(ctx, jobs, o, addresses, stdout) })
 	jobs.Go(func() error { return fill(ctx) })
 	return jobs.Wait()
 }
 
 // prepare decides what is crawled: the seeds, the demo web or nothing. It
 // returns the job that does it.
-func (e *engine) prepare(ctx context.Context, o *options) (fill func(context.Context) error, err error) {
-	lastCrawler, isNew, err := e.index.Crawler(ctx)
-	switch {
-	case err != nil:
+func (e *engine) prepare(ctx context.Context, o *options, seeds iter.Seq2[crawler.Seed, error]) (fill func(context.Context) error, err error) {
+	if o.hasSeeds() {
+		return e.prepareCrawl(ctx, o.userAgent, seeds)
+	}
+	lastCrawler, isNew, err := e.file.Crawler(ctx)
+	if err != nil {
 		return nil, err
-	case o.hasSeeds():
-		if e.cfg.Crawler, err = o.Config(); err != nil {
+	}
+	if isNew && e.follower == nil {
+		if isDemo, err := e.beginDemo(ctx, o.db); err != nil {
 			return nil, err
+		} else if isDemo {
+			e.demo = demoweb.Start()
+			o.Network = e.demo.Network()
+			e.cfg.Crawler, err = o.Config()
+			return func(ctx context.Context) error { return e.indexDemo(ctx, o.userAgent) }, err
 		}
-		return e.prepareCrawl(ctx, *o)
-	case isNew:
-		e.demo = demoweb.Start()
-		o.Network = e.demo.Network()
-		e.cfg.Crawler, err = o.Config()
-		return func(ctx context.Context) error { return e.indexDemo(ctx, o.userAgent) }, err
 	}
 	if !o.hasUserAgent {
 		o.userAgent = cmp.Or(lastCrawler, o.userAgent)
-		if lastCrawler == "" { // schema version 1 did not keep it
+		if lastCrawler == "" { // schema version 1 did not keep it, and a fleet does not
 			e.log.Warn("the index does not say which bot filled it, so site owners are told of the default; give -user-agent if it was another", "default", o.userAgent)
 		}
 	}
-	e.cfg.Crawler.OptOut, err = o.OptOut()
+	if e.follower != nil {
+		err = e.file.SetCrawler(ctx, o.userAgent)
+	} else {
+		e.cfg.Crawler.OptOut, err = o.OptOut()
+	}
 	return func(context.Context) error { return nil }, err
 }

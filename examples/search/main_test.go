@@ -14,6 +14,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
+	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
 const (
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
-	os.Exit(m.Run())
+	os.Exit(pgtest.Main(m))
 }
 
 // command starts the program as a process of its own.
@@ -143,7 +144,7 @@ func TestASecondCrawlOfTheFileIsRefused(t *testing.T) {
 	web.Handle("a.test/", crawlertest.Page())
 	first := start(t, web.Network(), "-db", db, "a.test")
 	first.await(t, crawled)
-	if strings.Contains(first.get("/").body, "first crawl") {
+	if strings.Contains(first.get("/").body, "being filled") {
 		t.Error("the page says that the crawl still runs")
 	}
 	var out output
@@ -215,6 +216,9 @@ func TestExitCodes(t *testing.T) {
 		{"-delay 0s a.test", 2, "-delay"},
 		{"-backup copy", 2, "-listen cannot go with -backup"},
 		{"-metrics " + taken.Addr().String(), 1, "-metrics"},
+		{"-fleet postgres://127.0.0.1:1/db -seeds x -exclude x -revisit 1h a.test", 2, "-exclude, -revisit, -seeds, sites cannot go with -fleet"},
+		{"-fleet postgres://127.0.0.1:1/db -discover all -max-sites 5 -delay 1s", 2, "-delay, -discover, -max-sites cannot"},
+		{"-fleet nonsense", 2, "-fleet needs a URL"},
 		{"-db notes", 1, "not a database"},
 		{"-db missing/db", 1, "missing/db"},
 		{"-exclude missing", 1, "opt-out list"},

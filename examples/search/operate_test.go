@@ -2,6 +2,7 @@ package main
 
 import (
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -77,4 +78,31 @@ func TestABackupOfARunningSearchHasItsPagesAndItsBudgets(t *testing.T) {
 	if code, said := once(t, "-db", dir+"/typo", "-backup", dir+"/other"); code != 1 || !strings.Contains(said, "typo") {
 		t.Errorf("exit status %d after\n%s", code, said)
 	}
+}
+
+func TestAPlainCopyOfALiveFileDoesNotBecomeTheDemo(t *testing.T) {
+	t.Parallel()
+	web, dir := emptyWeb(t), t.TempDir()
+	web.Handle("a.test/", crawlertest.Page())
+	start(t, web.Network(), "-db", dir+"/db", "a.test").await(t, crawled)
+	copied, err := os.ReadFile(dir + "/db")
+	must(t, err)
+	writeFile(t, dir+"/copy", string(copied))
+	for range 2 {
+		if code, said := once(t, "-listen", "127.0.0.1:0", "-db", dir+"/copy"); code != 1 || !strings.Contains(said, "make copies with -backup") {
+			t.Errorf("exit status %d after\n%s", code, said)
+		}
+	}
+}
+
+func TestTheDemoStillComesAfterAFailedStartAndIntoAFileWithoutBytes(t *testing.T) {
+	t.Parallel()
+	db := filepath.Join(t.TempDir(), "db")
+	writeFile(t, db, "")
+	for _, mistake := range []string{"-delay 0s a.test", "-seeds missing", "-listen 127.0.0.1", "-delay 0s"} {
+		if code, said := once(t, append([]string{"-listen", "127.0.0.1:0", "-db", db}, strings.Fields(mistake)...)...); code == 0 || strings.Contains(said, "plain copy") {
+			t.Fatalf("%s: exit status %d after\n%s", mistake, code, said)
+		}
+	}
+	start(t, emptyWeb(t).Network(), "-db", db).await(t, "indexing the built-in demo web")
 }

@@ -18,20 +18,21 @@ import (
 
 const usage = `usage: search [flags] [site ...]
 
-Crawls sites into an index and serves a search page. With no site, it fills a new
-index from a built-in demo web, and only serves any other.
+Crawls sites into an index, or with -fleet copies what a fleet has crawled, and serves
+a search page. With neither, it fills a new index from a built-in demo web, and only
+serves any other.
 `
 
 type options struct {
 	*crawlflags.Flags
-	discovery         *crawlflags.Discovery
-	sites             []string
-	seeds, db, listen string
-	title, contact    string
-	metrics, backup   string
-	exclude           string // as an absolute path
-	revisit           time.Duration
-	adaptive          bool
+	discovery              *crawlflags.Discovery
+	sites                  []string
+	seeds, db, listen      string
+	title, contact         string
+	fleet, metrics, backup string
+	exclude                string // as an absolute path
+	revisit                time.Duration
+	adaptive               bool
 
 	userAgent    string
 	hasUserAgent bool // it was given, and is not just the default
@@ -44,6 +45,7 @@ func parseOptions(args []string, stderr io.Writer) (o options, err error) {
 	seeds := crawlflags.SeedsFlag(set)
 	set.StringVar(&o.db, "db", "search.db", "`file` of the index")
 	set.StringVar(&o.listen, "listen", "127.0.0.1:8080", "`address` to serve on")
+	set.StringVar(&o.fleet, "fleet", "", "crawl nothing, and copy what a fleet stores in the PostgreSQL database at this `URL`")
 	set.StringVar(&o.metrics, "metrics", "", "serve /metrics and /healthz at this `address`, and not at that of -listen")
 	set.StringVar(&o.backup, "backup", "", "copy -db to this new `file` and exit; another search may be running on it")
 	set.StringVar(&o.title, "title", "lohibot search", "the `name` at the head of the pages")
@@ -56,6 +58,9 @@ func parseOptions(args []string, stderr io.Writer) (o options, err error) {
 	set.Visit(func(f *flag.Flag) { o.hasUserAgent = o.hasUserAgent || f.Name == "user-agent" })
 	if err == nil && o.backup != "" {
 		err = refuseAllBut(set, o.sites, "backup", "which only copies the file", "db")
+	} else if err == nil && o.fleet != "" {
+		err = refuseAllBut(set, o.sites, "fleet", "which leaves crawling and opt-outs to the fleet command",
+			"db", "listen", "metrics", "title", "contact", "user-agent", "opensearch", "opensearch-ca", "opensearch-shards")
 	}
 	return o, err
 }

@@ -35,20 +35,30 @@ func (a addresses) close() {
 	}
 }
 
+// noSite is what a health check asks about, so that it costs little.
+const noSite = "health.invalid"
+
 // startServing serves the pages, /metrics and /healthz until ctx ends.
 func (e *engine) startServing(ctx context.Context, jobs *errgroup.Group, o options, a addresses, stdout io.Writer) error {
-	pages, err := web.New(web.Config{
-		Index: e.index, List: e.list.List, Name: o.title, UserAgent: o.userAgent, Contact: o.contact, Progress: e.progress.get, Logger: e.log,
-	})
+	cfg := web.Config{Index: e.index, List: e.list.List, Name: o.title, UserAgent: o.userAgent, Contact: o.contact, Progress: e.progress.get, Logger: e.log}
+	checks := []monitor.Check{{Failure: "the index does not answer", Test: func(ctx context.Context) error {
+		_, err := e.index.Pages(ctx, noSite)
+		return err
+	}}}
+	if e.follower != nil {
+		cfg.List, cfg.Progress = e.follower.List, e.followerProgress
+		checks = append(checks, e.watchFollower()...)
+	}
+	pages, err := web.New(cfg)
 	if err != nil {
 		return err
 	}
-	e.monitor.WatchList(ctx, e.list.List.Status)
-	private := e.monitor.Routes(monitor.Check{Failure: "the index does not answer", Test: func(ctx context.Context) error {
-		_, err := e.index.Pages(ctx, "health.invalid")
-		return err
-	}})
+	e.monitor.WatchList(ctx, cfg.List.Status)
+	private := e.monitor.Routes(checks...)
 
+	if ctx.Err() != nil {
+		return nil
+	}
 	fmt.Fprintf(stdout, "Serving http://%s/\n", a.public.Addr())
 	if a.private != nil {
 		e.log.Info("serving metrics", "url", "http://"+a.private.Addr().String()+"/metrics")
