@@ -154,16 +154,3 @@ func TestFollowingDropsNoCrawlThatTheFleetHasNotTakenOver(t *testing.T) {
 	follower.await(t, "still has a crawl list of its own")
 	follower.await(t, "caught up")
 }
-
-const password = "hunter2"
-
-func (p program) expectNoPassword() {
-	p.t.Helper()
-	var shown string
-	for _, path := range []string{"/?q=page", "/api/search?q=page", "/site?domain=a.test", "/healthz", "/metrics"} {
-		shown += p.get(path).body
-	}
-	if shown += p.String(); strings.Contains(shown, password) {
-		p.t.Errorf("the password is in\n%s", shown)
-	}
-}

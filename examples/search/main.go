@@ -28,6 +28,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/crawler/fleet"
 	"github.com/lohisoft/lohibot/crawler/index"
+	"github.com/lohisoft/lohibot/crawler/index/opensearch"
 	"github.com/lohisoft/lohibot/crawler/index/web"
 	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
@@ -107,13 +108,22 @@ func search(ctx context.Context, o options, stdout io.Writer, log *slog.Logger) 
 		return err
 	}
 	defer addresses.close()
+	var cluster *opensearch.Index
+	if o.cluster.urls != "" {
+		if cluster, err = o.cluster.open(ctx, log); err != nil {
+			return err
+		}
+		defer cluster.Close()
+	}
 	info, err := os.Stat(o.db)
 	e.madeFile = err != nil || info.Size() == 0
 	if e.file, err = index.Open(ctx, o.db, log); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, e.file.Close()) }()
-	e.index = e.file
+	if e.index = e.file; cluster != nil {
+		e.index = clusterIndex{cluster, e.file}
+	}
 	if e.list, err = solo.Open(ctx, o.db); err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ serves any other.
 type options struct {
 	*crawlflags.Flags
 	discovery              *crawlflags.Discovery
+	cluster                clusterFlags
 	sites                  []string
 	seeds, db, listen      string
 	title, contact         string
@@ -42,6 +43,7 @@ type options struct {
 func parseOptions(args []string, stderr io.Writer) (o options, err error) {
 	set := crawlflags.NewSet(usage, stderr)
 	o.Flags, o.discovery = crawlflags.Register(set), crawlflags.RegisterDiscovery(set)
+	o.cluster.register(set)
 	seeds := crawlflags.SeedsFlag(set)
 	set.StringVar(&o.db, "db", "search.db", "`file` of the index")
 	set.StringVar(&o.listen, "listen", "127.0.0.1:8080", "`address` to serve on")
@@ -95,6 +97,8 @@ func (o options) listConfig() (cfg solo.Config, err error) {
 		return cfg, err
 	case o.revisit <= 0:
 		return cfg, fmt.Errorf("%w: -revisit must be more than zero", crawlflags.ErrUsage)
+	case o.cluster.urls == "" && o.cluster != clusterFlags{}:
+		return cfg, fmt.Errorf("%w: -opensearch-ca and -opensearch-shards need -opensearch", crawlflags.ErrUsage)
 	case len(cfg.Discover) > 0 && !o.hasSeeds():
 		return cfg, fmt.Errorf("%w: -discover needs sites or -seeds to start from", crawlflags.ErrUsage)
 	}
