@@ -31,7 +31,7 @@ var shared struct {
 }
 
 // Main runs a package's tests and stops the node that they shared.
-func Main(m *testing.M) int {
+func Main(m interface{ Run() int }) int {
 	defer func() {
 		if shared.ended != nil {
 			_ = shared.node.Process.Kill() // it may have ended already

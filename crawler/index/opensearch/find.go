@@ -35,30 +35,25 @@ func (x *Index) Find(ctx context.Context, q find.Query) (find.Found, error) {
 	}
 
 	r.linked = s.linked(r)
-	pages, sites := s.count(r)
-	if !q.AsTyped && pages <= fewPages && len(r.Terms) <= mostForgiven {
+	n := s.count(r)
+	if !q.AsTyped && n.pages <= fewPages && len(r.Terms) <= mostForgiven {
 		r.nearNames = r.Names
-		if pages == 0 {
+		if n.pages == 0 {
 			if found.Corrected = s.correct(r); found.Corrected != "" {
 				r.Query = query.Parse(found.Corrected)
 				r.linked = s.linked(r)
+				n = s.count(r)
 			}
 		}
-		pages, sites = s.count(r)
 	}
-	if pages == 0 && len(r.required()) > 1 {
-		r.someWords = true
-		pages, sites = s.count(r)
-		found.Partial = pages > 0
+	found.Hits, found.Total = s.hits(r, n.isCrowded())
+	if found.Total == 0 && len(r.required()) > 1 {
+		r.someWords, r.nearNames = true, nil
+		found.Hits, found.Total = s.hits(r, s.count(r).isCrowded())
+		found.Partial = found.Total > 0
 	}
-	if pages > 0 {
-		collapses := pages > fewPages && sites > 1
-		if found.Hits, found.Total = s.hits(r, collapses), pages; collapses {
-			found.Total = sites
-		}
-		counted := max(mostCounted, s.from+s.size)
-		found.Total, found.Uncounted = min(found.Total, counted), found.Total > counted
-	}
+	counted := max(mostCounted, s.from+s.size)
+	found.Total, found.Uncounted = min(found.Total, counted), found.Total > counted
 	if s.err != nil {
 		return find.Found{}, s.err
 	}
@@ -91,29 +86,43 @@ func (s *search) linked(r request) (keys []string) {
 	return keys
 }
 
-// count returns how many pages and sites match. Past some thousands, it says only that they are many.
-func (s *search) count(r request) (pages, sites int) {
-	a := s.ask(object{"size": 0, "terminate_after": 10 * mostHits, "query": s.leaving.visible(r.clause()), "aggs": within(
-		object{"cardinality": object{"field": "site", "precision_threshold": mostHits}})})
-	if a.Aggregations.Within == nil {
-		return 0, 0
-	}
-	return a.Hits.Total.Value, a.Aggregations.Within.Value
+// A tally says how many pages match, and of how many sites.
+type tally struct{ pages, sites int }
+
+// isCrowded reports whether some sites' pages would keep other sites out of sight.
+func (n tally) isCrowded() bool { return n.pages > fewPages && n.sites > 1 && n.pages > n.sites }
+
+func countSites() object {
+	return within(object{"cardinality": object{"field": "site", "precision_threshold": mostHits}})
+}
+
+func (a answer) tally() tally {
+	return tally{a.Hits.Total.Value, cmp.Or(a.Aggregations.Within, &bucket{}).Value}
+}
+
+// count stops early, as it only decides how to search.
+func (s *search) count(r request) tally {
+	return s.ask(object{"size": 0, "terminate_after": mostHits, "query": s.leaving.visible(r.clause()), "aggs": countSites()}).tally()
 }
 
 func (s *search) best(r request, from, size int) object {
 	return object{
-		"query": s.leaving.visible(r.clause()), "from": from, "size": size, "track_total_hits": false,
+		"query": s.leaving.visible(r.clause()), "from": from, "size": size,
 		"sort": []string{"_score", "url"}, "_source": object{"excludes": []string{"links", "filters"}},
 	}
 }
 
-func (s *search) hits(r request, collapses bool) (hits []find.Hit) {
+func (s *search) hits(r request, collapses bool) (hits []find.Hit, total int) {
 	body := s.best(r, s.from, s.size)
+	body["track_total_hits"] = mostHits + 1
+	if collapses {
+		body["aggs"] = countSites()
+	}
 	if collapses && s.size > 0 {
 		body["collapse"] = object{"field": "site", "inner_hits": object{"name": "site", "size": 0}}
 	}
-	for _, match := range s.ask(body).Hits.Hits {
+	a := s.ask(body)
+	for _, match := range a.Hits.Hits {
 		p := match.Page
 		hit := show.Page{Record: p.Record, IsHome: p.IsHome, Repeated: p.Repeated}.Hit(wanted(p.vocabulary(), r.required()))
 		hit.NextBest = r.someWords
@@ -122,10 +131,13 @@ func (s *search) hits(r request, collapses bool) (hits []find.Hit) {
 		}
 		hits = append(hits, hit)
 	}
-	return hits
+	if collapses {
+		return hits, a.tally().sites
+	}
+	return hits, a.tally().pages
 }
 
-// correct returns the text with each word as the best fuzzy match has it, or "" if that changes none.
+// correct returns the text with each unknown word as the best fuzzy match has it, or "" if that changes none.
 // The engine's suggesters would do it too, but they also offer the words of purged pages.
 func (s *search) correct(r request) string {
 	r.fuzzy = true
@@ -133,7 +145,7 @@ func (s *search) correct(r request) string {
 	for _, match := range s.ask(s.best(r, 0, 1)).Hits.Hits {
 		vocabulary := match.Page.vocabulary()
 		for _, t := range r.required() {
-			if t.Exact || len(wanted(vocabulary, []query.Term{t})) > 0 {
+			if t.Exact || len(wanted(vocabulary, []query.Term{t})) > 0 || s.isKnown(t.Word) {
 				continue
 			}
 			least := mostSlips(t.Word) + 1
@@ -148,6 +160,10 @@ func (s *search) correct(r request) string {
 		return ""
 	}
 	return query.Reword(s.text, meant, true)
+}
+
+func (s *search) isKnown(word string) bool {
+	return s.ask(object{"size": 0, "terminate_after": 1, "query": s.leaving.visible(oneOf("all", word))}).tally().pages > 0
 }
 
 // wanted returns those of a page's words that count for some terms.

@@ -86,6 +86,10 @@ func TestFindForgivesTypingErrors(t *testing.T) {
 			t.Errorf("%q finds %v as %q, want %q", text, urls, found.Corrected, want)
 		}
 	}
+	x.put(visit(1, record("other.test/", "Greek")))
+	if found, _ := x.find(find.Query{Text: "other greek places"}); found.Corrected != "" || !found.Partial {
+		t.Errorf("a word that a page has was corrected: %+v", found)
+	}
 	if found, urls := x.find(find.Query{Text: "zoznma", AsTyped: true}); urls != nil || found.Corrected != "" {
 		t.Errorf("as typed, it finds %+v", found)
 	}
