@@ -26,7 +26,8 @@ type Follower struct {
 }
 
 // A Copy is a sink that notes how far it has followed. It must keep that note with
-// its pages, so that both are lost or restored together. Package index has one.
+// its pages, so that both are lost or restored together, and have one follower at a
+// time. Package index has one.
 type Copy interface {
 	crawler.Sink
 
@@ -91,7 +92,7 @@ type Progress struct {
 	Done, Total int
 
 	// Lag is how long ago the sink last had all that the fleet had stored. If it
-	// never had, that is counted from the start.
+	// never had, that is counted from the start. A replica's own lag is not in it.
 	Lag time.Duration
 
 	// Err is why the latest try failed, or nil.

@@ -73,7 +73,7 @@ func (s source) look(ctx context.Context, at position) (head, error) {
 		FROM pg_current_snapshot() AS snapshot
 		LEFT JOIN LATERAL (SELECT * FROM `+allChanges+` WHERE txn < pg_snapshot_xmax(snapshot)::text::bigint ORDER BY txn DESC LIMIT 1) AS newest ON true,
 		LATERAL (SELECT xmin || ' ' || extract(epoch FROM applied_at) AS database FROM pages.versions WHERE version = 1) AS identity,
-		LATERAL (SELECT database = @database AND (@version::bigint = 0 OR EXISTS (
+		LATERAL (SELECT database = @database AND @next::bigint <= pg_snapshot_xmax(snapshot)::text::bigint AND (@version::bigint = 0 OR EXISTS (
 			SELECT FROM `+allChanges+` WHERE name = @name AND is_purge = @is_purge AND is_withdrawal = @is_withdrawal
 				AND (version > @version OR version = @version AND txn = @txn))) AS continues) AS history,
 		LATERAL (SELECT CASE WHEN continues THEN @next::bigint ELSE 0 END AS known, pg_snapshot_xmin(snapshot)::text::bigint AS oldest) AS low,

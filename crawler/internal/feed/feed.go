@@ -86,7 +86,7 @@ func (f *Feed) Follow(ctx context.Context, sink crawler.Sink, log *slog.Logger) 
 		if ctx.Err() != nil {
 			return
 		}
-		if errors.Is(err, errStartAgain) {
+		if errors.Is(err, errOvertaken) {
 			continue
 		}
 		f.report(func(p *Progress) { p.Err = err })
@@ -104,8 +104,8 @@ func (f *Feed) Follow(ctx context.Context, sink crawler.Sink, log *slog.Logger) 
 	}
 }
 
-// errStartAgain ends a round when nothing has failed.
-var errStartAgain = errors.New("the round must start again")
+// errOvertaken ends a round when nothing has failed.
+var errOvertaken = errors.New("something urgent has come")
 
 // A run is one call of Follow.
 type run struct {
@@ -317,7 +317,7 @@ func (r *run) unlessUrgent(ctx context.Context, write func(context.Context) erro
 	watch := time.AfterFunc(2*driver.Tick, func() {
 		for ctx.Err() == nil {
 			if r.hasUrgent(ctx, at) {
-				cancel(errStartAgain)
+				cancel(errOvertaken)
 			}
 			_ = pause.For(ctx, driver.Tick) // the loop sees whether ctx has ended
 		}

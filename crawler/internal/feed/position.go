@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -78,7 +79,7 @@ func (r *run) save(ctx context.Context) error {
 		return err
 	}
 	if held.Stamp.Before(r.saved) {
-		return errStartAgain
+		return errors.New("the sink has lost its position, or another follower writes to it")
 	}
 	text, err := json.Marshal(r.at)
 	if err == nil {

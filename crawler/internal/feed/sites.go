@@ -17,6 +17,7 @@ import (
 // read returns a result for each of sites that replaces it with what the store holds, less what has been withdrawn.
 func (s source) read(ctx context.Context, sites []string) ([]*crawler.Result, error) {
 	// Earlier releases kept no order, so there the shortest URL stands for the home page.
+	// Here and below, a LIMIT that cuts nothing makes PostgreSQL look each name up.
 	results, err := query(ctx, s, func(row pgx.CollectableRow) (*crawler.Result, error) {
 		r := &crawler.Result{Outcome: crawler.Completed, Replace: true}
 		err := row.Scan(&r.Site, &r.Started, &r.Trust, &r.Records, &r.Originals, &r.Links)
@@ -25,7 +26,7 @@ func (s source) read(ctx context.Context, sites []string) ([]*crawler.Result, er
 	}, `
 		SELECT name, coalesce(started, 'epoch'), coalesce(trust, 0), records, originals, links
 		FROM unnest(@sites::text[]) WITH ORDINALITY AS asked (name, n)
-		LEFT JOIN pages.latest ON site = name,
+		LEFT JOIN LATERAL (SELECT * FROM pages.latest WHERE site = name LIMIT 1) AS latest ON true,
 		LATERAL (
 			SELECT json_agg(json_build_object('url', url, 'title', title, 'description', description, 'headings', headings, 'anchors', anchors)
 					ORDER BY url IS DISTINCT FROM home, place, length(url), url) AS records,
@@ -73,7 +74,7 @@ func (s source) dropWithdrawn(ctx context.Context, results []*crawler.Result) er
 	}
 	found, err := query(ctx, s, pgx.RowToStructByPos[withdrawal], `
 		SELECT name, is_purge, stamp, EXISTS (SELECT FROM lohibot.opt_outs WHERE domain = name)
-		FROM lohibot.withdrawals WHERE name = ANY(@domains::text[])`,
+		FROM unnest(@domains::text[]) AS asked, LATERAL (SELECT * FROM lohibot.withdrawals WHERE name = asked LIMIT 2) AS w`,
 		pgx.NamedArgs{"domains": slices.Compact(slices.Sorted(slices.Values(domains)))})
 	removals, purges := map[string]withdrawal{}, map[string]withdrawal{}
 	for _, w := range found {
