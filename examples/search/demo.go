@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -19,9 +18,15 @@ import (
 // demoWorker is the name under which the list knows the visits to the demo web.
 const demoWorker = "demo web"
 
-// beginDemo lists the demo web's sites, if an index that no crawl has filled is to get them. They
-// must never hide a loss, so the file must be one that this start has made, or have a demo begun.
-func (e *engine) beginDemo(ctx context.Context, db string) (isBegun bool, _ error) {
+// errLooksLost is how a plain copy of a running search's file looks, as all that it had was in the log beside it.
+var errLooksLost = errors.New("it is there already but was never filled, like a plain copy of a running search's file: make copies with -backup")
+
+// isForDemo reports whether the index is new or has a demo that was cut short. The demo
+// must never hide a loss, so an empty file that this start has not made gives errLooksLost.
+func (e *engine) isForDemo(ctx context.Context) (bool, error) {
+	if _, isNew, err := e.file.Crawler(ctx); err != nil || !isNew {
+		return false, err
+	}
 	if history, err := e.list.History(ctx, demoweb.Seeds[0]); err != nil || history.Seed != "" {
 		return err == nil, err
 	}
@@ -29,11 +34,20 @@ func (e *engine) beginDemo(ctx context.Context, db string) (isBegun bool, _ erro
 		return false, err
 	}
 	if !e.madeFile {
-		return false, fmt.Errorf("%s is there already, but has no pages. A plain copy of a running search's file looks so: "+
-			"make copies with -backup. For the demo web, delete the file", db)
+		return false, errLooksLost
 	}
-	_, err := e.list.Add(ctx, crawler.Seeds(demoweb.Seeds...))
-	return true, err
+	return true, nil
+}
+
+// prepareDemo returns the job that indexes the demo web.
+func (e *engine) prepareDemo(ctx context.Context, o options) (_ func(context.Context) error, err error) {
+	if _, err := e.list.Add(ctx, crawler.Seeds(demoweb.Seeds...)); err != nil {
+		return nil, err
+	}
+	e.demo = demoweb.Start()
+	o.Network = e.demo.Network()
+	e.cfg.Crawler, err = o.Config()
+	return func(ctx context.Context) error { return e.indexDemo(ctx, o.userAgent) }, err
 }
 
 // indexDemo visits each demo site once. If it is stopped, the index still

@@ -49,9 +49,10 @@ func crawledFleet(t *testing.T, url string, sites ...string) *fleet.Fleet {
 	return f
 }
 
-func (s site) awaitHits(query string, hits int) {
+// awaitPages waits until so many pages are found by the title that they all have.
+func (s site) awaitPages(hits int) {
 	s.t.Helper()
-	eventually(s.t, fmt.Sprint(hits, " hits for ", query), func() bool { return len(s.find(query)) == hits })
+	eventually(s.t, fmt.Sprint(hits, " pages"), func() bool { return len(s.find("page")) == hits })
 }
 
 func (s site) awaitLag(isSo func(seconds float64) bool) {
@@ -72,19 +73,19 @@ func TestAFollowerThatMayOnlyReadOutlastsItsDatabase(t *testing.T) {
 
 	p := start(t, web.Network(), args...)
 	p.await(t, "caught up with the fleet")
-	p.awaitHits("page", 3)
+	p.awaitPages(3)
 	p.expectHealth(http.StatusOK, "ok")
 	p.awaitMetrics("sites 3", `site_outcomes{outcome="completed"} 3`, "follower_sites_left 0")
 	if body := p.get("/api/site?domain=a.test").body; !strings.Contains(body, `"outcome":"completed"`) {
 		t.Errorf("an owner is told %s", body)
 	}
 	must(t, f.OptOut(t.Context(), "c.test"))
-	p.awaitHits("page", 2)
+	p.awaitPages(2)
 
 	server.Crash(t)
 	expectServing := func(p program) {
 		p.awaitLag(func(seconds float64) bool { return seconds > 1 })
-		p.awaitHits("page", 2)
+		p.awaitPages(2)
 		p.expectHealth(http.StatusOK, "degraded: the fleet's database cannot be read")
 		if r := p.get("/api/site?domain=a.test"); r.status != http.StatusOK || !strings.Contains(r.body, `"title":"page"`) {
 			t.Errorf("an owner is told %d %s", r.status, r.body)
@@ -100,7 +101,7 @@ func TestAFollowerThatMayOnlyReadOutlastsItsDatabase(t *testing.T) {
 	eventually(t, "its health", func() bool { return p.get("/healthz").body == "ok\n" })
 	p.awaitLag(func(seconds float64) bool { return seconds < 1 })
 	eventually(t, "the removal", func() bool { return f.Remove(t.Context(), "b.test") == nil })
-	p.awaitHits("page", 1)
+	p.awaitPages(1)
 	p.stop()
 
 	only := start(t, web.Network(), "-db", db)
@@ -125,7 +126,7 @@ func TestAFollowerShowsHowFarItHasCome(t *testing.T) {
 	p.expectHealth(http.StatusOK, "degraded: following the fleet fails; the log says why")
 
 	pgtest.Exec(t, url, `ALTER TABLE pages.away RENAME TO links`)
-	p.awaitHits("page", 2)
+	p.awaitPages(2)
 	eventually(t, "the progress to go", func() bool { return !strings.Contains(p.get("/").body, "being filled") })
 }
 

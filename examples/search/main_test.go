@@ -14,6 +14,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
+	"github.com/lohisoft/lohibot/examples/opensearchtest"
 	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
@@ -27,8 +28,12 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
-	os.Exit(pgtest.Main(m))
+	os.Exit(opensearchtest.Main(withPostgres{m}))
 }
+
+type withPostgres struct{ m *testing.M }
+
+func (w withPostgres) Run() int { return pgtest.Main(w.m) }
 
 // command starts the program as a process of its own.
 func command(t *testing.T, args ...string) (*exec.Cmd, *output) {

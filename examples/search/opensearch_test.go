@@ -72,9 +72,9 @@ func TestACrawlIntoOpenSearchBehindTLSAndAPassword(t *testing.T) {
 
 	writeFile(t, dir+"/list", "")
 	p := start(t, web.Network(), append(cluster, "-db", dir+"/db", "-exclude", dir+"/list", "a.test", "b.test")...)
-	p.awaitHits("page", 2)
+	p.awaitPages(2)
 	writeFile(t, dir+"/list", "old.test\nb.test\n")
-	p.awaitHits("page", 1)
+	p.awaitPages(1)
 	p.await(t, "domain=old.test pages_removed=1") // from the file
 	p.expectHealth(http.StatusOK, "ok")
 
@@ -96,8 +96,8 @@ func TestAFollowerFillsOpenSearch(t *testing.T) {
 	cluster, database := opensearchtest.Index(t), pgtest.Database(t)
 	f := crawledFleet(t, database, "a.test", "b.test")
 	p := start(t, emptyWeb(t).Network(), "-db", t.TempDir()+"/db", "-fleet", database, "-opensearch", cluster)
-	p.awaitHits("page", 2)
+	p.awaitPages(2)
 	must(t, f.OptOut(t.Context(), "b.test"))
-	p.awaitHits("page", 1)
+	p.awaitPages(1)
 	p.expectHealth(http.StatusOK, "ok")
 }

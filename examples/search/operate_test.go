@@ -93,6 +93,7 @@ func TestAPlainCopyOfALiveFileDoesNotBecomeTheDemo(t *testing.T) {
 			t.Errorf("exit status %d after\n%s", code, said)
 		}
 	}
+	start(t, web.Network(), "-db", dir+"/copy", "a.test").await(t, "make copies with -backup")
 }
 
 func TestTheDemoStillComesAfterAFailedStartAndIntoAFileWithoutBytes(t *testing.T) {
