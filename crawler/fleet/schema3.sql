@@ -31,6 +31,15 @@ ALTER TABLE lohibot.outbox
 UPDATE lohibot.outbox SET priority = 1 WHERE NOT has_pages;
 CREATE INDEX ON lohibot.outbox (holds_up);
 
+-- How far each step of list.TakeOver has got with each list.
+CREATE TABLE lohibot.imports (
+	list      text,
+	step      text,
+	last_site text NOT NULL DEFAULT '',
+	began_at  timestamptz NOT NULL DEFAULT now(),
+	PRIMARY KEY (list, step)
+);
+
 -- Each row of the outbox gets its job in the same transaction. River's client could
 -- add it too, but the transaction would then stay open while that process is frozen.
 -- The job has only the row's number, so an opt-out need not look into River's tables.

@@ -33,6 +33,7 @@ CREATE INDEX lohibot_outbox_by_site ON lohibot_outbox (holds_up);
 
 ALTER TABLE lohibot_totals ADD new_votes INTEGER NOT NULL DEFAULT 1000000;
 ALTER TABLE lohibot_totals ADD purge_stamp INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE lohibot_totals ADD retired_as TEXT; -- its name in the fleet that has taken it over
 
 -- What is left to do for Scrub.
 ALTER TABLE lohibot_totals ADD erased_since INTEGER;                    -- the first opt-out since the tables were rewritten

@@ -13,7 +13,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
-// ErrBusy is wrapped by the error of a Work on a file that another Work has.
+// ErrBusy is wrapped by the error of a Work on a file that another Work has, or that a fleet has taken over.
 var ErrBusy = errors.New("another crawl is working on this list")
 
 func (d *database) Drive(ctx context.Context, steps driver.Steps, cfg driver.Settings) error {
@@ -23,6 +23,9 @@ func (d *database) Drive(ctx context.Context, steps driver.Steps, cfg driver.Set
 		return err
 	}
 	defer unlock()
+	if err := d.refuseIfRetired(starting); err != nil {
+		return err
+	}
 	if err := d.takeOver(starting, cfg); err != nil {
 		return err
 	}

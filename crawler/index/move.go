@@ -1,0 +1,158 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/list"
+	"github.com/lohisoft/lohibot/crawler/solo"
+)
+
+// Move is [list.List.TakeOver] for the file at path: it moves the crawl list there into
+// a fleet's, and the pages of the index, if the file has one, into the fleet's sink.
+//
+// A file of an earlier release is upgraded first. One that has no list, or that
+// any program has open, is refused and left as it is. The pages stay searchable in the file.
+func Move(ctx context.Context, path string, fleet *list.List, sink crawler.Sink, log *slog.Logger) (_ list.Taken, err error) {
+	if _, err := fleet.Trust(ctx); err != nil { // a fleet that is not ready must cost no upgrade
+		return list.Taken{}, err
+	}
+	hasIndex, err := inspect(ctx, path)
+	if err != nil {
+		return list.Taken{}, fmt.Errorf("importing %s: %w", path, err)
+	}
+	var pages list.Archive
+	if hasIndex {
+		x, openErr := Open(ctx, path, log)
+		if openErr != nil {
+			return list.Taken{}, openErr
+		}
+		defer func() { err = errors.Join(err, x.Close()) }()
+		pages = &archive{Index: x}
+	}
+	old, err := solo.Open(ctx, path)
+	if err != nil {
+		return list.Taken{}, err
+	}
+	defer func() { err = errors.Join(err, old.Close()) }()
+	return fleet.TakeOver(ctx, old.List, pages, sink, log)
+}
+
+// inspect returns an error unless the file is fit to be moved.
+func inspect(ctx context.Context, path string) (hasIndex bool, _ error) {
+	file, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return false, err
+	}
+	if file, err = filepath.Abs(file); err != nil {
+		return false, err
+	}
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return false, errors.Join(err, errors.New("it is not a file"))
+	}
+	hadLog, options := hasLog(file), "immutable=1" // even mode=ro would make a log
+	if hadLog {
+		options = "mode=ro"
+	}
+	db, err := connect(file, 1, options)
+	if err != nil {
+		return false, err
+	}
+	var hasList bool
+	err = db.QueryRowContext(ctx, `
+		SELECT application_id = ?, EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'lohibot_versions') FROM pragma_application_id`,
+		applicationID).Scan(&hasIndex, &hasList)
+	switch err := errors.Join(err, db.Close()); {
+	case err != nil:
+		return false, fmt.Errorf("it cannot be read as a crawl list: %w", err)
+	case !hasIndex && !hasList:
+		return false, errors.New("it has no crawl list and no search index")
+	case !hadLog:
+		return hasIndex, nil
+	}
+	if err := checkClosed(ctx, file); err != nil || !hasIndex {
+		return false, err
+	}
+	return true, unmark(ctx, file) // its program was killed, and without the log it would now pass for a plain copy
+}
+
+// checkClosed does not rely on the list's lock, as the first release crawled without one.
+func checkClosed(ctx context.Context, file string) error {
+	db, err := connect(file, 1, "mode=rw&_pragma=locking_mode(exclusive)")
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, `PRAGMA busy_timeout = 0; BEGIN EXCLUSIVE; COMMIT`)
+	if e, ok := errors.AsType[*sqlite.Error](err); ok && e.Code() == sqlite3.SQLITE_BUSY {
+		err = fmt.Errorf("stop the program that has it open: %w", solo.ErrBusy)
+	}
+	return errors.Join(err, db.Close())
+}
+
+// An archive is the index as a [list.Archive].
+type archive struct {
+	*Index
+	originals map[int64]string // the stored pages that others name as canonical, by addressHash
+}
+
+func (a *archive) Site(ctx context.Context, site string) (*crawler.Result, error) {
+	r := &crawler.Result{Originals: map[string]string{}}
+	return r, a.read(ctx, func(t *txn) {
+		start := value[string](t, `SELECT start FROM sites WHERE site = ?`, site)
+		for _, p := range t.pages(`site = ?`, site) {
+			if r.Records = append(r.Records, p.Record); p.URL == start {
+				copy(r.Records[1:], r.Records)
+				r.Records[0] = p.Record
+			}
+			if original := a.original(t, p.original); original != "" {
+				r.Originals[p.URL] = original
+			}
+		}
+		for row := range t.rows(`
+			SELECT url, links.address, links.host, text FROM pages JOIN links ON source = id WHERE site = ? ORDER BY id, links.address, text`, site) {
+			var link crawler.Link
+			var address, host string
+			t.check(row.Scan(&link.From, &address, &host, &link.Text))
+			link.To = urlOf(address, host)
+			r.Links = append(r.Links, link)
+		}
+	})
+}
+
+// original returns "" for a page that is not stored, as the index has only the hash of its address.
+func (a *archive) original(t *txn, hash int64) string {
+	if hash != 0 && a.originals == nil {
+		a.originals = map[int64]string{}
+		for _, named := range column[int64](t, `SELECT DISTINCT original FROM pages WHERE original != 0`) {
+			a.originals[named] = ""
+		}
+		for row := range t.rows(`SELECT url FROM pages`) {
+			var url string
+			t.check(row.Scan(&url))
+			if _, isNamed := a.originals[addressHash(url)]; isNamed {
+				a.originals[addressHash(url)] = url
+			}
+		}
+	}
+	return a.originals[hash]
+}
+
+// urlOf returns a URL that has the [crawler.PageKey] and the host, written backwards, that a link was stored with.
+func urlOf(address, host string) string {
+	if strings.HasSuffix(host, ".www.") {
+		address = "www." + address
+	}
+	if !strings.Contains(address, "/") || strings.HasSuffix(address, "/") {
+		address += "/"
+	}
+	return "https://" + address
+}
