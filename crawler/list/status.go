@@ -21,21 +21,26 @@ type Status struct {
 	Undelivered int                     // results and purges that no sink has accepted yet
 	Unvisited   int                     // sites whose first visit is due or under way
 	Candidates  int                     // sites that discovery may add
+
+	OldestDue time.Duration // how long the site that has been Due the longest has waited
 }
 
 // Status counts the sites. It reads the whole list, so it is for people and not
 // for a tight loop.
 func (l *List) Status(ctx context.Context) (Status, error) {
+	const dueSince = `greatest(lease_until, due_at, not_before)`
 	s := Status{Outcomes: map[crawler.Outcome]int{}}
 	err := l.db.Read(ctx, `
 		SELECT coalesce(outcome, ''), count(*),
 			count(*) FILTER (WHERE lease_until > now()),
-			count(*) FILTER (WHERE greatest(lease_until, due_at, not_before) <= now())
+			count(*) FILTER (WHERE `+dueSince+` <= now()), min(`+dueSince+`), now()
 		FROM lohibot.sites WHERE seed IS NOT NULL GROUP BY outcome`, nil,
 		func(r row) error {
 			var outcome crawler.Outcome
 			var sites, visiting, due int
-			err := r.Scan(&outcome, &sites, &visiting, &due)
+			var first, now time.Time
+			err := r.Scan(&outcome, &sites, &visiting, &due, &first, &now)
+			s.OldestDue = max(s.OldestDue, now.Sub(first))
 			s.Sites, s.Visiting, s.Due = s.Sites+sites, s.Visiting+visiting, s.Due+due
 			if outcome == "" {
 				s.Unvisited = visiting + due

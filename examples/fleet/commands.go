@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/fleet"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 	"github.com/lohisoft/lohibot/politeness"
 )
@@ -86,13 +89,41 @@ func (a *app) each(ctx context.Context, domains []string, change func(context.Co
 
 func (a *app) table() *tabwriter.Writer { return tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0) }
 
-func (a *app) status(ctx context.Context, _ []string) error {
-	s, err := a.fleet.Status(ctx)
-	if err != nil {
-		return err
+func (a *app) status(set *flag.FlagSet) action {
+	asJSON := set.Bool("json", false, "print one JSON object")
+	return func(ctx context.Context, _ []string) error {
+		s, err := a.fleet.Status(ctx)
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return a.statusJSON(s)
+		}
+		return a.statusTable(s)
 	}
+}
+
+func (a *app) statusJSON(s fleet.Status) error {
+	return json.NewEncoder(a.stdout).Encode(struct {
+		Sites       int                     `json:"sites"`
+		Visiting    int                     `json:"visiting"`
+		Due         int                     `json:"due"`
+		Waiting     int                     `json:"waiting"`
+		OldestDue   float64                 `json:"oldest_due_seconds"`
+		Outcomes    map[crawler.Outcome]int `json:"outcomes"`
+		Unvisited   int                     `json:"unvisited"`
+		Candidates  int                     `json:"candidates"`
+		OptedOut    int                     `json:"opted_out"`
+		Undelivered int                     `json:"undelivered"`
+	}{s.Sites, s.Visiting, s.Due, s.Waiting, s.OldestDue.Seconds(), s.Outcomes, s.Unvisited, s.Candidates, s.OptedOut, s.Undelivered})
+}
+
+func (a *app) statusTable(s fleet.Status) error {
 	out := a.table()
 	fmt.Fprintf(out, "sites\t%d\n  being visited\t%d\n  due\t%d\n  waiting\t%d\n", s.Sites, s.Visiting, s.Due, s.Waiting)
+	if s.Due > 0 {
+		fmt.Fprintf(out, "longest wait for a worker\t%s\n", s.OldestDue.Round(time.Second))
+	}
 	for _, outcome := range slices.Sorted(maps.Keys(s.Outcomes)) {
 		fmt.Fprintf(out, "last visit %s\t%d\n", outcome, s.Outcomes[outcome])
 	}

@@ -31,7 +31,7 @@ const usage = `usage: fleet COMMAND, with DATABASE_URL set to a PostgreSQL datab
   remove SITE ...                take sites off the list, and drop their records
   clear-wait SITE ...            end a wait that the site's owner says was a mistake
   make-due SITE ...              visit sites now, within their budgets
-  status                         count the sites
+  status [-json]                 count the sites
   site DOMAIN                    show one site's history
 `
 
@@ -69,7 +69,7 @@ func (a *app) commands() map[string]command {
 		"remove":     {1, -1, noFlags(a.remove)},
 		"clear-wait": {1, -1, noFlags(a.clearWait)},
 		"make-due":   {1, -1, noFlags(a.makeDue)},
-		"status":     {0, 0, noFlags(a.status)},
+		"status":     {0, 0, a.status},
 		"site":       {1, 1, noFlags(a.site)},
 	}
 }
@@ -117,6 +117,7 @@ func (a *app) run(do action, args []string) (err error) {
 		return err
 	}
 	err = do(ctx, args)
+	cancel()                           // or closing would wait for a count of the list
 	if !errors.Is(err, errAbandoned) { // closing would wait for the connections that are busy
 		a.store.Close()
 		a.fleet.Close()

@@ -67,12 +67,17 @@ type process struct {
 
 func (d *deployment) startWorker(args string) process {
 	d.Helper()
+	return d.start("work " + args)
+}
+
+func (d *deployment) start(args string) process {
+	d.Helper()
 	log, err := os.Create(filepath.Join(d.TempDir(), "log"))
 	if err != nil {
 		d.Fatal(err)
 	}
 	defer log.Close()
-	cmd := exec.Command(os.Args[0], strings.Fields("work "+args)...)
+	cmd := exec.Command(os.Args[0], strings.Fields(args)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "FLEET_TEST_WEB="+d.web.Locator(), "DATABASE_URL="+d.url), log
 	if err := cmd.Start(); err != nil {
 		d.Fatal(err)
@@ -132,7 +137,7 @@ func TestCommands(t *testing.T) {
 	d := deploy(t, pgtest.Database(t))
 	d.web.Handle("*/*", crawlertest.Page("/a"))
 	deploy(t, "").do(2, "status", "DATABASE_URL")
-	for _, wrong := range []string{"", "dance", "site", "site a.test b.test", "add", "work -lease 1ms", "status -x", "remove", "work -discover sk", "work -discover s/k -max-sites 5"} {
+	for _, wrong := range []string{"", "dance", "site", "site a.test b.test", "add", "work -lease 1ms", "status -x", "import", "import a b", "remove", "work -discover sk", "work -discover s/k -max-sites 5"} {
 		d.do(2, wrong)
 	}
 	d.do(1, "add a.test", "run migrate")
@@ -140,12 +145,24 @@ func TestCommands(t *testing.T) {
 	d.do(0, "migrate")
 	d.do(0, "add a.test b.test www.a.test ftp://x", "2 added, 1 already listed, 1 bad", `bad seed "ftp://x"`)
 
+	pgtest.Exec(t, d.url, `UPDATE lohibot.sites SET due_at = now() - interval '1000 hours' WHERE site = 'b.test'`)
+	d.do(0, "status -json", `{"sites":2,"visiting":0,"due":2,"waiting":0,"oldest_due_seconds":3600`, `"outcomes":{},"unvisited":2,"candidates":0,"opted_out":0,"undelivered":0}`)
+	d.do(0, "status", "longest wait for a worker 1000h")
+
 	worker := d.startWorker("-delay 1ms -name crawler1 -metrics 127.0.0.1:0")
 	d.until("the records", func() bool { return d.count("pages.records") == 4 && d.count("lohibot.outbox") == 0 })
 	d.do(0, "status", "sites 2", "waiting 2", "last visit completed 2")
 	address := regexp.MustCompile(`http://[\d.:]+`).FindString(worker.logged())
-	served := get(t, address+"/healthz") + get(t, address+"/metrics")
-	for _, want := range []string{"200 OK ok\n", "\nlohibot_requests_total{status=\"2xx\"} 6\n", "\nlohibot_records_total 4\n"} {
+	d.do(0, "status -json", `"oldest_due_seconds":0,"outcomes":{"completed":2}`)
+	var served string
+	d.until("the list to be counted", func() bool {
+		served = get(t, address+"/healthz") + get(t, address+"/metrics")
+		return strings.Contains(served, "\nlohibot_sites 2\n")
+	})
+	for _, want := range []string{
+		"200 OK ok\n", "\nlohibot_requests_total{status=\"2xx\"} 6\n", "\nlohibot_records_total 4\n", "\nlohibot_sites_due 0\n",
+		"\nlohibot_oldest_due_seconds 0\n", "\nlohibot_undelivered_results 0\n", "\nlohibot_site_outcomes{outcome=\"completed\"} 2\n",
+	} {
 		if !strings.Contains(served, want) {
 			t.Errorf("%q is not in:\n%s", want, served)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler/fleet"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
+	"github.com/lohisoft/lohibot/examples/internal/monitor"
 )
 
 func (a *app) work(set *flag.FlagSet) action {
@@ -45,14 +46,16 @@ func (a *app) work(set *flag.FlagSet) action {
 			return err
 		}
 		log := slog.New(slog.NewTextHandler(a.stderr, nil))
-		m := newMetrics()
-		cfg.Crawler.Logger, cfg.Crawler.Observe = log, m.observe
+		m := monitor.New()
+		cfg.Crawler.Logger, cfg.Crawler.Observe = log, m.Observe
 		if *listen != "" {
 			listener, err := net.Listen("tcp", *listen)
 			if err != nil {
 				return err
 			}
-			server := &http.Server{Handler: m.routes(a.store.Check), ReadHeaderTimeout: 10 * time.Second}
+			m.WatchList(ctx, a.fleet.List.Status)
+			routes := m.Routes(monitor.Check{Test: a.store.Check, Failure: "the database does not answer"})
+			server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
 			defer server.Close()
 			go func() { _ = server.Serve(listener) }() // until Close
 			log.Info("serving metrics", "url", "http://"+listener.Addr().String()+"/metrics")
@@ -62,7 +65,7 @@ func (a *app) work(set *flag.FlagSet) action {
 		defer release()
 		log.Info("working; interrupt to stop")
 		stopped := make(chan error, 1)
-		go func() { stopped <- a.fleet.Work(finishing, cfg, m.counting(a.store)) }()
+		go func() { stopped <- a.fleet.Work(finishing, cfg, m.Counting(a.store)) }()
 		for interrupted := finishing.Done(); ; interrupted = nil {
 			select {
 			case err := <-stopped:

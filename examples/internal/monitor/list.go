@@ -48,6 +48,7 @@ func (g *listGauges) Collect(metrics chan<- prometheus.Metric) {
 	gauge("lohibot_list_count_age_seconds", "Time since the list was counted for these gauges.", time.Since(counted).Seconds(), nil)
 	gauge("lohibot_sites", "Sites on the list.", float64(s.Sites), nil)
 	gauge("lohibot_sites_due", "Sites that wait for a worker.", float64(s.Due), nil)
+	gauge("lohibot_oldest_due_seconds", "How long the site that has been due the longest has waited.", s.OldestDue.Seconds(), nil)
 	gauge("lohibot_undelivered_results", "Results and purges that no store has accepted yet.", float64(s.Undelivered), nil)
 	for outcome, sites := range s.Outcomes {
 		gauge("lohibot_site_outcomes", "Sites by how their last visit ended.", float64(sites), prometheus.Labels{"outcome": string(outcome)})

@@ -35,9 +35,9 @@ func expect(t *testing.T, m *Monitor, lines ...string) {
 func TestTheGaugesAreTheListsStatus(t *testing.T) {
 	m := New()
 	m.WatchList(t.Context(), func(context.Context) (list.Status, error) {
-		return list.Status{Sites: 9, Due: 4, Undelivered: 2, Outcomes: map[crawler.Outcome]int{crawler.Completed: 5, crawler.OptedOut: 1}}, nil
+		return list.Status{Sites: 9, Due: 4, OldestDue: time.Minute, Undelivered: 2, Outcomes: map[crawler.Outcome]int{crawler.Completed: 5, crawler.OptedOut: 1}}, nil
 	})
-	expect(t, m, "sites 9", "sites_due 4", "undelivered_results 2", `site_outcomes{outcome="completed"} 5`, `site_outcomes{outcome="`+string(crawler.OptedOut)+`"} 1`)
+	expect(t, m, "sites 9", "sites_due 4", "oldest_due_seconds 60", "undelivered_results 2", `site_outcomes{outcome="completed"} 5`, `site_outcomes{outcome="`+string(crawler.OptedOut)+`"} 1`)
 }
 
 func TestALongListMakesNoScrapeSlowAndIsCountedSeldom(t *testing.T) {
