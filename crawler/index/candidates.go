@@ -22,6 +22,9 @@ const (
 	// mostWidened is the most words of a query that are looked for in all their compounds when few pages match.
 	mostWidened = 3
 
+	// pagesPerForm is about how many pages can be read in the time that the word index takes for each form of a word.
+	pagesPerForm = 8
+
 	// mostTallied is how many pages are read, for all the words together, to find the next best.
 	mostTallied  = 6000
 	mostNextBest = 150
@@ -41,12 +44,19 @@ type search struct {
 	named     []place // the home pages of the sites that it is the name of
 	byDomain  []place // those of them whose domain it is
 	matches   []place // the pages with every word
+
+	leading       []place // the home pages of the sites whose name it begins with
+	leadingWords  int     // how many words that name has
+	leadsByDomain bool    // it is their domain, and not only in a title
+
+	read map[place]stored // the entries that have been scored
 }
 
 func newSearch(t *txn, text string, limit int) *search {
 	q := query.Parse(text)
-	s := &search{txn: t, text: text, query: q, limit: limit, terms: each(q.Terms, t.lookUp), size: t.size()}
+	s := &search{txn: t, text: text, query: q, limit: limit, terms: each(q.Terms, t.lookUp), size: t.size(), read: map[place]stored{}}
 	s.findNamed()
+	s.findLeading()
 	s.matches = s.withEveryWord()
 	return s
 }
@@ -92,8 +102,9 @@ func (s *search) places(limit int, wanted ...match) (places []place) {
 
 func (s *search) exists(wanted ...match) bool { return len(s.places(1, wanted...)) > 0 }
 
+// withEveryWord returns the matches. If there are few, it lets more forms count for the words, and looks again.
 func (s *search) withEveryWord() []place {
-	matches := s.places(s.limit, everyWord(s.required(), "own")...)
+	matches := s.matchForms()
 	isWider := false
 	for i, t := range s.query.Terms {
 		known := len(s.terms[i].Forms)
@@ -101,18 +112,40 @@ func (s *search) withEveryWord() []place {
 			s.complete(&s.terms[i], t.Word, 1)
 		}
 		if len(matches) <= fewResults && len(s.named) == 0 && len(s.terms) <= mostWidened && !t.Exact && !t.Optional {
-			s.widen(&s.terms[i], t.Word)
+			s.widen(&s.terms[i], t)
 		}
 		isWider = isWider || len(s.terms[i].Forms) > known
 	}
 	if isWider {
-		return s.places(s.limit, everyWord(s.required(), "own")...)
+		return s.matchForms()
 	}
 	return matches
 }
 
-// likeliest picks the matches to rank, when there are too many: first the pages
-// that are about the words as they were typed, then those that have them, then the rest.
+// matchForms returns the pages that have a form of every word. If one word is rare, it is
+// quicker to read that word's pages than to ask the word index for all the forms of the others.
+func (s *search) matchForms() []place {
+	required := s.required()
+	if len(required) > 1 {
+		rarest, mostRead := slices.MinFunc(required, byPages), 0
+		for _, t := range required {
+			mostRead = min(mostRead+pagesPerForm*len(t.Forms), mostRanked)
+		}
+		if rarest.Pages < mostRead {
+			// A page that only inherits the word from its site is not counted in Pages, so there may be more.
+			if places := s.places(mostRead, forms(rarest)); len(places) < mostRead {
+				whole := slices.DeleteFunc(s.score(places), func(r result) bool { return !r.has(len(required)) })
+				return each(whole, func(r result) place { return r.place })
+			}
+		}
+	}
+	return s.places(s.limit, everyWord(required, "own")...)
+}
+
+func byPages(a, b rank.Term) int { return a.Pages - b.Pages }
+
+// likeliest picks the matches to rank, when there are too many. It takes first the pages that have the words
+// as typed in a title, a link or the path (the column "best"), then those that have them anywhere, then the rest.
 func (s *search) likeliest(matches []place) []place {
 	exact := each(s.required(), func(t rank.Term) rank.Term {
 		t.Forms = maps.Clone(t.Forms)
@@ -143,7 +176,7 @@ func (s *search) likeliest(matches []place) []place {
 	return slices.Collect(maps.Keys(picked))
 }
 
-// withSomeWords returns pages that have the rarest of the words between them.
+// withSomeWords returns candidates for the next best: the pages that have the most words, and the rarest.
 func (s *search) withSomeWords() []place {
 	for i, t := range s.query.Terms {
 		if !t.Exact && !t.Optional {
@@ -151,7 +184,10 @@ func (s *search) withSomeWords() []place {
 		}
 	}
 	known := slices.DeleteFunc(s.required(), func(t rank.Term) bool { return len(t.Forms) == 0 })
-	slices.SortStableFunc(known, func(a, b rank.Term) int { return a.Pages - b.Pages })
+	slices.SortStableFunc(known, byPages)
+	if len(known) == 2 && len(s.required()) == 2 { // the pages with both are known, so there is nothing to tally
+		return slices.Concat(s.places(mostNextBest, forms(known[0])), s.places(2*enoughResults, forms(known[1])))
+	}
 	worth := map[place]float64{}
 	isCut := false
 	for _, t := range known {

@@ -13,6 +13,7 @@ const (
 	mostCompounds    = 64   // when a search has found little
 	mostWordsRead    = 2000 // to find the commonest of those
 	shortestComplete = 2    // letters
+	shortestTelling  = 11   // letters of a synonym that ends no other word by chance, as "stellen" does "bestellen"
 	shortestLoose    = 5    // letters that a word must share with a longer one
 )
 
@@ -32,9 +33,10 @@ func (t *txn) lookUp(q query.Term) rank.Term {
 			SELECT word, pages FROM vocabulary WHERE word IN (SELECT word FROM stems WHERE stem IN asked UNION ALL SELECT value FROM asked)
 			ORDER BY pages DESC, word LIMIT ? + 0`, array(t, append(words.Stems(q.Word), q.Word)), mostForms)
 		if q.Synonyms != nil {
-			t.addForms(&term, rank.Synonym, listedWords, array(t, q.Synonyms))
+			t.addForms(&term, rank.Synonym, listedWords, array(t, words.InLanguageOf(q.Word, q.Synonyms)))
+			t.addForms(&term, rank.Translation, listedWords, array(t, q.Synonyms))
 		}
-		if term.Pages < mostCounted { // or else they would seldom be reached
+		if term.Pages < mostCounted { // with more, the pages that have only a compound would rank too low to be seen
 			t.addCompounds(&term, q.Word, mostForms)
 		}
 	}
@@ -44,14 +46,14 @@ func (t *txn) lookUp(q query.Term) rank.Term {
 // addCompounds lets the words that end with a word count for it.
 func (t *txn) addCompounds(term *rank.Term, word string, most int) {
 	for _, key := range endKeys(word) {
-		t.addForms(term, rank.Part, `
+		t.addForms(term, rank.Compound, `
 			SELECT word, pages FROM vocabulary WHERE word IN (
 				SELECT word FROM (SELECT * FROM stems WHERE stem > ?1 AND stem < ?1 || '~' LIMIT ?2 + 0) WHERE length(stem) >= ?3)
 			ORDER BY pages DESC, word LIMIT ?4 + 0`, key, mostWordsRead/4, len(key)+words.ShortestRest, most)
 	}
 }
 
-// complete lets the words that begin with start, and have so many more letters at least, count for a term.
+// complete lets the words that begin with start count for a term, if they are longer by at least more letters.
 func (t *txn) complete(term *rank.Term, start string, more int) {
 	if letters := utf8.RuneCountInString(start); letters >= shortestComplete {
 		t.addForms(term, rank.Part, `
@@ -60,11 +62,16 @@ func (t *txn) complete(term *rank.Term, start string, more int) {
 	}
 }
 
-// widen lets more of the compounds that end with a word count for it, and those that begin with it.
-func (t *txn) widen(term *rank.Term, word string) {
-	if utf8.RuneCountInString(word) >= words.ShortestPart {
-		t.addCompounds(term, word, mostCompounds)
-		t.complete(term, word, words.ShortestRest)
+// widen lets more compounds count for a word: all that end or begin with it, and those that end with a synonym.
+func (t *txn) widen(term *rank.Term, q query.Term) {
+	if utf8.RuneCountInString(q.Word) >= words.ShortestPart {
+		t.addCompounds(term, q.Word, mostCompounds)
+		t.complete(term, q.Word, words.ShortestRest)
+	}
+	for _, synonym := range q.Synonyms {
+		if len(synonym) >= shortestTelling {
+			t.addCompounds(term, synonym, mostForms)
+		}
 	}
 }
 

@@ -4,11 +4,61 @@ import (
 	"slices"
 
 	"github.com/lohisoft/lohibot/crawler/index/internal/query"
+	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
 )
 
-// placeHomes moves the home page of each site that the query has a name of to
-// where it belongs among that site's pages. Scores alone would not do: the
-// rarer the name, the less the other words count beside it.
+// withLeadingFirst puts the site whose name the query begins with before the pages of others that
+// speak of it. It takes the results that have every word, and those that do not.
+//
+// The name may be an ordinary word, as in "apple pie". So a site that has the other words only
+// in passing, or not at all, comes first only if few pages have them and none is about most
+// of the query, or is itself a site that the query names.
+func (s *search) withLeadingFirst(whole, rest []result) []result {
+	homes := slices.DeleteFunc(slices.Concat(whole, rest), func(r result) bool { return !slices.Contains(s.leading, r.place) })
+	if len(homes) == 0 || len(whole) == 0 {
+		return whole
+	}
+	isUnanswered := len(whole) < enoughResults && !slices.ContainsFunc(whole, func(r result) bool {
+		return 2*r.score.Telling > len(s.required()) || r.place.isHome() && s.hasWord(rank.DomainName(r.site))
+	})
+	at := slices.IndexFunc(whole, func(r result) bool {
+		return slices.ContainsFunc(homes, func(home result) bool { return home.site == r.site })
+	})
+	switch {
+	case at >= 0 && (isUnanswered || whole[at].place.isHome() || whole[at].score.IsOnTopic):
+		move(whole, at, 0)
+	case at < 0 && isUnanswered && s.leadsByDomain:
+		return slices.Insert(whole, 0, homes[0])
+	}
+	return whole
+}
+
+func (s *search) hasWord(word string) bool {
+	return slices.ContainsFunc(s.terms, func(t rank.Term) bool { return t.Forms[word] == rank.Exact })
+}
+
+// homesBehindContacts returns the home pages that are missing from the results although a contact
+// page of their site is there. A town often stands only on that, and "dentist brno" wants the site.
+func (s *search) homesBehindContacts(results []result) []place {
+	if len(s.required()) < 2 || s.asksForPage() {
+		return nil
+	}
+	contacts := slices.DeleteFunc(slices.Clone(results), func(r result) bool { return !r.isContact || !r.score.NamesSite })
+	slices.SortFunc(contacts, byRank)
+	homes := s.homesWith(nameKey, each(contacts[:min(len(contacts), mostNamed)], func(r result) string { return r.site })...)
+	return slices.DeleteFunc(homes, func(home place) bool {
+		return slices.ContainsFunc(results, func(r result) bool { return r.place == home })
+	})
+}
+
+// asksForPage reports whether the query asks for prices, contacts or another of the usual pages of a site.
+func (s *search) asksForPage() bool {
+	return slices.ContainsFunc(s.query.Terms, func(t query.Term) bool { return t.Synonyms != nil })
+}
+
+// placeHomes decides, for each site that a word of the query names, where its home page
+// goes among its other pages. Scores alone would not do: the rarer the name, the less the
+// other words count beside it, and yet it is they that say which page is wanted.
 func (s *search) placeHomes(results []result) {
 	oneWord := len(s.required()) == 1
 	hasInner := map[string]bool{}
@@ -28,12 +78,12 @@ func (s *search) placeHomes(results []result) {
 // leastMentions is how many pages must mention words for them to say something of the site as a whole.
 const leastMentions = 2
 
-// placeHome puts a home page after a page on the topic, as for "luna menu". If there is none, it goes
-// before the pages that only mention it, as for "luna bratislava". What a contact page
-// says is said of the whole site, unless the query asks for the contacts.
+// placeHome puts a home page after a page that is about the query's other words, as for "luna menu".
+// If there is none, it goes before the pages that only mention them, as for "luna bratislava". What a
+// contact page says counts for the whole site, unless the query asks for one of its usual pages.
 func (s *search) placeHome(results []result, at int) {
 	home := &results[at]
-	asksForPage := slices.ContainsFunc(s.query.Terms, func(t query.Term) bool { return t.Synonyms != nil })
+	asksForPage := s.asksForPage()
 	isInner := func(r result) bool {
 		return r.site == home.site && !r.place.isHome() && !r.lacksWords && r.pin < byName
 	}

@@ -5,10 +5,14 @@ import (
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
+
+	"github.com/lohisoft/lohibot/crawler/index/internal/query"
+	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
 )
 
 const (
-	mostNamed = 50 // sites of one domain, under different suffixes
+	mostNamed      = 50 // sites of one domain, under different suffixes
+	longestLeading = 5  // words of a name that other words follow
 
 	// mostNamesakes is how many sites may share a name. More share only a word, such as "News" in their titles.
 	mostNamesakes = 10
@@ -28,8 +32,11 @@ func (s *search) findNamed() {
 			s.addressed = append(s.addressed, s.homesWith(nameKey, address)...)
 		}
 	}
-	if s.named = s.homesWith(nameKey, names...); len(s.named) > 0 {
-		s.byDomain = s.homesWith(domainKey, names...)
+	s.named = s.homesWith(nameKey, names...)
+	for _, name := range names { // "the sun" means thesun.example, and only failing that sun.example
+		if len(s.named) > 0 && len(s.byDomain) == 0 {
+			s.byDomain = s.homesWith(domainKey, name)
+		}
 	}
 	if len(s.named) > len(s.byDomain)+mostNamesakes {
 		s.named = s.byDomain
@@ -52,15 +59,34 @@ func (s *search) partlyNamed(key func(name string) string) []place {
 	return s.homesWith(key, slices.Compact(names)...)
 }
 
-// leadingNamed returns the home pages of the sites whose domain the query begins with.
-func (s *search) leadingNamed() []place {
-	var names, start []string
-	for _, t := range s.query.Terms[:len(s.query.Terms)-1] {
-		if start = append(start, t.Word); !t.Optional {
-			names = append(names, strings.Join(start, ""))
-		}
+// findLeading finds the sites whose name the query begins with, which is where people put it.
+// The longest name counts. It is their domain, or else a name that only one site has in its title.
+func (s *search) findLeading() {
+	if len(s.required()) < 2 || len(s.addressed)+len(s.named) > 0 {
+		return
 	}
-	return s.homesWith(domainKey, names...)
+	typed := each(s.query.Terms, func(t query.Term) string { return t.Word })
+	for n := min(len(typed)-1, longestLeading); n > 0; n-- {
+		if last := s.query.Terms[n-1]; last.Optional || last.Or != nil || n == 1 && s.isOrdinary(s.terms[0]) {
+			continue
+		}
+		name := strings.Join(typed[:n], "")
+		homes := s.homesWith(domainKey, name)
+		isDomain := len(homes) > 0
+		if !isDomain {
+			if homes = s.homesWith(nameKey, name); len(homes) != 1 {
+				continue
+			}
+		}
+		s.leading, s.leadingWords, s.leadsByDomain = homes, n, isDomain
+		return
+	}
+}
+
+// isOrdinary reports whether a word is too common to be taken for a name, whoever has it as a domain.
+func (s *search) isOrdinary(t rank.Term) bool {
+	const leastPages, oneIn = 100, 50
+	return t.Pages >= max(leastPages, s.size/oneIn)
 }
 
 // isHosted reports whether a site is under a company's suffix, as ann.github.io is.
@@ -83,7 +109,7 @@ func (s *search) namedByKnownWords() []place {
 	return nil
 }
 
-// homesWith returns the home pages that have the key of any of some names.
+// homesWith returns the home pages of the sites that go by any of some names. The key says whether it must be their domain.
 func (s *search) homesWith(key func(name string) string, names ...string) []place {
 	// Most words are no names, and the vocabulary tells that faster than the word index.
 	return s.places(mostNamed, anyOf(each(s.lookUpAll(each(names, nameKey)), func(name guess) match {

@@ -37,8 +37,12 @@ func (s *search) nearNames() (near []nearName) {
 	type slip struct{ typed, meant string }
 	slips := map[string]slip{}
 	var names []string
+	spelledRight := 0
+	if len(s.matches) > 0 && s.query.Address == "" {
+		spelledRight = s.leadingWords // they are a site's name, and pages have them with the other words
+	}
 	for i, word := range pieces {
-		if len(word) < 2 || !slices.Contains(typed, word) {
+		if i < spelledRight || len(word) < 2 || !slices.Contains(typed, word) {
 			continue
 		}
 		before, after := nameKey(strings.Join(pieces[:i], "")), strings.Join(pieces[i+1:], "")

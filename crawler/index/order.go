@@ -20,24 +20,27 @@ type result struct {
 	moreOn string
 
 	isContact        bool
-	identity, copyOf int64
+	identity, copyOf int64 // see page.identities
 
-	lacksWords bool // so it belongs to a later tier
+	lacksWords bool // it has too few of the query's words for the tier that is being ordered
 	isNextBest bool
 }
+
+// has reports whether a result has so many of the words, and not all of them only through its site.
+func (r result) has(words int) bool { return r.score.Words >= words && (words == 0 || r.score.HasOwn) }
 
 // A pin puts a page above all that have a lower one, whatever their scores.
 type pin int
 
 const (
-	unpinned pin = iota
-	byExactness
-	byPartOfQuery  // which is its domain or its name
-	byStartOfQuery // where people put the name
-	byName
-	byHostedDomain
-	byDomain
-	byAddress
+	unpinned       pin = iota
+	byExactness        // the page has the words as they were typed
+	byPartOfQuery      // a part of the query is the site's domain or name
+	byStartOfQuery     // the query begins with that
+	byName             // the query is a name in the site's title
+	byHostedDomain     // it is the ann of ann.github.io
+	byDomain           // it is the site's domain, without the suffix
+	byAddress          // it is the page's URL
 )
 
 // fewResults is the number of results up to which the next best follow.
@@ -47,7 +50,8 @@ const fewResults = 2
 // the pages with one word less follow, and so on.
 func (s *search) rank(matches []place) []result {
 	wanted := len(s.required())
-	scored := s.score(slices.Concat(matches, s.addressed, s.named, s.byDomain, s.partlyNamed(nameKey)))
+	scored := s.score(slices.Concat(matches, s.addressed, s.named, s.byDomain, s.leading, s.partlyNamed(nameKey)))
+	scored = append(scored, s.score(s.homesBehindContacts(scored))...)
 	pinAll(scored, s.named, byName)
 	pinAll(scored, s.byDomain, byDomain)
 	for i, r := range scored {
@@ -56,15 +60,16 @@ func (s *search) rank(matches []place) []result {
 		}
 	}
 	pinAll(scored, s.addressed, byAddress)
-	shown, _ := s.tier(scored, wanted)
+	shown, rest := s.tier(scored, wanted)
+	isEnough := len(withoutCopies(slices.Clone(shown))) > fewResults
+	shown = s.withLeadingFirst(shown, rest)
 	results := takeTurns(withoutCopies(slices.Clone(shown)))
-	if len(results) > fewResults || wanted < 2 || len(s.addressed) > 0 {
+	if isEnough || wanted < 2 || len(s.addressed) > 0 {
 		return results
 	}
 
-	leading := s.leadingNamed()
-	sites := slices.Concat(s.partlyNamed(domainKey), s.namedByKnownWords(), leading)
-	rest := s.score(slices.Concat(s.withSomeWords(), sites, each(scored, func(r result) place { return r.place })))
+	sites := slices.Concat(s.partlyNamed(domainKey), s.namedByKnownWords())
+	rest = s.score(slices.Concat(s.withSomeWords(), sites, each(scored, func(r result) place { return r.place })))
 	rest = slices.DeleteFunc(rest, func(r result) bool {
 		return slices.ContainsFunc(shown, func(whole result) bool { return whole.place == r.place })
 	})
@@ -72,13 +77,23 @@ func (s *search) rank(matches []place) []result {
 		rest[i].isNextBest = true
 	}
 	pinAll(rest, sites, byPartOfQuery)
-	pinAll(rest, leading, byStartOfQuery)
-	for ; wanted > 0 && len(results) <= fewResults; wanted-- {
+	pinAll(rest, s.leading, byStartOfQuery)
+	for i, r := range rest {
+		if r.pin == byStartOfQuery { // the name counts for more than any number of other words
+			rest[i].score.Words = max(r.score.Words, wanted-1)
+		}
+	}
+	for ; wanted > 0 && !isEnough; wanted-- {
 		var next []result
 		next, rest = s.tier(rest, wanted)
 		results = withoutCopies(append(results, takeTurns(next)...))
+		isEnough = len(results) > fewResults
 	}
 	return results
+}
+
+func byRank(a, b result) int {
+	return cmp.Or(cmp.Compare(b.pin, a.pin), cmp.Compare(b.score.Value, a.score.Value), cmp.Compare(a.place, b.place))
 }
 
 func pinAll(results []result, places []place, p pin) {
@@ -89,15 +104,13 @@ func pinAll(results []result, places []place, p pin) {
 	}
 }
 
-// tier orders the results that have so many of the words, and returns them and the others.
+// tier returns in order the results that have the wanted number of words, and then the others.
 func (s *search) tier(results []result, wanted int) (shown, rest []result) {
 	for i, r := range results {
-		results[i].lacksWords = r.pin < byName && (r.score.Words < wanted || wanted > 0 && !r.score.HasOwn)
+		results[i].lacksWords = r.pin < byName && !r.has(wanted)
 	}
 	s.pinExact(results)
-	slices.SortFunc(results, func(a, b result) int {
-		return cmp.Or(cmp.Compare(b.pin, a.pin), cmp.Compare(b.score.Value, a.score.Value), cmp.Compare(a.place, b.place))
-	})
+	slices.SortFunc(results, byRank)
 	s.placeHomes(results)
 	for _, r := range results {
 		if r.lacksWords {
@@ -127,8 +140,31 @@ func (s *search) pinExact(results []result) {
 	}
 }
 
-func (s *search) score(places []place) (results []result) {
+// A stored is what the index has of a page, before it is scored.
+type stored struct {
+	result
+	candidate rank.Candidate
+}
+
+// score returns a result for each of some places, once, in the order of the places' numbers.
+func (s *search) score(places []place) []result {
+	places = slices.Compact(slices.Sorted(slices.Values(places)))
+	unread := slices.DeleteFunc(slices.Clone(places), func(p place) bool { return s.read[p].site != "" })
+	if len(unread) > 0 {
+		s.readEntries(unread)
+	}
 	scorer := rank.NewScorer(s.terms, s.size)
+	results := make([]result, 0, len(places))
+	for _, p := range places {
+		if e, has := s.read[p]; has {
+			e.score = scorer.Score(e.candidate)
+			results = append(results, e.result)
+		}
+	}
+	return results
+}
+
+func (s *search) readEntries(places []place) {
 	for row := range s.rows(`
 		SELECT place, site, prior, is_contact, identity, copy_of, entries.weights, sites.weights FROM entries JOIN sites USING (site)
 		WHERE page IN (SELECT value FROM json_each(?))`, array(s.txn, each(places, place.page))) {
@@ -136,10 +172,8 @@ func (s *search) score(places []place) (results []result) {
 		var c rank.Candidate
 		s.check(row.Scan((*int64)(&r.place), &r.site, &c.Prior, &r.isContact, &r.identity, &r.copyOf, (*string)(&c.Weights), (*string)(&c.Inherited)))
 		c.IsHome = r.place.isHome()
-		r.score = scorer.Score(c)
-		results = append(results, r)
+		s.read[r.place] = stored{r, c}
 	}
-	return results
 }
 
 // takeTurns lets each site show perSite results before any shows more.

@@ -214,6 +214,49 @@ func TestANameWithItsTown(t *testing.T) {
 	x.expectFirst("dojo camp", dojo+"2")
 }
 
+func TestAPartOfANameOrATradeWithItsTown(t *testing.T) {
+	const site = "https://zubarka-dvorakova.test/"
+	x := newIndex(t)
+	x.store(titled("zubarka-dvorakova.test", "/", "MUDr. Jana Dvořáková, zubní ordinace", "/1", "Kontakty Brno", "/2", "Ceník"))
+	for _, query := range []string{"dvorakova brno", "brno dvorakova", "zubni ordinace brno"} {
+		x.expect(query, site, site+"1")
+	}
+	x.expect("dvorakova brno kontakt", site+"1")
+}
+
+func TestASiteComesBeforeOthersThatSpeakOfIt(t *testing.T) {
+	x := newIndex(t)
+	x.store(titled("penzionjavor.test", "/", "Penzión Javor", "/1", "Kontakt, Terchová", "/2", "Sauna a bazén"),
+		titled("blog.test", "/", "Blog", "/1", "Penzión Javor Terchová", "/2", "Penzión Javor: sauna", "/3", "Apple pie"),
+		home("xbox.test", "Consoles"), home("apple.test", "Phones"), home("cia.test", "Agency"), home("atlas.test", "World factbook"),
+		home("libbyapp.test", "Libby"), home("overdrive.test", "Borrow books"),
+		whole("keys.test", crawler.Record{URL: "https://keys.test/", Title: "Keys", Description: "Steam and Xbox Live cards"}))
+	x.expectFirst("penzion javor terchova", "https://penzionjavor.test/")
+	x.expectFirst("xbox live", "https://xbox.test/", "https://keys.test/")
+	x.expectFirst("cia world factbook", "https://cia.test/", "https://atlas.test/")
+	x.expectFirst("libby by overdrive", "https://libbyapp.test/")
+
+	// A page that is about the query, or that has words which were asked for exactly, stays first.
+	x.expect("apple pie", "https://blog.test/3")
+	x.expect(`"xbox live"`, "https://keys.test/")
+	x.expect("xbox live -consoles", "https://keys.test/")
+}
+
+func TestAnOrdinaryWordIsNoNameAtTheStartOfAQuery(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("hotel.test", "Booking"), whole("luna.test", crawler.Record{URL: "https://luna.test/", Description: "A hotel in Terchová"}))
+	must(t, x.write(t.Context(), func(t *txn) { t.exec(`UPDATE vocabulary SET pages = 1000 WHERE word = 'hotel'`) }))
+	x.expect("hotel terchova", "https://luna.test/")
+}
+
+func TestTheDomainThatIsClosestToTheQueryWins(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("canal.test", "Canal"), home("canalplus.test", "Films"), home("sun.test", "The Sun"), home("thesun.test", "Daily"))
+	x.expectFirst("Canal+", "https://canalplus.test/")
+	x.expectFirst("canal", "https://canal.test/")
+	x.expectFirst("the sun", "https://thesun.test/")
+}
+
 func TestANameWithAWordThatNoPageHas(t *testing.T) {
 	x := newIndex(t)
 	x.store(titled("news.test", "/", "Life", "/xbox", "Xbox", "/blue-moon", "Blue Moon"), titled("xbox.test", "/", "Consoles", "/help", "Xbox help"),

@@ -59,7 +59,7 @@ func (x *Index) Find(ctx context.Context, q Query) (Found, error) {
 	return found, nil
 }
 
-// search returns all the results for a text in order, and the search that gave them.
+// search returns all the results for a text in order, and the search that gave them. If it forgives, it corrects typos.
 func (t *txn) search(text string, forgives bool, limit int) (*search, []result) {
 	s := newSearch(t, text, limit)
 	if !forgives || len(s.addressed)+len(s.named) > 0 || len(s.matches) > max(enoughResults, s.size/pagesPerRareWord) {
@@ -75,5 +75,5 @@ func (t *txn) search(text string, forgives bool, limit int) (*search, []result) 
 	return s, withNearNames(s.run(), near)
 }
 
-// pagesPerRareWord says which words are too rare to hide a site with a name like them.
+// A query that matches under one page in so many may be a mistyped name, although those pages have it.
 const pagesPerRareWord = 10_000

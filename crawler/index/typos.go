@@ -22,9 +22,15 @@ const (
 
 // A guess is a word or name of the index that may have been meant.
 type guess struct {
-	text  string
-	pages int
-	odds  float64
+	text     string
+	pages    int
+	odds     float64
+	compound string // in which it stands, if it is no word by itself
+}
+
+// match finds the pages that have the guess.
+func (g guess) match() match {
+	return allOf(each(strings.Fields(cmp.Or(g.compound, g.text)), func(word string) match { return phrase(word) }))
 }
 
 // A suspect is a word of the query that may be mistyped.
@@ -51,12 +57,12 @@ func (s *search) corrections(near []nearName) map[string]string {
 			suspects = append(suspects, suspect{i, isKnown, s.guesses(typed.Word, isKnown, t.Pages)})
 		}
 	}
-	// The best evidence goes first, and each correction is evidence for the other words.
+	// The strongest kind of evidence is tried first. A corrected word may confirm another, so each one starts this over.
 	corrections := map[string]string{}
 	for by := withAllOthers; by <= byItself; by++ {
 		for i, word := range suspects {
-			if meant := s.confirm(word, by, known); meant != "" {
-				corrections[s.query.Terms[word.term].Word], known[word.term] = meant, allWords(meant)
+			if meant, isConfirmed := s.confirm(word, by, known); isConfirmed {
+				corrections[s.query.Terms[word.term].Word], known[word.term] = meant.text, meant.match()
 				suspects, by = slices.Delete(suspects, i, i+1), withAllOthers-1
 				break
 			}
@@ -72,10 +78,6 @@ func mayBeMistyped(t query.Term) bool {
 	return !t.Exact && !t.Optional && utf8.RuneCountInString(t.Word) >= shortestMistyped
 }
 
-func allWords(text string) match {
-	return allOf(each(strings.Fields(text), func(word string) match { return phrase(word) }))
-}
-
 // Evidence is what speaks for a guess.
 type evidence int
 
@@ -86,8 +88,8 @@ const (
 	byItself                      // a page has it
 )
 
-// confirm returns the likeliest guess that has such evidence, or "".
-func (s *search) confirm(word suspect, by evidence, known map[int]match) string {
+// confirm returns the likeliest guess that has such evidence.
+func (s *search) confirm(word suspect, by evidence, known map[int]match) (_ guess, isConfirmed bool) {
 	var others []match
 	for term, m := range known {
 		if term != word.term {
@@ -99,20 +101,20 @@ func (s *search) confirm(word suspect, by evidence, known map[int]match) string 
 		var wanted []match
 		switch {
 		case by == withAllOthers && len(others) > 0:
-			wanted = slices.Concat(others, s.onNamedSite(letters), []match{allWords(g.text)})
+			wanted = slices.Concat(others, s.onNamedSite(letters), []match{g.match()})
 		case word.isKnown: // a word that exists yields to nothing less
 		case by == withAnother && len(others) > 1:
-			wanted = []match{anyOf(others), allWords(g.text)}
+			wanted = []match{anyOf(others), g.match()}
 		case by == asDomain && len(s.terms) > 1 && letters > shortestMistyped:
 			wanted = []match{phrase(domainKey(g.text))}
 		case by == byItself && (len(others) == 0 || letters >= longWord):
-			wanted = []match{allWords(g.text)}
+			wanted = []match{g.match()}
 		}
 		if wanted != nil && s.exists(wanted...) {
-			return g.text
+			return g, true
 		}
 	}
-	return ""
+	return guess{}, false
 }
 
 // onNamedSite confines the guesses for a short word to the site that the other words name,
@@ -129,13 +131,14 @@ func (s *search) onNamedSite(letters int) []match {
 }
 
 // guesses returns the words that are one slip from typed, the likeliest first. If there
-// are none, it returns the pairs of words that typed is made of, and the words two slips from it.
+// are none, it returns the pairs of words that typed is made of, the ends of compounds
+// that are one slip from it, and the words that are two.
 func (s *search) guesses(typed string, isKnown bool, pages int) []guess {
 	guesses := byOdds(typed, s.lookUpSlips(typed, words.Slips(typed)))
 	if isKnown {
 		guesses = slices.DeleteFunc(guesses, func(g guess) bool { return g.pages < timesCommoner*max(pages, 1) })
 	} else if len(guesses) == 0 {
-		guesses = append(s.halves(typed), s.twoSlipsFrom(typed)...)
+		guesses = slices.Concat(s.halves(typed), s.compoundEnds(typed), s.twoSlipsFrom(typed))
 	}
 	return guesses[:min(len(guesses), mostGuesses)]
 }
@@ -164,6 +167,27 @@ func (s *search) halves(typed string) (pairs []guess) {
 	return pairs
 }
 
+// compoundEnds returns "fahrrad" for fahrad, if the index has only Kinderfahrrad. The start
+// must be right, or the guess might be any tail of a word, and no word itself.
+func (s *search) compoundEnds(typed string) (ends []guess) {
+	const shortest, sameStart = 6, 2
+	if len(typed) < shortest || len(typed) >= words.Longest || words.Ends(typed) == nil {
+		return nil
+	}
+	slips := slices.DeleteFunc(words.Slips(typed), func(slip string) bool { return slip[:sameStart] != typed[:sameStart] })
+	keys := each(slips, func(slip string) string { return endKeys(slip)[0] })
+	for row := range s.rows(`
+		SELECT key, min(word) FROM json_each(?) CROSS JOIN stems ON stem > value AND stem < value || '~'
+		WHERE length(stem) >= length(value) + ? GROUP BY key`, array(s.txn, keys), words.ShortestRest) {
+		var slip int
+		var compound string
+		if s.check(row.Scan(&slip, &compound)) {
+			ends = append(ends, guess{text: slips[slip], compound: compound})
+		}
+	}
+	return byOdds(typed, ends)
+}
+
 // twoSlipsFrom looks only among the words that begin alike, because there are too many others.
 func (s *search) twoSlipsFrom(typed string) []guess {
 	const sameStart = 3
@@ -177,8 +201,8 @@ func (s *search) twoSlipsFrom(typed string) []guess {
 	return byOdds(typed, slices.DeleteFunc(alike, func(g guess) bool { return words.Distance(typed, g.text) > 2 }))
 }
 
-// lookUpSlips returns those of the slips of typed that the vocabulary has. It passes over
-// the ones that keep more of typed's beginning than any word does, which is most of a long one's.
+// lookUpSlips returns those of the slips of typed that the vocabulary has. If no word
+// begins with "restuar", no slip that does need be looked up, which spares most of a long word's.
 func (t *txn) lookUpSlips(typed string, slips []string) []guess {
 	shared := 0
 	for _, neighbour := range column[string](t, `

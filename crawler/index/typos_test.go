@@ -105,6 +105,26 @@ func TestCompounds(t *testing.T) {
 	x.expectCorrected("light", "flight") // a slip, and no compound
 }
 
+func TestATypoInTheEndOfACompound(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("a.test", "Kinderfahrrad"), home("b.test", "Praxisöffnungszeiten in Ulm"))
+	x.expectCorrected("fahrad", "fahrrad", "https://a.test/")
+	x.expectCorrected("offnungzeiten ulm", "offnungszeiten ulm", "https://b.test/")
+	x.expectCorrected("xrfahrrad", "")
+}
+
+func TestTheVisitorsOwnWordComesBeforeATranslation(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("fr.test", "Horaires, tarifs"), home("de.test", "Unsere Praxisöffnungszeiten, Ulm"), home("sk.test", "Cenník izieb a jedál"),
+		home("shop.test", "Fahrradreparatur"), home("kids.test", "Kinderfahrrad kaufen"), home("order.test", "Bestellen"))
+	x.expect("öffnungszeiten", "https://de.test/", "https://fr.test/")
+	x.expectFirst("ulm opening hours", "https://de.test/")
+	x.expect("ceny", "https://sk.test/", "https://fr.test/")
+	x.expect("prix", "https://fr.test/", "https://sk.test/")
+	x.expect("fahrrad", "https://kids.test/", "https://shop.test/")
+	x.expect("karriere")
+}
+
 func TestWhatPeopleAskOfAnySite(t *testing.T) {
 	slow(t)
 	x := newIndex(t)

@@ -27,7 +27,7 @@ type Query struct {
 	// Address is the page key of the URL or domain that is the whole query, if there is one.
 	Address string
 
-	// Names are what a site is called if the query is its name, written without spaces.
+	// Names are what a site is called if the query is its name, written without spaces. The closest comes first.
 	Names []string
 
 	Shortened bool // the end was left out
@@ -64,7 +64,7 @@ func Parse(text string) Query {
 	p.joinNeighbours()
 	p.findSynonyms()
 	p.markOptional()
-	p.findNames()
+	p.findNames(text)
 	if last := len(p.Terms) - 1; last >= 0 && p.endsInWord && p.Terms[last].Or == nil && p.Terms[last].Word == p.typed[len(p.typed)-1] {
 		p.Terms[last].Unfinished = !p.Terms[last].Exact
 	}
@@ -206,12 +206,16 @@ func (p *parser) findSynonyms() {
 	}
 }
 
-func (p *parser) findNames() {
+func (p *parser) findNames(text string) {
 	if slices.ContainsFunc(p.Terms, func(t Term) bool { return t.Or != nil }) {
 		return
 	}
 	bare := slices.DeleteFunc(slices.Clone(p.typed), words.MeansSite)
-	for _, name := range [][]string{p.typed, bare, slices.DeleteFunc(slices.Clone(bare), words.IsFiller)} {
+	names := [][]string{p.typed, bare, slices.DeleteFunc(slices.Clone(bare), words.IsFiller)}
+	if strings.HasSuffix(text, "+") && !strings.HasSuffix(text, "++") { // a domain has to spell it out
+		names = slices.Insert(names, 0, append(slices.Clip(p.typed), "plus"))
+	}
+	for _, name := range names {
 		if joined := strings.Join(name, ""); joined != "" && !slices.Contains(p.Names, joined) {
 			p.Names = append(p.Names, joined)
 		}

@@ -4,10 +4,12 @@ import "math"
 
 // How much a word on a page counts for a word of the query.
 const (
-	Exact     = 1.0
-	OtherForm = 0.75
-	Synonym   = 0.7
-	Part      = 0.5 // the query's word is its beginning or its end
+	Exact       = 1.0
+	OtherForm   = 0.75
+	Synonym     = 0.7
+	Compound    = 0.6 // it ends with the query's word: a Kinderfahrrad is a Fahrrad
+	Part        = 0.5 // one of the two begins with the other
+	Translation = 0.4 // a synonym in a language that the visitor may not read
 )
 
 // A Term is a word of the query, as the index knows it.
@@ -28,9 +30,10 @@ func (t Term) Rarity(pages int) float64 {
 
 // A Score says how well a page answers a query. Only words that are not optional are counted.
 type Score struct {
-	Value float64
-	Words int // of the query, that the page or its site has
-	Exact int // of these, as they were typed
+	Value   float64
+	Words   int // of the query, that the page or its site has
+	Exact   int // of these, as they were typed
+	Telling int // of these, in a place that says more than a description does
 
 	HasOwn      bool // a word is the page's own, and not only its site's
 	IsProminent bool // each word stands as typed in a title, a link, the address or a place as telling
@@ -77,7 +80,7 @@ const (
 // Score scores a page.
 func (s Scorer) Score(c Candidate) Score {
 	onPage, onSite := s.match(c.Weights), s.match(c.Inherited)
-	score := s.judgeTopic(onPage, onSite)
+	score := s.judgeTopic(onPage, onSite, c.IsHome)
 	if c.IsHome {
 		described, _ := s.count(onSite, onSite)
 		score.IsDescribed = described > 1 && described == s.required
@@ -103,8 +106,12 @@ func (s Scorer) Score(c Candidate) Score {
 	return score
 }
 
-// judgeTopic tells the words that name the site from the others, which are the topic.
-func (s Scorer) judgeTopic(onPage, onSite []match) Score {
+// judgeTopic says where the words stand. Those that do not name the site are the query's topic.
+func (s Scorer) judgeTopic(onPage, onSite []match, isHome bool) Score {
+	inPassing := fieldWeights[description]
+	if isHome {
+		inPassing += inHomeSummary
+	}
 	score := Score{IsProminent: true}
 	var topicWords, topicWeight float64
 	for i, t := range s.terms {
@@ -114,6 +121,9 @@ func (s Scorer) judgeTopic(onPage, onSite []match) Score {
 		page, site := onPage[i], onSite[i]
 		if page.exactWeight < leastBest && site.exactWeight < inHomeHeading {
 			score.IsProminent = false
+		}
+		if page.weight > page.closeness*inPassing || site.weight > site.closeness*inHomeSummary {
+			score.Telling++
 		}
 		if site.weight >= inHomeHeading {
 			score.NamesSite = true
