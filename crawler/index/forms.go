@@ -54,11 +54,12 @@ func (t *txn) addCompounds(term *rank.Term, word string, most int) {
 }
 
 // complete lets the words that begin with start count for a term, if they are longer by at least more letters.
+// Whole domains are words too, but their suffix is no part of a compound.
 func (t *txn) complete(term *rank.Term, start string, more int) {
 	if letters := utf8.RuneCountInString(start); letters >= shortestComplete {
 		t.addForms(term, rank.Part, `
 			SELECT * FROM (SELECT word, pages FROM vocabulary WHERE word > ?1 AND word < ?1 || char(0x10ffff) LIMIT ?2 + 0)
-			WHERE length(word) >= ?3 ORDER BY pages DESC, word LIMIT ?4 + 0`, start, mostWordsRead, letters+more, mostForms)
+			WHERE length(word) >= ?3 AND NOT instr(word, '.') ORDER BY pages DESC, word LIMIT ?4 + 0`, start, mostWordsRead, letters+more, mostForms)
 	}
 }
 

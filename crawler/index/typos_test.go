@@ -102,6 +102,10 @@ func TestCompounds(t *testing.T) {
 	x.expect("fahrrad", "https://c.test/", "https://a.test/")
 	x.expect(`"fahrrad"`, "https://c.test/")
 	x.expect("rad")
+	x.store(titled("site12.test", "/", "", "/1", "Ulm"))
+	if found, err := x.Find(t.Context(), Query{Text: "site1 ulm", AsTyped: true}); err != nil || !found.Partial {
+		t.Errorf("a domain is taken for a compound: %+v, %v", found, err)
+	}
 	x.expectCorrected("light", "flight") // a slip, and no compound
 }
 
