@@ -1,13 +1,16 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -20,9 +23,15 @@ import (
 // Move is [list.List.TakeOver] for the file at path: it moves the crawl list there into
 // a fleet's, and the pages of the index, if the file has one, into the fleet's sink.
 //
-// A file of an earlier release is upgraded first. One that has no list, or that
-// any program has open, is refused and left as it is. The pages stay searchable in the file.
-func Move(ctx context.Context, path string, fleet *list.List, sink crawler.Sink, log *slog.Logger) (_ list.Taken, err error) {
+// A file of an earlier release is upgraded first. One that has neither a list nor an index,
+// or that any program has open, is refused and left as it is. The pages also stay in the file.
+//
+// Budgets and next visits are counted by interval. Zero means the one that the list last
+// worked with, or 7 days for an index of the first release, which did not store it.
+func Move(ctx context.Context, path string, interval time.Duration, fleet *list.List, sink crawler.Sink, log *slog.Logger) (_ list.Taken, err error) {
+	if interval < 0 {
+		return list.Taken{}, errors.New("Move needs an interval of zero or more")
+	}
 	if _, err := fleet.Trust(ctx); err != nil { // a fleet that is not ready must cost no upgrade
 		return list.Taken{}, err
 	}
@@ -44,6 +53,11 @@ func Move(ctx context.Context, path string, fleet *list.List, sink crawler.Sink,
 		return list.Taken{}, err
 	}
 	defer func() { err = errors.Join(err, old.Close()) }()
+	if interval > 0 {
+		if err := old.Import(ctx, interval, func(func(solo.Past, error) bool) {}); err != nil { // with no sites, it only recounts
+			return list.Taken{}, err
+		}
+	}
 	return fleet.TakeOver(ctx, old.List, pages, sink, log)
 }
 
@@ -57,7 +71,7 @@ func inspect(ctx context.Context, path string) (hasIndex bool, _ error) {
 		return false, err
 	}
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return false, errors.Join(err, errors.New("it is not a file"))
+		return false, cmp.Or(err, errors.New("it is not a file"))
 	}
 	hadLog, options := hasLog(file), "immutable=1" // even mode=ro would make a log
 	if hadLog {
@@ -106,12 +120,13 @@ type archive struct {
 
 func (a *archive) Site(ctx context.Context, site string) (*crawler.Result, error) {
 	r := &crawler.Result{Originals: map[string]string{}}
-	return r, a.read(ctx, func(t *txn) {
+	err := a.read(ctx, func(t *txn) {
 		start := value[string](t, `SELECT start FROM sites WHERE site = ?`, site)
 		for _, p := range t.pages(`site = ?`, site) {
-			if r.Records = append(r.Records, p.Record); p.URL == start {
-				copy(r.Records[1:], r.Records)
-				r.Records[0] = p.Record
+			if p.URL == start {
+				r.Records = slices.Insert(r.Records, 0, p.Record)
+			} else {
+				r.Records = append(r.Records, p.Record)
 			}
 			if original := a.original(t, p.original); original != "" {
 				r.Originals[p.URL] = original
@@ -126,6 +141,7 @@ func (a *archive) Site(ctx context.Context, site string) (*crawler.Result, error
 			r.Links = append(r.Links, link)
 		}
 	})
+	return r, err
 }
 
 // original returns "" for a page that is not stored, as the index has only the hash of its address.

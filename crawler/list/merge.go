@@ -118,7 +118,9 @@ func (m *takeover) takeSites(ctx context.Context, b batch) error {
 		WITH own AS (DELETE FROM lohibot.visits WHERE site IN (SELECT site FROM json_to_recordset(@old_sites) AS o (site text)) RETURNING *),
 		both_lists AS (
 			SELECT *, row_number() OVER (PARTITION BY site ORDER BY started_at DESC) - 1 AS age
-			FROM (TABLE own UNION ALL SELECT * FROM json_populate_recordset(NULL::lohibot.visits, @old_visits)) AS v)
+			FROM (
+				SELECT DISTINCT ON (site, started_at, worker) * -- a backup of the list has the same visits
+				FROM (TABLE own UNION ALL SELECT * FROM json_populate_recordset(NULL::lohibot.visits, @old_visits)) AS twice) AS v)
 		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at, requests, pages, outcome, error)
 		SELECT s.site, s.epoch - age, worker, via, started_at, requests, pages, v.outcome,
 			CASE WHEN EXISTS (SELECT FROM lohibot.opt_outs AS o WHERE o.site = s.site) THEN '' ELSE error END

@@ -24,7 +24,7 @@ const usage = `usage: fleet COMMAND, with DATABASE_URL set to a PostgreSQL datab
 
   migrate                        create or upgrade the tables
   add [-seeds FILE] [site ...]   put sites on the list
-  import FILE                    take over the list and the pages of a search that has crawled alone
+  import [-interval D] FILE      take over the list and the pages of a search that crawled alone
   work [flags]                   crawl until interrupted; work -h lists the flags
   opt-out DOMAIN ...             exclude domains on every machine, and purge them
   opt-in DOMAIN ...              take an opt-out back
@@ -62,7 +62,7 @@ func (a *app) commands() map[string]command {
 	return map[string]command{
 		"migrate":    {0, 0, noFlags(a.migrate)},
 		"add":        {0, -1, a.add},
-		"import":     {1, 1, noFlags(a.importFile)},
+		"import":     {1, 1, a.importFile},
 		"work":       {0, 0, a.work},
 		"opt-out":    {1, -1, noFlags(a.optOut)},
 		"opt-in":     {1, -1, noFlags(a.optIn)},

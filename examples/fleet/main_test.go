@@ -137,7 +137,7 @@ func TestCommands(t *testing.T) {
 	d := deploy(t, pgtest.Database(t))
 	d.web.Handle("*/*", crawlertest.Page("/a"))
 	deploy(t, "").do(2, "status", "DATABASE_URL")
-	for _, wrong := range []string{"", "dance", "site", "site a.test b.test", "add", "work -lease 1ms", "status -x", "import", "import a b", "remove", "work -discover sk", "work -discover s/k -max-sites 5"} {
+	for _, wrong := range []string{"", "dance", "site", "site a.test b.test", "add", "work -lease 1ms", "status -x", "import", "import a b", "import -interval -1h a", "remove", "work -discover sk", "work -discover s/k -max-sites 5"} {
 		d.do(2, wrong)
 	}
 	d.do(1, "add a.test", "run migrate")
