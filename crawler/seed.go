@@ -17,6 +17,7 @@ type Seed struct {
 	// URL is a bare domain or an HTTP or HTTPS URL. The visit starts at its
 	// home page, and then takes the URL itself. For a bare domain the crawler
 	// tries HTTPS, then HTTPS on www., then HTTP if port 443 cannot be reached.
+	// It also tries www. if the home page is missing, loops or is a placeholder.
 	// A URL with a path, such as /~ann/, has the budget spent in that folder first.
 	URL string
 

@@ -24,7 +24,11 @@ type Config struct {
 	Hosts []string
 
 	// Client fetches the key directory at Bot.SignatureAgent, by the rules of
-	// [FetchList]. The default is [http.DefaultClient].
+	// [FetchList] and once a minute at most. The default is [http.DefaultClient].
+	//
+	// Keys are cached as Cache-Control says, from a minute to 24 hours, or else
+	// for an hour. While the directory is down they last 24 hours more. It may
+	// have 64 KiB and 32 keys, whose nbf and exp count.
 	Client *http.Client
 
 	// Resolver says where DNS questions go; its Dial is used. The default is

@@ -17,7 +17,8 @@ const fetchTimeout = 30 * time.Second
 // FetchList downloads an ips.json and reads it as [ParseList] does. A list
 // decides who is trusted, so the URL must be HTTPS and must itself answer 200:
 // a redirect is an error, whatever client's policy. No credentials or cookies
-// are sent, and the download ends after 30 seconds.
+// are sent, and the download ends after 30 seconds. A list that comes as
+// application/jafar+json with a major version other than 1 is refused.
 //
 // A nil client means [http.DefaultClient].
 func FetchList(ctx context.Context, client *http.Client, url string) (List, error) {

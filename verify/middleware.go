@@ -21,7 +21,8 @@ type verdictKey struct{}
 //
 // The address checked is the connection's. If that is one of
 // [Config.TrustedProxies], it is the last one in X-Forwarded-For that is not.
-// A trusted proxy that names no client makes the verdict Unknown.
+// A trusted proxy that names no client makes the verdict Unknown, as does a
+// connection over a Unix socket.
 func (v *Verifier) Middleware(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		verdict, claimed := v.VerifyRequest(r)

@@ -22,7 +22,8 @@ import (
 //   - Its SignatureAgent, if it has one, serves a directory with a valid key.
 //
 // A Bot that has only a SignatureAgent, with no Suffix and no Sources, gets only
-// the last check.
+// the last check. The Verifier of a bot that signs needs Hosts even for this:
+// give the bot's own.
 //
 // Otherwise the error has a line for each fault. A lookup that fails is one,
 // since it confirms nothing. SelfCheck does not use cached verdicts, and it

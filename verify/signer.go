@@ -68,7 +68,9 @@ func (s *Signer) WithDictionary() *Signer {
 // in place of any that it has. After an error, req is as it was.
 //
 // The signature covers the host (req.Host, or else that of req.URL) and is valid
-// for a minute. So sign just before sending, and sign each redirect anew.
+// for a minute. So sign just before sending, and sign each redirect anew. Its
+// keyid is the key's JWK thumbprint, and it is dated 5 seconds back, as some
+// verifiers allow no clock skew.
 func (s *Signer) Sign(req *http.Request) error {
 	if s == nil || s.key.sign == nil {
 		return errors.New("verify: the Signer was not made by NewSigner")

@@ -1,5 +1,13 @@
 // Verify tells whether an address, or the visitors in an access log, really are
 // LohiSoftBot. Run it with -h for the details, or with no arguments for a demo.
+//
+// It reads a log as a stream, plain or in gzip, and "-" is standard input:
+//
+//   - nginx's and Apache's combined format, also with further fields or as vhost_combined
+//   - Caddy's JSON or console format, where the client is client_ip if there is one
+//   - either after a prefix of RFC 3164, RFC 5424, rsyslog, BusyBox or journalctl
+//
+// A line over 1 MiB is unreadable, and the first five unreadable lines are named.
 package main
 
 import (

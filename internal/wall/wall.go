@@ -36,7 +36,7 @@ var signs = []sign{
 	{vendor: "Vercel", header: "X-Vercel-Mitigated", value: "challenge"},
 	{vendor: "AWS WAF", header: "X-Amzn-Waf-Action", value: "challenge"},
 	{vendor: "AWS WAF", header: "X-Amzn-Waf-Action", value: "captcha"},
-	{vendor: "SiteGround", header: "Sg-Captcha", value: "challenge"},
+	{vendor: "SiteGround", header: "Sg-Captcha", value: "challenge"}, // known only from third parties' reports
 	{vendor: "DataDome", header: "X-Dd-B", statuses: refused},
 	{vendor: "DataDome", header: "X-Datadome-Cid", statuses: refused},
 	{vendor: "DataDome", markup: "captcha-delivery.com", statuses: refused},

@@ -2,7 +2,24 @@
 //
 // The two look alike from one request. A failure is the site's if something
 // else has worked since. It is ours if nothing has, and either there is no
-// route or many unrelated sites have failed in the same way.
+// route or 8 unrelated sites or addresses have failed in silence. The crawler
+// then warns, holds its visits and takes no seeds, for up to [Limit].
+//
+// To learn whether anything works, it probes a site of the crawl that has
+// answered before, unless that has opted out or cut its visit short. A probe of
+// DNS asks for the site's IPv6 address, which no cache has from us. A probe of
+// the network opens a connection and closes it, without a request.
+//
+// This has limits:
+//
+//   - With fewer than 8 sites open, up to 7 may be blamed before an outage is known.
+//   - A page that was under way when the network fell silent counts as failed.
+//   - If nothing has answered yet, the list may just start with dead sites, so
+//     Run tries one more seed every 10 seconds. If DNS works and no address has
+//     answered after 3 minutes, they are taken to be dead. If DNS fails for every
+//     name, the crawl ends with [ErrDown].
+//   - A clear answer is believed. So the sites are blamed if our DNS says that no
+//     name exists, our firewall refuses connections, or our clock fails every certificate.
 package outage
 
 import (
