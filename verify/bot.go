@@ -47,7 +47,7 @@ type Source struct {
 }
 
 // LohiSoftBot returns the identity of the crawler that LohiSoft s.r.o. runs.
-// Only LohiSoft's machines can crawl as it; anyone can verify it.
+// Anyone can borrow its name, but only LohiSoft's machines pass verification.
 // LohiSoft has published no signing key, so it has no SignatureAgent.
 func LohiSoftBot() Bot {
 	return Bot{
