@@ -14,7 +14,8 @@ const Removed crawler.Outcome = "removed"
 
 // Remove takes a site off the list, and ends any visit to it. Work sends its
 // sink a result that replaces the site with nothing. Only Add brings the site
-// back, with the budget and the wait that it had.
+// back, with the budget and the wait that it had. A site that is listed only
+// because this one had moved there goes too.
 func (l *List) Remove(ctx context.Context, site string) error {
 	site, err := l.wholeSite(site)
 	if err != nil {
@@ -46,6 +47,9 @@ func (l *List) unlist(ctx context.Context, site string, isByPerson bool) (wasLis
 		UPDATE lohibot.sites SET seed = NULL, removed = @by_person, led_by = '', outcome = NULL, due_at = NULL, wake_at = NULL
 		WHERE `+isListed+` RETURNING true`,
 		args{"site": site, "by_person": isByPerson, "drop_pages": dropPages, "priority": resultPriority, "step": stampStep}, into(&wasListed))
+	if err == nil && (wasListed || isByPerson) { // a person may be trying again after an error here
+		err = l.releaseTargets(ctx, site, "")
+	}
 	return wasListed, err
 }
 

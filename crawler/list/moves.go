@@ -11,27 +11,44 @@ import (
 // redirect would be a way round Config.Discover and Config.MaxSites.
 func (w *worker) followMove(ctx context.Context, l *lease, r *crawler.Result) error {
 	target := crawler.SiteOf(r.MovedTo)
-	isBack := l.hasTargets && len(r.Records) > 0
-	if target == "" && !isBack {
+	if target == "" && !l.hasTargets {
 		return nil
 	}
-	var isOurs bool
-	if err := w.db.Read(ctx, `SELECT `+isCurrent, args{"site": l.site, "epoch": l.epoch}, into(&isOurs)); err != nil || !isOurs {
+	var before *crawler.Outcome // nil if the site has been taken since
+	params := args{"site": l.site, "epoch": l.epoch}
+	err := w.db.Read(ctx, `SELECT coalesce(outcome, '') FROM lohibot.sites WHERE site = @site AND epoch = @epoch`, params, into(&before))
+	if err != nil || before == nil || target == "" && !isBack(r, *before) {
 		return err
+	}
+	if target == "" { // it has voted for its other name alone
+		if err := w.db.Write(ctx, `DELETE FROM lohibot.votes WHERE `+inTurn+` AND source = @site AND `+isCurrent, params, nil); err != nil {
+			return err
+		}
 	}
 	if target != "" && !l.discovered && l.seed.Moves < crawler.MaxMoves {
 		if _, err := w.addSites(ctx, seedsBySite{target: r.MovedTo}, l.seed.Moves+1, l.site); err != nil {
 			return err
 		}
 	}
-	return w.releaseTargets(ctx, l.site, target, l.seed.Moves)
+	return w.releaseTargets(ctx, l.site, target)
+}
+
+// isBack reports whether a seed that had moved answers for itself again. A page shows
+// that, also one that may not be stored. A 404 or a wall may be an outage, so it must come twice.
+func isBack(r *crawler.Result, before crawler.Outcome) bool {
+	hasAnswered := func(o crawler.Outcome) bool { return o == crawler.Completed || o == crawler.Walled }
+	hasPage := len(r.Records) > 0 || r.Outcome == crawler.Completed && r.Err == nil
+	return hasPage || hasAnswered(r.Outcome) && hasAnswered(before)
 }
 
 // releaseTargets takes off the list the sites that are on it only because site had
 // moved there, but for keep. One that another site has moved to stays, as that one's.
-func (l *List) releaseTargets(ctx context.Context, site, keep string, moves int) error {
+//
+// Call it after site has left the list, and after it has listed a target. If both
+// happen at once, one of the two calls then sees both.
+func (l *List) releaseTargets(ctx context.Context, site, keep string) error {
 	const (
-		isTarget = `led_by = @site AND moves > 0 AND site <> @keep`
+		isTarget = `led_by = @site AND moves > 0 AND (site <> @keep OR (SELECT seed FROM lohibot.sites WHERE site = @site) IS NULL)`
 		heir     = `(
 			SELECT min(v.source) FROM lohibot.votes AS v JOIN lohibot.sites AS mover ON mover.site = v.source
 			WHERE v.target = s.site AND v.source <> @site AND mover.outcome = 'moved' AND mover.moves < s.moves AND (mover.moves > 0 OR mover.led_by = ''))`
@@ -45,11 +62,6 @@ func (l *List) releaseTargets(ctx context.Context, site, keep string, moves int)
 		return err
 	}
 	for _, target := range targets {
-		if moves < crawler.MaxMoves { // it may have moved on
-			if err := l.releaseTargets(ctx, target, "", moves+1); err != nil {
-				return err
-			}
-		}
 		if _, err := l.unlist(ctx, target, false); err != nil {
 			return err
 		}

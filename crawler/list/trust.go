@@ -89,7 +89,6 @@ func (w *worker) vote(ctx context.Context, l *lease, r *crawler.Result) error {
 		hosts = []string{weburl.URL(r.MovedTo).Host()}
 	case len(w.cfg.Discover) > 0 && (r.Replace || len(r.Records) > 0):
 		hosts = linkedHosts(r)
-	case l.hasTargets && len(r.Records) > 0: // it is back, and its vote for the other name goes
 	default:
 		return nil
 	}
