@@ -26,7 +26,8 @@ type OptOut struct {
 type domainSet map[string]struct{}
 
 // OpenOptOut returns a list that follows the file at path, taking up changes
-// within a second.
+// within a second. But a file that loses most of its domains at once, or more than
+// ten, may be half written: those stay listed until it has not changed for a minute.
 //
 // The file has a domain on each line, in any form that [Domain] reads. It may
 // have a byte order mark, any line ends, blank lines, # comments, a header row

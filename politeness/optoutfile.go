@@ -10,10 +10,17 @@ import (
 	"github.com/lohisoft/lohibot/internal/listfile"
 )
 
-const (
-	statEvery = 100 * time.Millisecond
-	settling  = 500 * time.Millisecond // a file changed this recently may be half written
-)
+const statEvery = 100 * time.Millisecond
+
+// settling is how long a file may be half written, if it has lost so many domains
+// and has so many left. People take out a line or two. A file that has lost most
+// of its lines, or many, is more likely being rewritten by a slow script.
+func settling(lost, left int) time.Duration {
+	if lost > min(left+1, 10) {
+		return time.Minute
+	}
+	return 500 * time.Millisecond
+}
 
 // A listFile is reread by whoever asks, so it needs no goroutine and no Close.
 type listFile struct {
@@ -24,6 +31,7 @@ type listFile struct {
 
 	checked time.Time
 	read    os.FileInfo // as it was when last read; nil if it must be read again
+	settles time.Time   // when the domains that it lacked then may go; zero if it has settled
 }
 
 // refresh reports whether domains or err changed.
@@ -33,10 +41,10 @@ func (f *listFile) refresh() (changed bool) {
 	}
 	defer func() { f.checked = time.Now() }()
 	info, err := os.Stat(f.path)
-	if err == nil && f.read != nil && sameVersion(info, f.read) {
+	if err == nil && f.read != nil && sameVersion(info, f.read) && (f.settles.IsZero() || time.Now().Before(f.settles)) {
 		return false
 	}
-	f.read = nil
+	f.read, f.settles = nil, time.Time{}
 	if err == nil && !info.Mode().IsRegular() && f.path != os.DevNull { // a pipe would be empty when read again
 		err = fmt.Errorf("%s is not a regular file", f.path)
 	}
@@ -57,10 +65,18 @@ func (f *listFile) refresh() (changed bool) {
 	}
 	// An editor empties a file before it writes it. No domain may slip through
 	// then, so removals count only once the file has settled.
-	if after, err := os.Stat(f.path); err == nil && sameVersion(info, after) && time.Since(info.ModTime()).Abs() > settling {
+	both := maps.Clone(domains)
+	maps.Copy(both, f.domains)
+	wait := settling(len(both)-len(domains), len(domains))
+	switch after, err := os.Stat(f.path); {
+	case err != nil, !sameVersion(info, after):
+		domains = both
+	case time.Since(info.ModTime()).Abs() > wait:
 		f.read = info
-	} else {
-		maps.Copy(domains, f.domains)
+	case time.Since(info.ModTime()) > time.Second: // before that, a write may leave its size and time as they are
+		domains, f.read, f.settles = both, info, info.ModTime().Add(wait)
+	default:
+		domains = both
 	}
 	changed = f.err != nil || !maps.Equal(domains, f.domains)
 	f.domains, f.err = domains, nil

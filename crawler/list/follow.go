@@ -10,10 +10,16 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
+	"github.com/lohisoft/lohibot/internal/pause"
 	"github.com/lohisoft/lohibot/politeness"
 )
 
-const optOutBatch = 1000 // domains in one transaction, and in one purge
+const (
+	optOutBatch = 1000 // domains in one transaction, and in one purge
+
+	// How long a file must stay as it is, for each domain that it has lost and for all together.
+	optInAfter, optInAtLast = 10 * time.Second, time.Hour
+)
 
 // FollowOptOuts keeps the list in step with an opt-out file until ctx ends,
 // whether or not anything is crawled. It then returns nil.
@@ -23,12 +29,17 @@ const optOutBatch = 1000 // domains in one transaction, and in one purge
 // if it was given to [List.OptOut]. So let name be the file's absolute path.
 // A nil file opts nothing in or out.
 //
+// A file may be half written, and an opt-in is never urgent. So the file must first
+// stay as it is for 10 seconds for each domain that it has lost, or for an hour.
+//
 // While no Work runs on l, FollowOptOuts also gives the list's purges to sink, those
 // of other processes too. Each opt-in goes to log, as do errors, after which it tries again.
 func (l *List) FollowOptOuts(ctx context.Context, file *politeness.OptOut, name string, sink crawler.Sink, log *slog.Logger) error {
 	if sink == nil || log == nil {
 		return l.wrap(errors.New("FollowOptOuts needs a sink and a log"))
 	}
+	ctx, stop := driver.UntilStopped(ctx)
+	defer stop()
 	c := &courier{List: l, sink: sink, lease: defaultLease, log: &driver.Log{Logger: log}}
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
@@ -56,18 +67,34 @@ func (c *courier) takeUp(ctx context.Context, file *politeness.OptOut, source st
 		return
 	}
 	var taken []string // sorted, as Watch yields them
+	stopIncluding := func() {}
+	defer func() { stopIncluding() }()
 	for domains, readErr := range file.Watch(ctx) {
+		stopIncluding()
 		c.log.Failure(ctx, "reading the opt-out list", readErr)
 		err := c.log.Retry(ctx, "taking up the opt-out list", func(ctx context.Context) error {
-			if err := c.excludeAll(ctx, without(domains, taken), source); err != nil || readErr != nil || source == byWorker {
-				return err
-			}
-			return c.includeAllBut(ctx, domains, source)
+			return c.excludeAll(ctx, without(domains, taken), source)
 		})
 		if err != nil {
 			return // ctx has ended
 		}
 		taken = domains
+		if readErr == nil && source != byWorker {
+			stopIncluding = beside(ctx, func(ctx context.Context) {
+				_ = c.log.Retry(ctx, "opting in", func(ctx context.Context) error { return c.includeAllBut(ctx, domains, source) }) // it fails only when stopped
+			})
+		}
+	}
+}
+
+// beside starts a job. Stop ends its context, and waits for it.
+func beside(ctx context.Context, job func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { job(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
 	}
 }
 
@@ -80,13 +107,22 @@ func (l *List) excludeAll(ctx context.Context, domains []string, source string) 
 	return nil
 }
 
-// includeAllBut opts in the domains that source has opted out and no longer lists.
+// includeAllBut waits, and then opts in the domains that source has opted out and no longer lists.
 func (c *courier) includeAllBut(ctx context.Context, listed []string, source string) error {
 	var ours []string
 	if err := c.db.Read(ctx, `SELECT domain FROM lohibot.opt_outs WHERE source = @source`, args{"source": source}, appendTo(&ours)); err != nil {
 		return err
 	}
-	for some := range slices.Chunk(without(ours, listed), optOutBatch) {
+	lost := without(ours, listed)
+	if len(lost) == 0 {
+		return nil
+	}
+	wait := min(time.Duration(len(lost))*optInAfter, optInAtLast)
+	c.log.InfoContext(ctx, "domains have left the opt-out file; their opt-outs end if it stays as it is", "domains", len(lost), "for", wait)
+	if err := pause.For(ctx, wait); err != nil {
+		return err
+	}
+	for some := range slices.Chunk(lost, optOutBatch) {
 		included, err := c.include(ctx, some, source)
 		if err != nil {
 			return err

@@ -50,7 +50,24 @@ func (r *rig) untilExcluded(want string) {
 	})
 }
 
+func TestP7HalfWrittenFileOptsNothingIn(t *testing.T) {
+	onBothLists(t, func(r *rig) {
+		path, domains := filepath.Join(r.TempDir(), "exclude"), numbered("d%d.test", 40)
+		stop := r.follow(r.optOutFile(path, domains...), path)
+		r.until("the opt-outs", func() bool { return r.status().OptedOut == 40 })
+		r.save(path)
+		r.until("the empty file to be seen", func() bool { return r.logged("domains=40 for=6m40s") == 1 })
+		stop()
+		r.follow(r.optOutFile(path, domains[:10]...), path)
+		r.until("a start with a part of it", func() bool { return r.logged("domains=30 for=5m0s") == 1 })
+		r.save(path, append(domains, "new.test")...)
+		r.until("the new line", func() bool { return r.status().OptedOut == 41 })
+		r.want("opt-ins, warnings", fmt.Sprint(r.logged("opted in"), r.logged("WARN")), "0 0")
+	})
+}
+
 func TestP7OnlyALineTakenOutOfItsFileOptsIn(t *testing.T) {
+	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		path := filepath.Join(r.TempDir(), "exclude")
 		r.must(errors.Join(r.OptOut(r.Context(), "m.test"), r.OptOut(r.Context(), "n.test"), r.OptOut(r.Context(), "x.a.test")))

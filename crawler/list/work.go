@@ -31,7 +31,7 @@ func (l *List) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
 	}
 	l.workers.Add(1)
 	defer l.workers.Add(-1)
-	working, stop := context.WithCancel(ctx)
+	working, stop := driver.UntilStopped(ctx)
 	defer stop()
 	var failure sync.Once
 	var crawlerErr error
@@ -40,15 +40,14 @@ func (l *List) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
 		stop()
 	}
 
-	var sharing sync.WaitGroup
-	sharing.Go(func() { w.takeUp(working, w.cfg.Crawler.OptOut, byWorker) })
+	stopSharing := beside(working, func(ctx context.Context) { w.takeUp(ctx, w.cfg.Crawler.OptOut, byWorker) })
 	err = l.db.Drive(working, w, driver.Settings{
 		Concurrency: w.cfg.Crawler.Concurrency, Backlog: w.backlog(), Log: w.log,
 		Interval: w.cfg.Interval, Lease: w.cfg.Lease, Grace: w.cfg.Grace, Delay: w.policy.Delay, SiteTimeout: w.cfg.Crawler.SiteTimeout,
 	})
 	stop()
-	sharing.Wait()
-	if err != nil && !errors.Is(err, ctx.Err()) { // a stop this early is no error either
+	stopSharing()
+	if err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled)) { // a stop this early is no error either
 		return l.wrap(err)
 	}
 	w.deliverRest(working)

@@ -265,3 +265,18 @@ func TestFleetWorksInEachOfPgxsModes(t *testing.T) {
 		})
 	}
 }
+
+func TestStopByADeadlineIsNoFailure(t *testing.T) {
+	skipIfShort(t)
+	onBothLists(t, func(r *rig) {
+		for wait := time.Duration(0); wait < time.Second; wait = wait*3/2 + time.Millisecond {
+			working, cancel := context.WithTimeout(r.Context(), wait)
+			r.must(r.Work(working, r.cfg, r))
+			cancel()
+			following, cancel := context.WithTimeout(r.Context(), wait)
+			r.must(r.FollowOptOuts(following, nil, "", r, r.cfg.Crawler.Logger))
+			cancel()
+		}
+		r.want("the log", r.log.String(), "")
+	})
+}

@@ -18,6 +18,20 @@ const Tick = 250 * time.Millisecond
 // BackOff is the pause after so many failures in a row of the database.
 func BackOff(failures int) time.Duration { return Tick << min(failures-1, 4) }
 
+// UntilStopped returns a context that is cancelled when ctx ends, also if that is by
+// a deadline. Neither a [Log] nor River then takes the stop for a step that timed out.
+func UntilStopped(ctx context.Context) (_ context.Context, stop func()) {
+	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	unwatch := context.AfterFunc(ctx, cancel)
+	if ctx.Err() != nil {
+		cancel()
+	}
+	return running, func() {
+		unwatch()
+		cancel()
+	}
+}
+
 // A Log reports failures. One cause, such as a full disk, can fail thousands of
 // steps, so after ten warnings of a kind it lets one through every ten seconds.
 type Log struct {

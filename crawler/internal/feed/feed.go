@@ -79,6 +79,8 @@ func (f *Feed) report(change func(*Progress)) {
 
 // Follow runs rounds until ctx ends.
 func (f *Feed) Follow(ctx context.Context, sink crawler.Sink, log *slog.Logger) {
+	ctx, stop := driver.UntilStopped(ctx)
+	defer stop()
 	r := &run{Feed: f, sink: withPosition(sink), log: &driver.Log{Logger: cmp.Or(log, slog.Default())}, batch: 1}
 	defer f.setReady()
 	for failed := false; ; {
