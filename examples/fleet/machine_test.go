@@ -120,13 +120,14 @@ func (d *deployment) asked(host string) (n int) {
 	return n
 }
 
-// workOff runs a worker until no site is due.
+// workOff runs a worker until it has nothing left to do.
 func (d *deployment) workOff() {
 	d.Helper()
 	worker := d.startWorker("-delay 1ms -name crawler1")
 	defer worker.kill()
 	d.until("the worker", func() bool {
-		return d.count(`lohibot.sites WHERE seed IS NOT NULL AND (greatest(due_at, not_before) <= now() OR lease_until > now())`)+d.count("lohibot.outbox") == 0
+		return d.count(`lohibot.sites WHERE seed IS NOT NULL AND (greatest(due_at, not_before) <= now() OR lease_until > now())`)+
+			d.count("lohibot.outbox")+d.count("lohibot.opt_ins WHERE NOT is_logged") == 0
 	})
 }
 

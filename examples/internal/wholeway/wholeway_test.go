@@ -101,17 +101,20 @@ var sources = []netip.Addr{netip.MustParseAddr("127.0.0.98"), netip.MustParseAdd
 
 // work has one visit open at a time, so that a kill leaves no site without budget and so without pages.
 func (s *story) work(source netip.Addr) {
-	s.workers[source] = s.start("fleet work -concurrency 1 -lease 3s -source-ip " + source.String() + crawlFlags)
+	s.workers[source] = s.start("fleet work -concurrency 1 -lease 5s -timeout 2m -source-ip " + source.String() + crawlFlags)
 }
 
 // crawlTogether kills each worker in the middle of a visit, and the search when it has a part of the sites.
 func (s *story) crawlTogether() {
 	s.run("fleet add" + urls(s.added...))
 	s.run("fleet make-due " + s.patient.name + " " + s.alone[0].name) // which must not bring them a request more
+	// The first stays stalled meanwhile, or it might leave no site for a second that is slow to start.
 	for _, source := range sources {
 		stalled := s.web.stall(source)
 		s.work(source)
 		until(s.t, "the middle of a visit from "+source.String(), stalled.Load)
+	}
+	for _, source := range sources {
 		s.workers[source].kill()
 		s.work(source)
 	}
