@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/netip"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler/internal/fate"
@@ -24,6 +25,10 @@ type Request struct {
 	// false for a robots.txt, and for a request that the guard has allowed before
 	// and that found no connection then.
 	Spends bool
+
+	// Source is our address. It is zero if none is configured and there is no connection yet.
+	Source netip.Addr
+	Server netip.Addr // the address that is asked
 }
 
 // ErrSkip is what a [Config.Guard] returns to skip one URL and let the visit go on.
@@ -41,14 +46,20 @@ func (e *OptOutError) Error() string { return e.Domain + " has opted out" }
 
 // An Event is what [Config.Observe] is told.
 type Event struct {
-	Kind      EventKind
-	Site      string // the site being visited; empty for a bad seed
-	URL       string
-	Status    int           // of a request; 0 if no response came
-	Elapsed   time.Duration // of a request
-	NotBefore time.Time     // after a request, when the site that got it may be asked again
-	Reason    Reason        // of a skip or a dropped seed
-	Err       error         // of a request that failed; a *SeedError for a bad seed
+	Kind   EventKind
+	Site   string // the site being visited; empty for a bad seed
+	URL    string
+	Reason Reason // of a skip or a dropped seed
+	Err    error  // of a request that failed; a *SeedError for a bad seed
+
+	// These are set for a request.
+	Started   time.Time
+	Elapsed   time.Duration
+	Status    int        // 0 if no response came
+	Bytes     int        // of the body, as far as it was read and before it was unzipped
+	Source    netip.Addr // our address; zero if none is configured and there was no connection
+	Server    netip.Addr // the address that was asked
+	NotBefore time.Time  // when the site that got it may be asked again
 }
 
 // An EventKind says what happened. Later releases may add more.
@@ -79,7 +90,10 @@ func (c *Crawler) askGuard(ctx context.Context, r fetch.Planned) (optedOut strin
 }
 
 func (c *Crawler) observeRequest(ctx context.Context, r fetch.Tried) {
-	c.emit(ctx, Event{Kind: Requested, Site: r.Site, URL: r.URL, Status: r.Status, Elapsed: r.Elapsed, NotBefore: r.NotBefore, Err: r.Err})
+	c.emit(ctx, Event{
+		Kind: Requested, Site: r.Site, URL: r.URL, Err: r.Err, Started: r.Started, Elapsed: r.Elapsed,
+		Status: r.Status, Bytes: r.Bytes, Source: r.Source, Server: r.Server, NotBefore: r.NotBefore,
+	})
 }
 
 func (c *Crawler) emit(ctx context.Context, e Event) {

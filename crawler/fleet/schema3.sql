@@ -31,6 +31,19 @@ ALTER TABLE lohibot.outbox
 UPDATE lohibot.outbox SET priority = 1 WHERE NOT has_pages;
 CREATE INDEX ON lohibot.outbox (holds_up);
 
+-- The visit's requests. Package list's record.go has the format.
+ALTER TABLE lohibot.visits ADD record text NOT NULL DEFAULT '';
+
+-- Finds the visits whose records have requests to an address.
+CREATE TABLE lohibot.servers (
+	since      timestamptz,          -- of a request; the row stands for those of the next minutes too
+	started_at timestamptz NOT NULL, -- of the visit
+	name       text COLLATE "C",     -- the site, backwards as in mentions
+	server     text COLLATE "C",
+	PRIMARY KEY (name, since, server)
+);
+CREATE INDEX ON lohibot.servers (server, since);
+
 -- How far each step of list.TakeOver has got with each list.
 CREATE TABLE lohibot.imports (
 	list      text,

@@ -8,9 +8,9 @@
 //
 // Each site has a row, which alone says who may ask it and how much. A worker
 // takes a lease on the row. Before each request it checks in the database that it
-// still has the lease and that the host has not opted out, and counts the request.
-// So budgets and waits hold across machines and crashes, and a worker that has
-// lost the database sends nothing.
+// still has the lease and that the host has not opted out, and counts and
+// records the request. So budgets, waits and [List.Requests] hold across machines
+// and crashes, and a worker that has lost the database sends nothing.
 //
 // A result stays in the database until a sink has accepted it. It is delivered at
 // least once, and perhaps late or twice, so the sink should pass

@@ -43,6 +43,15 @@ func (e erasure) domainOf(host string) string {
 
 func (e erasure) covers(host string) bool { return e.domainOf(host) != "" }
 
+// prefixes returns the domains backwards.
+func (e erasure) prefixes() []string {
+	prefixes := []string{} // not nil, which would be NULL
+	for domain := range e {
+		prefixes = append(prefixes, backwards(domain))
+	}
+	return prefixes
+}
+
 func (e erasure) coversURL(url string) bool {
 	u, _, err := weburl.Typed(url) // a skipped URL may be malformed
 	return err == nil && e.covers(u.Host())
@@ -84,7 +93,7 @@ func (e erasure) fromResult(r *crawler.Result) {
 }
 
 // erase deletes all that the list holds of the pages of opted-out domains.
-// Their names stay, and the times and counts of their visits.
+// Their names stay, and the times and counts of their visits and requests.
 func (l *List) erase(ctx context.Context, optedOut []string) error {
 	if len(optedOut) == 0 {
 		return nil
@@ -98,18 +107,14 @@ func (l *List) erase(ctx context.Context, optedOut []string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(l.eraseFromMemories(ctx, e), l.eraseFromOutbox(ctx, e)); err != nil {
+	if err := errors.Join(l.eraseFromMemories(ctx, e), l.eraseFromOutbox(ctx, e), l.eraseFromRecords(ctx, e)); err != nil {
 		return err
 	}
 	return l.db.Write(ctx, `UPDATE lohibot.opt_outs SET is_erased = true WHERE domain = ANY(@domains) AND `+inTurn, args{"domains": optedOut}, nil)
 }
 
 func (l *List) eraseFromMemories(ctx context.Context, e erasure) error {
-	var prefixes []string
-	for domain := range e {
-		prefixes = append(prefixes, backwards(domain))
-	}
-	for len(prefixes) > 0 {
+	for prefixes := e.prefixes(); len(prefixes) > 0; {
 		// Most of a long list is never mentioned, and one query passes over that.
 		// Hosts are ASCII, and "~" sorts after all that can be in one.
 		var mentioned []string

@@ -136,6 +136,7 @@ func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s sche
 		WHERE site = @site AND epoch = @epoch;
 
 		UPDATE lohibot.visits SET outcome = @outcome, error = @detail, pages = @pages WHERE site = @site AND epoch = @epoch AND `+isCurrent+`;
+		`+endRecord+`;
 
 		DELETE FROM lohibot.memories WHERE site = @site AND `+isCurrent+`;
 		INSERT INTO lohibot.memories (site, memory) SELECT @site, @memory WHERE @memory <> '' AND `+isCurrent+`;
@@ -149,7 +150,7 @@ func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s sche
 			"spent": s.Spent, "retries": s.Retries, "unchanged": s.Unchanged,
 			"first_failed": toStored(s.FirstFailed), "last_failed": toStored(s.LastFailed), "dead_for": s.DeadFor,
 			"outcome": string(r.Outcome), "detail": detail(r.Err), "pages": len(r.Records), "result": packed,
-			"memory": string(r.Memory), "mentions": mentions(r.Memory),
+			"memory": string(r.Memory), "mentions": mentions(r.Memory), "last_line": l.record.lastLine(),
 		}, into(&isStored))
 	if err == nil && !isStored {
 		return fmt.Errorf("the result is dropped: %w", errLeaseLost)

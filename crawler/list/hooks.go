@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 type visitKey struct{}
@@ -85,14 +86,24 @@ func (v *visit) giveBackBorrowed(ctx context.Context) {
 	}
 }
 
-// observe stores any wait beyond the plain pause at once, so that it survives a crash.
+// observe keeps a request's answer for the next write. It stores any wait beyond
+// the plain pause at once, so that it survives a crash.
 func (v *visit) observe(ctx context.Context, e crawler.Event) {
-	if e.Kind != crawler.Requested || time.Until(e.NotBefore) <= v.policy.Delay {
+	if e.Kind != crawler.Requested {
 		return
 	}
-	site := v.own.site
-	if borrowed := v.borrowed.Load(); borrowed != nil {
-		site = borrowed.site
+	l := v.own
+	if borrowed := v.borrowed.Load(); borrowed != nil && borrowed.site == weburl.Site(weburl.URL(e.URL).Host()) {
+		l = borrowed
 	}
-	_ = v.log.Retry(ctx, "storing a wait", func(ctx context.Context) error { return v.noteWait(ctx, site, e.NotBefore) }) // the commit stores it too
+	if time.Until(e.NotBefore) > v.policy.Delay {
+		_ = v.log.Retry(ctx, "storing a wait", func(ctx context.Context) error { return v.noteWait(ctx, l.site, e.NotBefore) }) // the commit stores it too
+	}
+	if !l.record.awaits(e) { // a connection failed before the guard was asked, so this request has not had its write
+		_, err := v.spend(ctx, l, crawler.Request{URL: e.URL, Source: e.Source, Server: e.Server})
+		v.log.Failure(ctx, "recording a request", err, slog.String("site", l.site))
+	}
+	if l.record.awaits(e) {
+		l.record = l.record.answered(e, e.Started.Sub(l.received))
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
@@ -11,7 +12,12 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-const visitsKept = 30 // in a site's history
+// A site's history counts its own visits apart from those with a Via, which
+// others can cause. So nobody can push a visit out of it.
+const (
+	visitsKept  = 30
+	recordsKept = 5 // visits with their requests; no more with a Via are kept at all
+)
 
 var errLeaseLost = errors.New("the lease on the site has run out")
 
@@ -35,7 +41,9 @@ type lease struct {
 
 	// What has happened under the lease.
 	requests  int
-	metOutage bool // the visit ended with ErrNetworkDown
+	record    recorder
+	servers   map[netip.Addr]time.Time // when each last got a row in that table
+	metOutage bool                     // the visit ended with ErrNetworkDown
 }
 
 // now returns the database's time, or a little less. So write a limit as a
@@ -51,7 +59,7 @@ const isCurrent = `EXISTS (SELECT 1 FROM lohibot.sites WHERE site = @site AND ep
 // take returns a lease on a site that nobody has and whose wait is over, or nil.
 // A site that is taken for its own visit must also be due.
 func (w *worker) take(ctx context.Context, site string, forOwnVisit bool) (*lease, error) {
-	l := &lease{site: site}
+	l := &lease{site: site, servers: map[netip.Addr]time.Time{}}
 	s := &l.standing
 	err := w.db.Write(ctx, `
 		UPDATE lohibot.sites AS s SET epoch = epoch + 1, lease_until = now() + @lease, stamp = `+nextStamp+`, `+timesAreSetNow+`
@@ -86,15 +94,29 @@ func (w *worker) storedLease() time.Duration { return w.cfg.Lease + w.policy.Del
 
 // logStart adds the lease to the site's history. Via is the site whose robots.txt led here, or "".
 func (w *worker) logStart(ctx context.Context, l *lease, via string) error {
-	return w.db.Write(ctx, `
-		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) VALUES (@site, @epoch, @worker, @via, @started);
-		DELETE FROM lohibot.visits WHERE site = @site AND epoch <= @too_old`,
-		args{"site": l.site, "epoch": l.epoch, "worker": w.cfg.Name, "via": via, "started": l.started, "too_old": l.epoch - visitsKept}, nil)
+	const (
+		start     = `INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) VALUES (@site, @epoch, @worker, @via, @started)`
+		isOfKind  = `site = @site AND (via = '') = (@via = '')`
+		theLatest = `SELECT epoch FROM lohibot.visits WHERE ` + isOfKind + ` ORDER BY epoch DESC LIMIT 1`
+		expire    = `
+			DELETE FROM lohibot.visits WHERE ` + isOfKind + ` AND epoch <= (` + theLatest + ` OFFSET @visits_kept);
+			UPDATE lohibot.visits SET record = '' WHERE ` + isOfKind + ` AND epoch <= (` + theLatest + ` OFFSET @records_kept) AND record <> '';
+			DELETE FROM lohibot.servers WHERE name = @name AND started_at NOT IN (SELECT started_at FROM lohibot.visits WHERE site = @site AND record <> '')`
+	)
+	params := args{"site": l.site, "epoch": l.epoch, "worker": w.cfg.Name, "via": via, "started": l.started}
+	if l.epoch <= recordsKept {
+		return w.db.Write(ctx, start, params, nil)
+	}
+	params["name"], params["visits_kept"], params["records_kept"] = backwards(l.site), visitsKept, recordsKept
+	if via != "" {
+		params["visits_kept"] = recordsKept
+	}
+	return w.db.Write(ctx, start+`;`+expire, params, nil)
 }
 
-// spend is the check before each request, and renews the lease. It returns a
-// refusal if the request must not be sent, and an error if the database did not
-// answer. After an error it may be called again.
+// spend is the check before each request. It records the request and renews the
+// lease. It returns a refusal if the request must not be sent, and an error if
+// the database did not answer. After an error it may be called again.
 func (w *worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusal, err error) {
 	now, standing, requests := l.now(), l.standing, l.requests
 	if r.Spends {
@@ -105,21 +127,33 @@ func (w *worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusa
 		}
 		requests++
 	}
-	const isAllowed = isHeld + ` AND NOT EXISTS (SELECT 1 FROM lohibot.opt_outs WHERE domain = ANY(@domains))`
+	const (
+		isAllowed = isHeld + ` AND NOT EXISTS (SELECT 1 FROM lohibot.opt_outs WHERE domain = ANY(@domains))`
+		count     = `
+			UPDATE lohibot.sites SET lease_until = now() + @lease, spent = @spent, resets_at = now() + @until_reset WHERE ` + isAllowed + `;
+			UPDATE lohibot.visits SET requests = @requests, record = record || @line
+			WHERE site = @site AND epoch = @epoch AND EXISTS (SELECT 1 FROM lohibot.sites WHERE ` + isAllowed + `) RETURNING true`
+		countAtNewServer = count + `;
+			INSERT INTO lohibot.servers (name, since, server, started_at)
+			SELECT @name, @since, @server, started_at FROM lohibot.visits WHERE site = @site AND epoch = @epoch AND record <> '' ON CONFLICT DO NOTHING`
+	)
 	host := weburl.URL(r.URL).Host()
+	line, record := l.record.announce(r, now.Sub(l.started))
+	script, params := count, args{
+		"site": l.site, "epoch": l.epoch, "domains": weburl.Domains(host), "lease": w.storedLease(),
+		"spent": standing.Spent, "until_reset": standing.ResetsAt.Sub(now), "requests": requests, "line": line,
+	}
+	since := l.servers[r.Server]
+	if now.Sub(since) > serverPeriod {
+		script, since = countAtNewServer, now
+		params["name"], params["since"], params["server"] = backwards(l.site), since, r.Server.String()
+	}
 	var allowed bool
-	err = w.db.Write(ctx, `
-		UPDATE lohibot.sites SET lease_until = now() + @lease, spent = @spent, resets_at = now() + @until_reset WHERE `+isAllowed+` RETURNING true;
-		UPDATE lohibot.visits SET requests = @requests WHERE site = @site AND epoch = @epoch AND EXISTS (SELECT 1 FROM lohibot.sites WHERE `+isAllowed+`)`,
-		args{
-			"site": l.site, "epoch": l.epoch, "domains": weburl.Domains(host), "lease": w.storedLease(),
-			"spent": standing.Spent, "until_reset": standing.ResetsAt.Sub(now), "requests": requests,
-		}, into(&allowed))
-	if err != nil {
+	if err := w.db.Write(ctx, script, params, into(&allowed)); err != nil {
 		return nil, err
 	}
 	if allowed {
-		l.standing, l.requests = standing, requests
+		l.standing, l.requests, l.record, l.servers[r.Server] = standing, requests, record, since
 		return nil, nil
 	}
 	optedOut, err := w.widestOptOut(ctx, host)
@@ -152,8 +186,8 @@ func (w *worker) noteWait(ctx context.Context, site string, notBefore time.Time)
 func (w *worker) giveBack(ctx context.Context, l *lease) error {
 	return w.db.Write(ctx, moveSiteBack+`
 		UPDATE lohibot.sites SET lease_until = now(), not_before = greatest(not_before, now() + @delay), `+timesAreSetNow+`
-		WHERE site = @site AND epoch = @epoch`,
-		args{"site": l.site, "epoch": l.epoch, "delay": w.policy.Delay, "slack": clockSlack}, nil)
+		WHERE site = @site AND epoch = @epoch;`+endRecord,
+		args{"site": l.site, "epoch": l.epoch, "delay": w.policy.Delay, "slack": clockSlack, "last_line": l.record.lastLine()}, nil)
 }
 
 // postpone ends a lease without a result.

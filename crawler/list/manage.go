@@ -43,10 +43,12 @@ func (l *List) unlist(ctx context.Context, site string, isByPerson bool) (wasLis
 		DELETE FROM lohibot.memories WHERE site = @site`+ifListed+`;
 		DELETE FROM lohibot.mentions WHERE site = @site`+ifListed+`;
 		DELETE FROM lohibot.votes WHERE source = @site`+ifListed+`;
+		UPDATE lohibot.visits SET record = '' WHERE site = @site AND record <> ''`+ifListed+`;
+		DELETE FROM lohibot.servers WHERE name = @name`+ifListed+`;
 		UPDATE lohibot.trust SET candidate = NOT @by_person WHERE site = @site`+ifListed+`;
 		UPDATE lohibot.sites SET seed = NULL, removed = @by_person, led_by = '', outcome = NULL, due_at = NULL, wake_at = NULL
 		WHERE `+isListed+` RETURNING true`,
-		args{"site": site, "by_person": isByPerson, "drop_pages": dropPages, "priority": resultPriority, "step": stampStep}, into(&wasListed))
+		args{"site": site, "name": backwards(site), "by_person": isByPerson, "drop_pages": dropPages, "priority": resultPriority, "step": stampStep}, into(&wasListed))
 	if err == nil && (wasListed || isByPerson) { // a person may be trying again after an error here
 		err = l.releaseTargets(ctx, site, "")
 	}

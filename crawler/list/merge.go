@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // These are the steps of TakeOver that merge the old list's sites with the fleet's.
@@ -40,6 +42,14 @@ type oldVisit struct {
 	Pages    int       `json:"pages"`
 	Outcome  string    `json:"outcome"`
 	Detail   string    `json:"error"`
+	Record   string    `json:"record"`
+}
+
+type oldServer struct {
+	Name    string    `json:"name"`
+	Since   time.Time `json:"since"`
+	Server  string    `json:"server"`
+	Started time.Time `json:"started_at"`
 }
 
 // readSites moves the waits to the fleet's clock. A killed visit's lease counts as one, as it has the pause in it.
@@ -65,15 +75,41 @@ func (m *takeover) readSites(ctx context.Context, names []string) (sites jsonRow
 	return sites, err
 }
 
-func (m *takeover) readVisits(ctx context.Context, sites []string) (visits jsonRows[oldVisit], _ error) {
-	err := m.old.db.Read(ctx, `SELECT site, worker, via, started_at, requests, pages, outcome, error FROM lohibot.visits WHERE site = ANY(@sites)`,
+func (m *takeover) readVisits(ctx context.Context, sites []string, optedOut erasure) (visits jsonRows[oldVisit], _ error) {
+	err := m.old.db.Read(ctx, `SELECT site, worker, via, started_at, requests, pages, outcome, error, record FROM lohibot.visits WHERE site = ANY(@sites)`,
 		args{"sites": sites}, func(r row) error {
 			var v oldVisit
-			err := r.Scan(&v.Site, &v.Worker, &v.Via, &v.Started, &v.Requests, &v.Pages, &v.Outcome, &v.Detail)
+			err := r.Scan(&v.Site, &v.Worker, &v.Via, &v.Started, &v.Requests, &v.Pages, &v.Outcome, &v.Detail, &v.Record)
+			v.Record = optedOut.fromRecord(v.Record)
 			visits = append(visits, v)
 			return err
 		})
 	return visits, err
+}
+
+func (m *takeover) readServers(ctx context.Context, sites []string) (servers jsonRows[oldServer], _ error) {
+	var names []string
+	for _, site := range sites {
+		names = append(names, backwards(site))
+	}
+	err := m.old.db.Read(ctx, `SELECT name, since, server, started_at FROM lohibot.servers WHERE name = ANY(@names)`, args{"names": names}, func(r row) error {
+		var s oldServer
+		err := r.Scan(&s.Name, &s.Since, &s.Server, &s.Started)
+		servers = append(servers, s)
+		return err
+	})
+	return servers, err
+}
+
+// optOutsOf returns the fleet's opt-outs that cover all or a part of any of the sites.
+func (m *takeover) optOutsOf(ctx context.Context, sites []string) (erasure, error) {
+	var domains, optedOut []string
+	for _, site := range sites {
+		domains = append(domains, weburl.Domains(site)...)
+	}
+	err := m.db.Read(ctx, `SELECT domain FROM lohibot.opt_outs WHERE site = ANY(@sites) OR domain = ANY(@domains)`,
+		args{"sites": sites, "domains": domains}, appendTo(&optedOut))
+	return erasureOf(optedOut), err
 }
 
 // takeSites merges rows and histories. The new epoch ends any visit, which would write its own copy
@@ -81,10 +117,13 @@ func (m *takeover) readVisits(ctx context.Context, sites []string) (visits jsonR
 // Seeds go by the rule of addSites, but a site that the fleet has removed stays so.
 func (m *takeover) takeSites(ctx context.Context, b batch) error {
 	sites, sitesErr := m.readSites(ctx, b.sites)
-	visits, visitsErr := m.readVisits(ctx, b.sites)
+	optedOut, optOutsErr := m.optOutsOf(ctx, b.sites)
+	visits, visitsErr := m.readVisits(ctx, b.sites, optedOut)
+	servers, serversErr := m.readServers(ctx, b.sites)
 	sitesJSON, sitesJSONErr := sites.text()
 	visitsJSON, visitsJSONErr := visits.text()
-	if err := errors.Join(sitesErr, visitsErr, sitesJSONErr, visitsJSONErr); err != nil {
+	serversJSON, serversJSONErr := servers.text()
+	if err := errors.Join(sitesErr, optOutsErr, visitsErr, serversErr, sitesJSONErr, visitsJSONErr, serversJSONErr); err != nil {
 		return err
 	}
 	listed, removed := 0, []string{}
@@ -121,15 +160,21 @@ func (m *takeover) takeSites(ctx context.Context, b batch) error {
 			FROM (
 				SELECT DISTINCT ON (site, started_at, worker) * -- a backup of the list has the same visits
 				FROM (TABLE own UNION ALL SELECT * FROM json_populate_recordset(NULL::lohibot.visits, @old_visits)) AS twice) AS v)
-		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at, requests, pages, outcome, error)
-		SELECT s.site, s.epoch - age, worker, via, started_at, requests, pages, v.outcome,
+		INSERT INTO lohibot.visits (site, epoch, worker, via, started_at, requests, pages, outcome, record, error)
+		SELECT s.site, s.epoch - age, worker, via, started_at, requests, pages, v.outcome, record,
 			CASE WHEN EXISTS (SELECT FROM lohibot.opt_outs AS o WHERE o.site = s.site) THEN '' ELSE error END
-		FROM both_lists AS v JOIN lohibot.sites AS s ON s.site = v.site WHERE age < @kept`,
-		args{"old_sites": sitesJSON, "old_visits": visitsJSON, "kept": visitsKept, "slack": clockSlack}, nil)
-	if err == nil {
-		m.taken.Sites += listed
+		FROM both_lists AS v JOIN lohibot.sites AS s ON s.site = v.site WHERE age < @kept;
+		INSERT INTO lohibot.servers SELECT * FROM json_populate_recordset(NULL::lohibot.servers, @old_servers) ON CONFLICT DO NOTHING`,
+		args{"old_sites": sitesJSON, "old_visits": visitsJSON, "old_servers": serversJSON, "kept": visitsKept + recordsKept, "slack": clockSlack}, nil)
+	if err != nil {
+		return err
 	}
-	return err
+	m.taken.Sites += listed
+	late, err := m.optOutsOf(ctx, b.sites) // one that came meanwhile may have done its erasing before the commit
+	if err != nil || maps.Equal(late, optedOut) {
+		return err
+	}
+	return m.rewriteRecords(ctx, late, b.sites)
 }
 
 // removeFound removes those of sites that the fleet has only from a link or a move.

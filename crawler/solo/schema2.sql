@@ -14,6 +14,27 @@ CREATE INDEX lohibot_opt_ins_to_log ON lohibot_opt_ins (domain) WHERE NOT is_log
 
 ALTER TABLE lohibot_memories DROP padding;
 
+-- With a rowid, a row of up to 4 KB stays in its page. Without, one of over 1 KB takes a page more.
+ALTER TABLE lohibot_visits RENAME TO lohibot_old_visits;
+CREATE TABLE lohibot_visits (
+  site       TEXT NOT NULL,
+  epoch      INTEGER NOT NULL,
+  worker     TEXT NOT NULL,
+  via        TEXT NOT NULL,
+  started_at INTEGER NOT NULL,
+  requests   INTEGER NOT NULL DEFAULT 0,
+  pages      INTEGER NOT NULL DEFAULT 0,
+  outcome    TEXT NOT NULL DEFAULT '',
+  error      TEXT NOT NULL DEFAULT '',
+  record     TEXT NOT NULL DEFAULT '',
+  PRIMARY KEY (site, epoch)
+) STRICT;
+INSERT INTO lohibot_visits SELECT *, '' FROM lohibot_old_visits;
+DROP TABLE lohibot_old_visits;
+
+CREATE TABLE lohibot_servers (name TEXT, since INTEGER, server TEXT, started_at INTEGER NOT NULL, PRIMARY KEY (name, since, server)) STRICT, WITHOUT ROWID;
+CREATE INDEX lohibot_servers_by_address ON lohibot_servers (server, since);
+
 ALTER TABLE lohibot_outbox RENAME TO lohibot_old_outbox;
 CREATE TABLE lohibot_outbox (
   id        INTEGER PRIMARY KEY AUTOINCREMENT, -- never used again, as one result may be in delivery twice

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"net/netip"
 	"time"
@@ -51,6 +52,17 @@ func (s *Session) ExpectPause(pause time.Duration) {
 func (s *Session) IsConnected(u weburl.URL) bool {
 	o := s.origin(u)
 	return o.conn != nil && o.conn.isQuiet() && (!o.reused || o.keepAlive.outlasts(time.Since(o.conn.idleSince)))
+}
+
+// Source returns our address on the connection to u's origin. Without one it
+// returns the address that was configured, which may be zero.
+func (s *Session) Source(u weburl.URL) netip.Addr {
+	if conn := s.origin(u).conn; conn != nil {
+		if local, ok := conn.socket.LocalAddr().(*net.TCPAddr); ok {
+			return local.AddrPort().Addr().Unmap()
+		}
+	}
+	return s.client.opts.Source
 }
 
 // Connect opens a new connection to u's origin.

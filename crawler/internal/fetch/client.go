@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -49,16 +50,21 @@ type Planned struct {
 	URL    string
 	Site   string // that URL belongs to
 	Spends bool
+
+	Source, Server netip.Addr
 }
 
 // Tried is a request that has ended.
 type Tried struct {
-	Site      string // that is being visited
-	URL       string
-	Status    int
-	Elapsed   time.Duration
-	NotBefore time.Time
-	Err       error
+	Site           string // that is being visited
+	URL            string
+	Status         int
+	Bytes          int
+	Source, Server netip.Addr
+	Started        time.Time
+	Elapsed        time.Duration
+	NotBefore      time.Time
+	Err            error
 }
 
 // A Client holds what the fetchers of all visits share.

@@ -26,6 +26,7 @@ type attempt struct {
 // send is the rest of the path after robots.txt: pause, opt-out again, budget,
 // guard, sign and send.
 func (f *Fetcher) send(ctx context.Context, a *attempt, addr netip.Addr) (*content.Reply, error) {
+	a.plan.Source, a.plan.Server = f.session.Source(a.URL), addr
 	f.noteFloor(ctx, addr)
 	turn, err := f.pace.waitTurn(ctx, a.plan.Site, addr)
 	if err != nil {
@@ -87,8 +88,10 @@ func (f *Fetcher) payers(p Planned) []string {
 func (f *Fetcher) prepare(ctx context.Context, a *attempt, addr netip.Addr) (_ *http.Request, connecting time.Duration, _ error) {
 	connect := func() error {
 		start := time.Now()
-		defer func() { connecting += time.Since(start) }()
-		return f.connect(ctx, a.URL, addr)
+		err := f.connect(ctx, a.URL, addr)
+		connecting += time.Since(start)
+		a.plan.Source = f.session.Source(a.URL)
+		return err
 	}
 	// A guard counts what it allows, so connect first, in case that fails. But
 	// an origin that the guard has not heard of yet is not even dialled.
@@ -144,10 +147,13 @@ func (f *Fetcher) askGuard(ctx context.Context, a *attempt) error {
 
 // endTurn starts the pause and reports the request. raw is nil if no response came.
 func (f *Fetcher) endTurn(ctx context.Context, turn *politeness.Turn, a *attempt, raw *conn.Reply, elapsed time.Duration, err error) {
-	tried := Tried{Site: f.visit.Site, URL: a.plan.URL, Elapsed: elapsed, Err: err}
+	tried := Tried{
+		Site: f.visit.Site, URL: a.plan.URL, Source: a.plan.Source, Server: a.plan.Server,
+		Started: time.Now().Add(-elapsed), Elapsed: elapsed, Err: err,
+	}
 	var header http.Header
 	if raw != nil {
-		tried.Status, header = raw.Status, raw.Header
+		tried.Status, tried.Bytes, header = raw.Status, raw.Size, raw.Header
 		f.answered = true
 		f.bytes += int64(raw.Size)
 	}
