@@ -44,6 +44,17 @@ CREATE TABLE lohibot.servers (
 );
 CREATE INDEX ON lohibot.servers (server, since);
 
+-- Owners who have asked for robots.txt to be read again. A row stays for an hour after that, and so keeps the next one out.
+CREATE TABLE lohibot.looks (
+	id        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+	site      text COLLATE "C" NOT NULL UNIQUE,
+	looked_at timestamptz
+);
+CREATE INDEX ON lohibot.looks (looked_at, id);
+
+ALTER TABLE lohibot.opt_outs ADD is_resent boolean NOT NULL DEFAULT false; -- the rest of its site has gone to the sink again
+CREATE INDEX ON lohibot.opt_outs (domain) WHERE NOT is_resent AND domain <> site;
+
 -- How far each step of list.TakeOver has got with each list.
 CREATE TABLE lohibot.imports (
 	list      text,

@@ -110,6 +110,13 @@ func (w *worker) standingAfter(l *lease, r *crawler.Result, now time.Time) sched
 	return after
 }
 
+// storeMemory is a part of a script. It sets a site's @memory and @mentions, unless the site has another epoch by now.
+const storeMemory = `
+	DELETE FROM lohibot.memories WHERE site = @site AND ` + isCurrent + `;
+	INSERT INTO lohibot.memories (site, memory) SELECT @site, @memory WHERE @memory <> '' AND ` + isCurrent + `;
+	DELETE FROM lohibot.mentions WHERE site = @site AND NOT (host = ANY(@mentions)) AND ` + isCurrent + `;
+	INSERT INTO lohibot.mentions (host, site) SELECT value, @site FROM unnest(CAST(@mentions AS text[])) AS value WHERE ` + isCurrent + ` ON CONFLICT DO NOTHING;`
+
 // commit puts the result in the outbox. If the site has another epoch by now, only its wait is stored.
 func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s schedule.Standing) error {
 	forSink := *r
@@ -138,10 +145,7 @@ func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s sche
 		UPDATE lohibot.visits SET outcome = @outcome, error = @detail, pages = @pages WHERE site = @site AND epoch = @epoch AND `+isCurrent+`;
 		`+endRecord+`;
 
-		DELETE FROM lohibot.memories WHERE site = @site AND `+isCurrent+`;
-		INSERT INTO lohibot.memories (site, memory) SELECT @site, @memory WHERE @memory <> '' AND `+isCurrent+`;
-		DELETE FROM lohibot.mentions WHERE site = @site AND NOT (host = ANY(@mentions)) AND `+isCurrent+`;
-		INSERT INTO lohibot.mentions (host, site) SELECT value, @site FROM unnest(CAST(@mentions AS text[])) AS value WHERE `+isCurrent+` ON CONFLICT DO NOTHING;
+		`+storeMemory+`
 
 		INSERT INTO lohibot.outbox (result, started, priority, holds_up) SELECT @result, @started, @priority, @site WHERE `+isCurrent+` RETURNING true`,
 		args{

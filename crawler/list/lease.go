@@ -92,7 +92,7 @@ func (w *worker) take(ctx context.Context, site string, forOwnVisit bool) (*leas
 // pause after the last request of a worker that died.
 func (w *worker) storedLease() time.Duration { return w.cfg.Lease + w.policy.Delay }
 
-// logStart adds the lease to the site's history. Via is the site whose robots.txt led here, or "".
+// logStart adds the lease to the site's history. Via is as in [Visit].
 func (w *worker) logStart(ctx context.Context, l *lease, via string) error {
 	const (
 		start     = `INSERT INTO lohibot.visits (site, epoch, worker, via, started_at) VALUES (@site, @epoch, @worker, @via, @started)`
@@ -130,7 +130,9 @@ func (w *worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusa
 	const (
 		isAllowed = isHeld + ` AND NOT EXISTS (SELECT 1 FROM lohibot.opt_outs WHERE domain = ANY(@domains))`
 		count     = `
-			UPDATE lohibot.sites SET lease_until = now() + @lease, spent = @spent, resets_at = now() + @until_reset WHERE ` + isAllowed + `;
+			UPDATE lohibot.sites SET lease_until = now() + @lease,
+				spent = CASE WHEN @spends THEN @spent ELSE spent END, resets_at = CASE WHEN @spends THEN now() + @until_reset ELSE resets_at END
+			WHERE ` + isAllowed + `;
 			UPDATE lohibot.visits SET requests = @requests, record = record || @line
 			WHERE site = @site AND epoch = @epoch AND EXISTS (SELECT 1 FROM lohibot.sites WHERE ` + isAllowed + `) RETURNING true`
 		countAtNewServer = count + `;
@@ -141,7 +143,7 @@ func (w *worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusa
 	line, record := l.record.announce(r, now.Sub(l.started))
 	script, params := count, args{
 		"site": l.site, "epoch": l.epoch, "domains": weburl.Domains(host), "lease": w.storedLease(),
-		"spent": standing.Spent, "until_reset": standing.ResetsAt.Sub(now), "requests": requests, "line": line,
+		"spends": r.Spends, "spent": standing.Spent, "until_reset": standing.ResetsAt.Sub(now), "requests": requests, "line": line,
 	}
 	since := l.servers[r.Server]
 	if now.Sub(since) > serverPeriod {

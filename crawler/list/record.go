@@ -1,7 +1,6 @@
 package list
 
 import (
-	"fmt"
 	"net/netip"
 	"strconv"
 	"strings"
@@ -19,7 +18,7 @@ import (
 // A last line has only an answer. Lines are only ever added, so a visit that is under
 // way cannot bring back a path that an opt-out has erased.
 
-// A line has these fields, with a space between them. Times are in milliseconds.
+// A line has these fields, with a space between them, which no cleaned URL has. Times are in milliseconds.
 type line [fieldsPerLine]string
 
 const (
@@ -62,7 +61,6 @@ func (rec recorder) announce(r crawler.Request, start time.Duration) (string, re
 	if origin := weburl.URL(r.URL).Origin(); rec.announced > 0 && origin == weburl.URL(rec.last.URL).Origin() {
 		l[urlField] = r.URL[len(origin):]
 	}
-	l[urlField] = printable(l[urlField])
 	return l.String(), recorder{announced: rec.announced + 1, last: r, lastStart: start}
 }
 
@@ -112,20 +110,6 @@ func ifChanged(before, now netip.Addr) string {
 		return "-"
 	}
 	return now.String()
-}
-
-// printable escapes what could end a field or steer a terminal. The Location of a robots.txt may have such bytes.
-func printable(url string) string {
-	var b strings.Builder
-	b.Grow(len(url))
-	for _, c := range []byte(url) {
-		if c <= ' ' || c > '~' {
-			fmt.Fprintf(&b, "%%%02X", c)
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	return b.String()
 }
 
 // splitRecord returns the lines that count.

@@ -76,7 +76,7 @@ type History struct {
 type Visit struct {
 	Started  time.Time
 	Worker   string
-	Via      string // if set, the worker only followed the robots.txt of this other site here
+	Via      string // if set, the worker only read the robots.txt of that site: this one at its owner's wish, or another that redirects here
 	Requests int    // besides those for robots.txt; counted before each is sent
 	Pages    int
 

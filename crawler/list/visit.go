@@ -47,7 +47,7 @@ func (w *worker) visit(ctx context.Context, site string) error {
 		return nil
 	}
 	v := &visit{worker: w, own: own, renewed: asked}
-	result, err := v.crawl(ctx)
+	result, err := v.crawl(ctx, w.crawler.Visit)
 	own.metOutage = errors.Is(err, crawler.ErrNetworkDown)
 	if own.metOutage {
 		w.log.Failure(ctx, "visiting", err, slog.String("site", site)) // the result is Canceled, which counts as no failure
@@ -88,8 +88,8 @@ func (w *worker) begin(ctx context.Context, site string) (*lease, error) {
 	return l, w.logStart(ctx, l, "")
 }
 
-// crawl returns no error for a lost lease or a stop.
-func (v *visit) crawl(ctx context.Context) (*crawler.Result, error) {
+// crawl calls run, and keeps the lease meanwhile. It returns no error for a lost lease or a stop.
+func (v *visit) crawl(ctx context.Context, run func(context.Context, crawler.Seed) (*crawler.Result, error)) (*crawler.Result, error) {
 	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, visitKey{}, v))
 	v.expiry = time.AfterFunc(time.Until(v.renewed.Add(v.cfg.Lease)), func() { cancel(errLeaseLost) })
 	defer v.expiry.Stop()
@@ -98,7 +98,7 @@ func (v *visit) crawl(ctx context.Context) (*crawler.Result, error) {
 	defer cancel(nil)
 	heartbeat.Go(func() { v.keepLease(ctx, cancel) })
 
-	result, err := v.crawler.Visit(ctx, v.own.seed)
+	result, err := run(ctx, v.own.seed)
 	if _, bad := errors.AsType[*crawler.SeedError](err); bad || ctx.Err() != nil {
 		return result, nil
 	}

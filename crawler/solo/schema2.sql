@@ -35,6 +35,11 @@ DROP TABLE lohibot_old_visits;
 CREATE TABLE lohibot_servers (name TEXT, since INTEGER, server TEXT, started_at INTEGER NOT NULL, PRIMARY KEY (name, since, server)) STRICT, WITHOUT ROWID;
 CREATE INDEX lohibot_servers_by_address ON lohibot_servers (server, since);
 
+CREATE TABLE lohibot_looks (id INTEGER PRIMARY KEY, site TEXT NOT NULL UNIQUE, looked_at INTEGER) STRICT;
+CREATE INDEX lohibot_looks_in_order ON lohibot_looks (looked_at, id);
+ALTER TABLE lohibot_opt_outs ADD is_resent INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX lohibot_opt_outs_to_resend ON lohibot_opt_outs (domain) WHERE NOT is_resent AND domain <> site;
+
 ALTER TABLE lohibot_outbox RENAME TO lohibot_old_outbox;
 CREATE TABLE lohibot_outbox (
   id        INTEGER PRIMARY KEY AUTOINCREMENT, -- never used again, as one result may be in delivery twice
