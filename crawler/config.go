@@ -35,14 +35,14 @@ type Config struct {
 	// robots.txt. The default is the Bot's, which it cannot exceed, or else 20.
 	Budget int
 
-	// Use is what the bot does with pages, as owners name it in Content-Signal
-	// and Content-Usage: "search", which is the default, "ai-input", "ai-train"
-	// or any other one label. A page is not asked for if robots.txt refuses that
-	// use, and not stored if its headers do.
+	// Use is what the bot does with pages, in the words that owners write in
+	// Content-Signal and Content-Usage: "search", which is the default, "ai-input",
+	// "ai-train" or another such label. A page is not asked for if robots.txt refuses
+	// that use, and not stored if its headers do.
 	Use string
 
-	// Signer, if set, signs every request, so that sites can tell the bot by its
-	// key. Its error stops the crawl; nothing is sent unsigned.
+	// Signer, if set, signs every request, so that sites can recognize the bot by its
+	// key. If signing fails, the crawl stops; nothing is sent unsigned.
 	Signer *verify.Signer
 
 	// Languages are the ones to prefer on a site that has several, the most
@@ -51,11 +51,11 @@ type Config struct {
 	Languages []string
 
 	// Rank, if set, steers which pages the budget is spent on. It returns the
-	// candidate's rank, raised or lowered as it likes, or false to skip it. It is
-	// called when a URL is found, and again if a better link to it is; a skip is
-	// final, and otherwise the largest change counts. It is not called for the
-	// home page, the seed or a redirect's target: use Guard to rule out a URL.
-	// Visits call it concurrently.
+	// candidate's rank, raised or lowered as it likes, or false to skip it. It is called
+	// when a URL is found, and again for each better link to it. A URL that was skipped
+	// once stays skipped; otherwise the answer that changes the rank most is used. It is
+	// not called for the home page, the seed or a redirect's target: use Guard to rule
+	// out a URL. Visits call it concurrently.
 	Rank func(Candidate) (rank int, keep bool)
 
 	// NoMemory leaves Result.Memory empty, which saves a crawl that will not
@@ -71,9 +71,10 @@ type Config struct {
 	// The default is 30 seconds.
 	RequestTimeout time.Duration
 
-	// SiteTimeout bounds one visit, not counting its waits for a turn at a
-	// shared address, for memory or for the network to come back. No request
-	// is begun with too little of it left for an answer. The default is 10 minutes.
+	// SiteTimeout bounds one visit, not counting the time that it waits for other sites
+	// on the same IP address, for free memory, or for the network to come back. The
+	// visit begins no request when too little time is left for the answer. The default
+	// is 10 minutes.
 	SiteTimeout time.Duration
 
 	// Concurrency is how many sites Run visits at once. The default is 100.
@@ -81,9 +82,8 @@ type Config struct {
 	Concurrency int
 
 	// OptOut lists the domains that must not be asked. It is checked before
-	// each request, and once more before a result is handed over. While it
-	// cannot be read nothing is crawled, and after a second of that the crawl
-	// ends with an error.
+	// each request, and once more before a result is handed over. Nothing is crawled while the
+	// list cannot be read, and if that lasts over a second the crawl ends with an error.
 	OptOut *politeness.OptOut
 
 	// Admit, if set, is asked by Run before each visit, including those to the
@@ -93,9 +93,9 @@ type Config struct {
 
 	// Guard, if set, has the last word on each request, robots.txt included.
 	// It is called with the visit's context, after the pause and just before
-	// sending; no origin is dialled before it has allowed a request there.
-	// An error ends the visit as Vetoed, except that ErrSkip skips
-	// only that URL and an *OptOutError counts as an entry of OptOut.
+	// sending; no connection is made to an origin until Guard has allowed a request
+	// there. An error ends the visit as [Vetoed], with two exceptions: [ErrSkip] skips
+	// only that URL, and an [*OptOutError] acts as if its domain were in OptOut.
 	Guard func(ctx context.Context, r Request) error
 
 	// Observe, if set, is told of each request, skipped URL and dropped seed.
@@ -103,8 +103,9 @@ type Config struct {
 	// visit waits for it.
 	Observe func(ctx context.Context, e Event)
 
-	// Logger gets outages of our own network and a raised pause at the Warn level,
-	// visits at Info and events at Debug. The default is silence.
+	// Logger is warned when this machine's network is down and when a pause that is too
+	// short is raised. It gets each visit at the Info level, and each [Event] at Debug.
+	// The default is silence.
 	Logger *slog.Logger
 
 	// Network is how the crawler reaches the web.
@@ -115,18 +116,19 @@ type Config struct {
 // IPv4 internet; crawlertest supplies one that leads to a fake web. The crawler
 // never uses IPv6, a proxy from the environment, cookies or credentials.
 type Network struct {
-	// Source is the IPv4 address to connect from. If the Bot lists addresses,
-	// the default is the one that this machine has, and any other must be
-	// private (behind NAT) or loopback. Otherwise the system chooses.
+	// Source is the IPv4 address to connect from. If the Bot lists addresses, the
+	// default is the one of them that this machine has, and an address that is not
+	// listed must be private (behind NAT) or loopback. If it lists none, the default is
+	// the system's choice.
 	Source netip.Addr
 
 	// AllowPrivate lists networks that may be crawled although they are not
-	// public. By default a host that resolves to none but such addresses is
-	// refused, so that no link can lead the crawler into your own network.
+	// public. By default a host that has no public address is refused, so that no link
+	// can lead the crawler into your own network.
 	AllowPrivate []netip.Prefix
 
-	// Resolver looks up A records. The default is Go's own, set up by the
-	// system. A *net.Resolver fits.
+	// Resolver looks up A records. The default is Go's own resolver, with the system's
+	// name servers. A *net.Resolver fits.
 	Resolver interface {
 		LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
 	}
@@ -134,8 +136,8 @@ type Network struct {
 	// RootCAs verify the sites' certificates. The default is the system's.
 	RootCAs *x509.CertPool
 
-	// Dial, if set, opens a TCP connection to an address that has passed the
-	// checks. It must connect from the source address unless that is zero.
+	// Dial, if set, opens a TCP connection to an address that the crawler has resolved and
+	// allowed. Unless from is the zero Addr, it must be the connection's local address.
 	Dial func(ctx context.Context, from netip.Addr, to netip.AddrPort) (net.Conn, error)
 }
 
@@ -154,7 +156,7 @@ func invalid(field, format string, args ...any) error {
 
 var useLabel = regexp.MustCompile(`^[a-z][a-z0-9_.*-]*$`)
 
-// withDefaults checks and fills in the numbers.
+// withDefaults returns c with its defaults filled in, or a *ConfigError.
 func (c Config) withDefaults() (Config, error) {
 	for _, f := range []struct {
 		name  string

@@ -12,15 +12,16 @@
 //
 // # Sites and visits
 //
-// A site is a registrable domain, so www.example.com and shop.example.com are
-// one. A visit starts at the home page and chooses as a visitor would: the
-// menu's sections, then real content, in one language. Every request spends
-// the visit's budget, including redirects, retries and errors; only robots.txt
-// is free. A visit never follows a link or a redirect to another site.
+// A site is a registrable domain, so www.example.com and shop.example.com are one
+// site. A visit starts at the home page and chooses as a visitor would: the menu's
+// sections, then real content, in one language. Every request spends the visit's
+// budget, including redirects, retries and errors; only robots.txt is free. A visit
+// never follows a link or a redirect to another site.
 //
 // A site that fails is a [Result], not an error. The result says why the visit
 // ended, and what a [Sink] must do to bring its copy of the site up to date.
-// Its [Memory] makes the next visit cheap.
+// Pass its [Memory] to the site's next visit, which then need not download unchanged
+// pages again.
 //
 // [Run] works through a list of seeds once. Package solo keeps a list current
 // for years in one SQLite file, and package fleet does that on many machines.

@@ -54,7 +54,8 @@ func (c Config) identity() (agent, token string, err error) {
 	return agent, token, nil
 }
 
-// keepsWordOf reports whether bot claims nothing that was not published.
+// keepsWordOf reports whether bot stays within the published identity: the same
+// token, no larger budget, and no other user agents or addresses.
 func keepsWordOf(bot, published verify.Bot) bool {
 	return bot.Token == published.Token && bot.Budget > 0 && bot.Budget <= published.Budget &&
 		isSubset(bot.UserAgents, published.UserAgents) && len(bot.Sources) > 0 && isSubset(bot.Sources, published.Sources)
@@ -91,7 +92,7 @@ func (c Config) source(onThisMachine func(netip.Addr) bool) (netip.Addr, error) 
 	return addr, nil
 }
 
-// canBind sends nothing: it only asks the system for a socket at addr.
+// canBind reports whether this machine has addr, by opening a socket there. It sends nothing.
 func canBind(addr netip.Addr) bool {
 	socket, err := net.ListenUDP("udp4", net.UDPAddrFromAddrPort(netip.AddrPortFrom(addr, 0)))
 	return err == nil && socket.Close() == nil

@@ -9,8 +9,8 @@ func SiteOf(url string) string {
 	return site
 }
 
-// PageKey returns the key by which a link meets its page. A [Link] leads to a
-// [Record] if its To and the record's URL have the same key.
+// PageKey returns the key for matching links to pages: a [Link] leads to a [Record]
+// if its To and the record's URL have the same key.
 //
 // The key is the URL without its scheme, a leading "www." and a final slash,
 // because sites redirect between those forms and links use any of them. No

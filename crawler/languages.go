@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// maxLanguages is how many can be given falling weights of one decimal.
+// maxLanguages is 10 because Accept-Language gives them the weights 1, 0.9 and so on to 0.1.
 const maxLanguages = 10
 
 var languageTag = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{2,8}){0,3}$`)

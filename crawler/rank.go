@@ -8,13 +8,14 @@ type Candidate struct {
 	URL  string
 	Text string // of the link to it; empty for a sitemap's entry, a frame or a bare image
 
-	// Rank is the visit's own. The highest is asked for first. A section of the
-	// menu has about 100, other content about 50, and what comes last 0 or less.
-	// Pages in the folder of a seed with a path have 200 more, so none has over 350.
+	// Rank is the score that the crawler has given the URL; the highest is asked for
+	// first. A section of the menu has about 100, other content about 50, and a page of
+	// little use, such as a tag list or a print view, 0 or less. If the seed has a path,
+	// pages in its folder get 200 more. No rank is over 350.
 	Rank int
 }
 
-// rankHook returns Config.Rank in the frontier's terms, or nil.
+// rankHook adapts Config.Rank for package frontier. It returns nil if Rank is not set.
 func (c *Crawler) rankHook(site string) func(weburl.URL, string, int) (int, bool) {
 	if c.cfg.Rank == nil {
 		return nil

@@ -14,27 +14,27 @@ const MaxMoves = 3
 
 // A Seed names a site to visit.
 type Seed struct {
-	// URL is a bare domain or an HTTP or HTTPS URL. The visit starts at its
-	// home page, and then takes the URL itself. For a bare domain the crawler
-	// tries HTTPS, then HTTPS on www., then HTTP if port 443 cannot be reached.
-	// It also tries www. if the home page is missing, loops or is a placeholder.
-	// A URL with a path, such as /~ann/, has the budget spent in that folder first.
+	// URL is a bare domain or an HTTP or HTTPS URL. The visit asks for the site's home
+	// page first, and then for the URL itself. For a bare domain the crawler tries
+	// HTTPS, then HTTPS on www., then HTTP if port 443 cannot be reached. It also tries
+	// www. if the home page is missing, loops or is a placeholder. If the URL has a
+	// path, such as /~ann/, the pages in that folder come first.
 	URL string
 
 	// Spent is the part of the budget that is already used, as by a visit that
 	// was cut short. With that visit's Memory, the next goes on where it stopped.
 	Spent int
 
-	// Moves counts the moved sites that led to this seed. Run drops a seed
-	// with more than MaxMoves.
+	// Moves is how many redirects from site to site led to this seed: 1 if a.example has
+	// moved to this site. Run drops a seed with more than MaxMoves.
 	Moves int
 
-	// Memory is that of the site's last result, if the caller keeps it.
+	// Memory is the [Result.Memory] of the site's last visit. It may be empty.
 	Memory Memory
 
 	// WasUnreachable says that the site's last visit ended as Unreachable. Set it
-	// when you try such sites again. Otherwise a crawl in which they all fail
-	// again takes that for an outage of its own network, and waits.
+	// when you try such sites again. Otherwise, if they all fail again, the crawler
+	// concludes that its own network is down, and waits.
 	WasUnreachable bool
 }
 

@@ -14,17 +14,18 @@ import (
 // transaction, like this:
 //
 //  1. For each domain in Purge, drop its pages, its subdomains' pages, and the
-//     links from and to them. From now on, leave the same out of any result
-//     that started before this one. Where a site or a result loses only some
-//     pages so, clear the Anchors of the rest: they do not say where they are from.
-//  2. Stop if the Outcome is OptedOut and there are no Records, or if a result
-//     of this site with a later Started has got past this step.
+//     links from and to them. Remember the purge, and leave such pages and links
+//     out of any result that started before this one. If that takes only some pages
+//     of a site or a result, clear the Anchors of its other pages, since an anchor
+//     may be text from a purged page.
+//  2. Stop if the Outcome is OptedOut and there are no Records, or if a newer result
+//     of this site (by Started) has already got past this step.
 //  3. If Replace is set, drop the site's pages. Otherwise drop those in Gone
-//     and those in Records. The links from a page go with it; those to it stay.
+//     and those in Records. With a page, drop the links from it, and keep those to it.
 //  4. Store Records and Links.
 //
-// A result may then come twice, or after a newer one, and bring nothing back.
-// crawlertest.TestSink checks all of this.
+// With these steps, a result that is delivered twice, or after a newer one, cannot
+// bring back a page that was dropped. crawlertest.TestSink checks all of this.
 type Sink interface {
 	Put(ctx context.Context, r *Result) error
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// plain returns addr as DNS and address lists know it.
+// plain returns addr without a zone, and ::ffff:192.0.2.1 as 192.0.2.1, which is how
+// DNS and address lists write it.
 func plain(addr netip.Addr) netip.Addr { return addr.Unmap().WithZone("") }
 
 // plainPrefix returns the prefix that holds the plain form of p's addresses.

@@ -2,8 +2,8 @@ package verify
 
 import "net/netip"
 
-// A Bot is what a crawler's operator has published about it. The crawler runs
-// by this value and site owners check against it, so the two cannot drift.
+// A Bot is what a crawler's operator has published about it. The same value
+// configures the crawler and a site's [Verifier], so the two always agree.
 type Bot struct {
 	// Token is the name that robots.txt files and robots meta tags use.
 	Token string

@@ -10,8 +10,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/lru"
 )
 
-// A cache stands between callers and DNS. It remembers verdicts, joins callers
-// who ask about the same address, and limits the lookups in flight.
+// A cache stands between callers and DNS. It remembers verdicts, shares one lookup
+// among callers who ask about the same address, and limits the lookups in flight.
 type cache struct {
 	check   func(context.Context, netip.Addr) Verdict
 	timeout time.Duration
@@ -55,7 +55,7 @@ func (c *cache) get(ctx context.Context, addr netip.Addr) Verdict {
 	if !ok && ctx.Err() == nil {
 		f = &flight{done: make(chan struct{})}
 		c.flights[addr] = f
-		// The lookup belongs to all who wait for it, not to the first of them.
+		// Other callers may wait for this lookup, so it must not end with this caller's ctx.
 		go c.fly(context.WithoutCancel(ctx), addr, f)
 	}
 	c.mu.Unlock()

@@ -27,17 +27,18 @@ type Config struct {
 	// [FetchList] and once a minute at most. The default is [http.DefaultClient].
 	//
 	// Keys are cached as Cache-Control says, from a minute to 24 hours, or else
-	// for an hour. While the directory is down they last 24 hours more. It may
-	// have 64 KiB and 32 keys, whose nbf and exp count.
+	// for an hour. If the directory is down when they expire, they are used for up to 24
+	// hours more. A directory may have up to 64 KiB and 32 keys. A key is valid only
+	// between its "nbf" and "exp" times, if it has them.
 	Client *http.Client
 
-	// Resolver says where DNS questions go; its Dial is used. The default is
-	// the system's name servers. The questions are always asked by Go's own
-	// resolver, because the C library's returns only one name of an address.
+	// Resolver says where DNS questions go; only its Dial is used. The default is the
+	// system's name servers. The questions are always asked by Go's own resolver,
+	// because the C library's returns only one name of an address.
 	Resolver *net.Resolver
 
-	// Timeout limits one check, both DNS steps and any wait for its turn. It
-	// also limits a fetch of the key directory. The default is 5 seconds.
+	// Timeout limits the check of one address: both DNS lookups, and any wait that MaxLookups
+	// causes. It also limits a fetch of the key directory. The default is 5 seconds.
 	Timeout time.Duration
 
 	// MaxLookups is how many addresses are looked up at once. Others wait for

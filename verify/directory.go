@@ -26,7 +26,7 @@ const (
 	// made, so that a flood of requests does not reach the key store.
 	bindingReuse = time.Hour
 
-	// bindingRetry is how soon a key store that failed to renew them is asked again.
+	// bindingRetry is how soon signing is tried again after the key store has failed.
 	bindingRetry = time.Minute
 
 	// directoryMaxAge is how long caches may keep a directory.

@@ -12,22 +12,23 @@
 // suffix can pass the second.
 //
 // A signature (Web Bot Auth, on RFC 9421) holds from any address. It is checked
-// against the keys that the bot publishes in its directory.
+// against the keys that the bot publishes in its key directory, a JSON file at
+// [DirectoryPath].
 //
-// A [Bot] says what to check against. [LohiSoftBot] is one; for another
-// crawler, a token is enough, with a suffix or the origin of its directory.
+// A [Bot] says what to check against. [LohiSoftBot] is one; for another crawler,
+// fill in Token and either Suffix or SignatureAgent.
 //
 // # For site owners
 //
 // [Verifier.Verify] finds an address [Genuine], an [Impostor], or [Unknown]
-// when DNS fails. An outage proves nothing, so Unknown is never cached and
-// never refused. [Verifier.Middleware] does the same for each HTTP request that
-// claims to be the bot, accepts a valid signature as well, and can turn
-// impostors away.
+// when DNS fails. An outage proves nothing, so an Unknown verdict is never cached,
+// and no request is refused for it. [Verifier.Middleware] does the same for each
+// HTTP request that claims to be the bot, accepts a valid signature as well, and can
+// turn impostors away.
 //
 // Where DNS is no option, as in a firewall, [FetchList] and [ParseList] read
 // the addresses that the operator publishes as ips.json. A Verifier does not
-// consult that list, so a crawler that has moved still verifies.
+// consult that list, so a crawler on a new address is Genuine even before the list is updated.
 //
 // # For operators
 //

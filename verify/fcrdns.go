@@ -31,7 +31,7 @@ func newFCrDNS(r *net.Resolver, suffix string) fcrdns {
 
 func canonical(name string) string { return strings.ToLower(strings.Trim(name, ".")) }
 
-// check judges a plain address.
+// check does both DNS steps for addr, which has been through [plain].
 func (d fcrdns) check(ctx context.Context, addr netip.Addr) Verdict {
 	names, err := d.reverse(ctx, addr)
 	candidates := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasSuffix(name, d.suffix) })
@@ -58,8 +58,8 @@ func (d fcrdns) check(ctx context.Context, addr netip.Addr) Verdict {
 }
 
 // confirmAny resolves the hosts side by side, so that one that hangs cannot use
-// up the time of one that would confirm. Short of a confirmation, a failure
-// outweighs a wrong answer: the name that failed may be the right one.
+// up the time of one that would confirm. If no host confirms addr and any lookup
+// failed, the verdict is Unknown: the name that failed may be the right one.
 func (d fcrdns) confirmAny(ctx context.Context, addr netip.Addr, hosts []string) Verdict {
 	results := make(chan Verdict, len(hosts))
 	for _, host := range hosts {
@@ -87,7 +87,7 @@ func (d fcrdns) confirmAny(ctx context.Context, addr netip.Addr, hosts []string)
 	return decisive
 }
 
-// confirm is the second step, for one name.
+// confirm checks that host resolves back to addr.
 func (d fcrdns) confirm(ctx context.Context, addr netip.Addr, host string) Verdict {
 	addrs, err := d.forward(ctx, host, addr.Is4())
 	v := Verdict{Addr: addr, Host: host, Trace: traceLine("forward", host, addrs, err)}
@@ -109,8 +109,8 @@ func (d fcrdns) reverse(ctx context.Context, addr netip.Addr) ([]string, error) 
 	if names == nil {
 		return nil, outage(err)
 	}
-	// An error beside names, even an empty slice of them, only says that
-	// malformed ones were dropped. What is left is safe to print.
+	// If names is not nil, an error only says that malformed names were dropped. The
+	// rest are safe to print.
 	for i, name := range names {
 		names[i] = canonical(name)
 	}
@@ -119,21 +119,22 @@ func (d fcrdns) reverse(ctx context.Context, addr netip.Addr) ([]string, error) 
 	return slices.Compact(names), nil
 }
 
-// forward returns the plain addresses of host, with errors as for reverse. It
-// asks for one family, because with both the resolver hides the failure of one
-// behind the answer of the other.
+// forward returns the plain addresses of host, with errors as for reverse. It asks
+// for only IPv4 or only IPv6: asked for both, the resolver reports no error if one
+// of the two queries fails.
 func (d fcrdns) forward(ctx context.Context, host string, ipv4 bool) ([]netip.Addr, error) {
 	network := "ip6"
 	if ipv4 {
 		network = "ip4"
 	}
-	rooted := host + "." // or a search domain could answer for it
+	rooted := host + "." // the final dot keeps the resolver from appending a search domain
 	addrs, err := d.resolver.LookupNetIP(ctx, network, rooted)
 	if err := outage(err); err != nil {
 		return nil, err
 	}
 	if ipv4 && len(addrs) == 0 {
-		// An AAAA record can hold a mapped address. If this fails, "no A record" stands.
+		// An AAAA record can hold an IPv4 address, as ::ffff:192.0.2.1. A failure of this
+		// extra lookup is ignored.
 		addrs, _ = d.resolver.LookupNetIP(ctx, "ip", rooted)
 	}
 	for i, addr := range addrs {
@@ -142,10 +143,11 @@ func (d fcrdns) forward(ctx context.Context, host string, ipv4 bool) ([]netip.Ad
 	return addrs, nil
 }
 
-// outage returns nil if err only says that there is no such record.
+// outage returns a short error if err is a failure of DNS, and nil if it only says
+// that there is no such record.
 func outage(err error) error {
 	if _, ok := errors.AsType[*net.AddrError](err); ok {
-		return nil // there are records, but none of the family
+		return nil // there are records, but none of the IP version asked for
 	}
 	dnsErr, ok := errors.AsType[*net.DNSError](err)
 	switch {

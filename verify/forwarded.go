@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// clientAddr returns the address that r came from. Each proxy appends the
-// address that it saw, so X-Forwarded-For is true from the right up to the
-// first stranger, and whatever stands left of that is the stranger's own word.
+// clientAddr returns the address that r came from. Each proxy appends the address
+// that it saw to X-Forwarded-For. So the client is the last address there that is
+// not a trusted proxy, and it may have made up all that stands before.
 func clientAddr(r *http.Request, proxies []netip.Prefix) (netip.Addr, error) {
 	addr, ok := parseHop(r.RemoteAddr)
 	if !ok {

@@ -30,7 +30,7 @@ func parseHosts(hosts []string) (hostList, error) {
 	return list, nil
 }
 
-// contains reports whether the list holds the name in a host and port.
+// contains reports whether the list covers the host of authority, such as "example.com:8443".
 func (l hostList) contains(authority string) bool {
 	name := canonical((&url.URL{Host: authority}).Hostname())
 	return slices.ContainsFunc(l, func(host string) bool {

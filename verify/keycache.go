@@ -20,7 +20,7 @@ const (
 	outageGrace = 24 * time.Hour
 )
 
-// errNoDirectory marks a signature that could be neither accepted nor refused.
+// errNoDirectory means that a signature could not be checked, and so may be valid.
 var errNoDirectory = errors.New("the key directory could not be read")
 
 // A keyCache holds the keys of one directory, and fetches them when needed.
@@ -61,7 +61,9 @@ func (c *keyCache) get(ctx context.Context, id string) (ed25519.PublicKey, error
 	return key.public, nil
 }
 
-// fetchIfNeeded returns nil if there is no fetch to wait for.
+// fetchIfNeeded starts a fetch if the key is unknown or stale, once in refetchPause
+// at most. It returns a channel that closes when the fetch ends, or nil if there is
+// none to wait for.
 func (c *keyCache) fetchIfNeeded(ctx context.Context, id string) <-chan struct{} {
 	c.mu.Lock()
 	defer c.mu.Unlock()

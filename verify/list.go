@@ -47,8 +47,8 @@ type listEntry struct {
 //	}
 //
 // Unknown fields are ignored, and so is an entry with both kinds of prefix or
-// neither. Any other shape is an error, and so is a list that is left without
-// prefixes: taken at its word, it would lock the bot out.
+// neither. Any other shape is an error, and so is a list with no usable prefix,
+// because a firewall that believed it would lock the bot out.
 func ParseList(data []byte) (List, error) {
 	list, err := parseList(data)
 	if err != nil {

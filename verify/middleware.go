@@ -9,20 +9,21 @@ type verdictKey struct{}
 
 // Middleware verifies each request that claims to be the bot, and hands next
 // the verdict, for [FromContext]. Other requests pass untouched and cost no
-// lookup. A request claims it by its User-Agent, or by naming the Bot's
+// lookup. A request claims to be the bot by its User-Agent, or by naming the Bot's
 // SignatureAgent in its Signature-Agent header.
 //
 // A valid signature by a key from that directory makes the request [Genuine],
 // from any address. Any other signature proves nothing, and the address decides.
-// But if the directory cannot be read, an [Impostor] becomes [Unknown].
+// But if the directory cannot be read, the signature may be valid, so a request from
+// a wrong address is [Unknown] and not an [Impostor].
 //
 // With [Config.RejectImpostors], an Impostor gets 403 instead. A request
 // whose verdict is Unknown always reaches next.
 //
-// The address checked is the connection's. If that is one of
-// [Config.TrustedProxies], it is the last one in X-Forwarded-For that is not.
-// A trusted proxy that names no client makes the verdict Unknown, as does a
-// connection over a Unix socket.
+// The address checked is the connection's. If the connection is from one of
+// [Config.TrustedProxies], it is the last address in X-Forwarded-For that is not a
+// trusted proxy. A trusted proxy that names no client makes the verdict Unknown, as
+// does a connection over a Unix socket.
 func (v *Verifier) Middleware(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		verdict, claimed := v.VerifyRequest(r)

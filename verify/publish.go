@@ -27,7 +27,8 @@ const (
 //
 // The list is application/json, or application/jafar+json for a client that
 // asks for that. Its creationTime is the time of the request, since readers may
-// distrust a list that is days old. Its synctoken changes only with the addresses.
+// distrust a list that is days old. Its "synctoken" field changes only when the
+// addresses do, so readers can tell that nothing is new.
 func ListHandler(bot Bot) (http.Handler, error) {
 	if err := bot.checkSources(); err != nil {
 		return nil, err
@@ -67,7 +68,7 @@ func (l listServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(append(body, '\n')))
 }
 
-// prefersJAFAR reports whether Accept names that type, and does not rank plain JSON above it.
+// prefersJAFAR reports whether Accept names jafarType, and does not rank plain JSON above it.
 func prefersJAFAR(h http.Header) bool {
 	weights := map[string]float64{}
 	for entry := range strings.SplitSeq(strings.Join(h.Values("Accept"), ","), ",") {

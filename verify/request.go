@@ -9,8 +9,8 @@ import (
 )
 
 // VerifyRequest returns the verdict that [Verifier.Middleware] would reach, for
-// servers whose middleware has another shape. It checks the signature and then
-// the address, and returns false if r does not claim to be the bot.
+// frameworks that do not use http.Handler as middleware. It checks the signature and
+// then the address, and returns false if r does not claim to be the bot.
 //
 // A valid signature has the tag web-bot-auth, and covers @authority or
 // @target-uri and the bot's entry in Signature-Agent. That entry may be a string
@@ -18,9 +18,9 @@ import (
 // may also cover any header, dictionary member or derived component of a
 // request. For the scheme, a trusted proxy's X-Forwarded-Proto is believed.
 //
-// It may be created up to 5 seconds ahead of our clock, and last up to 24 hours.
-// The first 4 signatures for the bot are tried, each of up to 32 components, in
-// headers of up to 8 KiB.
+// A signature may be dated up to 5 seconds ahead of our clock, and be valid for up
+// to 24 hours. Only the first 4 signatures for the bot are tried. Each may cover up
+// to 32 components, and a signature header may have up to 8 KiB.
 func (v *Verifier) VerifyRequest(r *http.Request) (Verdict, bool) {
 	mentions := v.signatures.mentions(r.Header)
 	if len(mentions) == 0 && !slices.ContainsFunc(r.Header.Values("User-Agent"), v.bot.ClaimedBy) {

@@ -22,12 +22,12 @@ import (
 //   - Its SignatureAgent, if it has one, serves a directory with a valid key.
 //
 // A Bot that has only a SignatureAgent, with no Suffix and no Sources, gets only
-// the last check. The Verifier of a bot that signs needs Hosts even for this:
-// give the bot's own.
+// the last check. [New] requires [Config.Hosts] for a bot that signs, although
+// SelfCheck does not use them: give the bot's own host name.
 //
-// Otherwise the error has a line for each fault. A lookup that fails is one,
-// since it confirms nothing. SelfCheck does not use cached verdicts, and it
-// uses client as [FetchList] does.
+// The error has a line for each fault. A DNS lookup that fails is a fault, since it
+// confirms nothing. SelfCheck does not use cached verdicts, and it uses client as
+// [FetchList] does.
 func (v *Verifier) SelfCheck(ctx context.Context, client *http.Client) error {
 	var faults []error
 	if v.bot.Suffix != "" || len(v.bot.Sources) > 0 {

@@ -76,7 +76,7 @@ func (c *signatureChecker) check(r *http.Request, scheme string, mentions []http
 		if err == nil {
 			return s.KeyID, nil
 		}
-		if !errors.Is(why, errNoDirectory) { // the one that could not be checked may be valid
+		if !errors.Is(why, errNoDirectory) { // keep errNoDirectory: that signature may be valid
 			why = err
 		}
 	}

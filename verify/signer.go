@@ -18,8 +18,8 @@ const (
 	// someone who has seen it can use it on the same site.
 	signatureLife = time.Minute
 
-	// backdating is how long before its making a signature is dated. Some
-	// verifiers refuse one that is even a second ahead of their clock.
+	// backdating is how far in the past a new signature is dated. Some verifiers refuse
+	// one that is even a second ahead of their clock.
 	backdating = 5 * time.Second
 
 	// nonceSize is the size, in bytes, that Cloudflare's library asks for.

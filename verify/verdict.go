@@ -17,8 +17,8 @@ const (
 	// the request.
 	Genuine
 
-	// Impostor means that the address is not the bot's, and that no signature
-	// makes up for it.
+	// Impostor means that the address is not the bot's, and that there is no valid
+	// signature either.
 	Impostor
 )
 
@@ -56,12 +56,12 @@ type Verdict struct {
 	Token string
 
 	// Addr is the address, without a zone and not IPv4-mapped. It is the zero
-	// Addr if a request's client could not be told.
+	// Addr if the address of a request's client could not be found.
 	Addr netip.Addr
 
 	// Host is the reverse DNS name that the verdict rests on, if there is one,
-	// in lower case and without the final dot. Unless Status is Genuine, it is
-	// only what the holder of the address says.
+	// in lower case and without the final dot. Unless Status is Genuine, do not trust
+	// it: whoever holds an address can give it any name.
 	Host string
 
 	// Reason explains Status in one line.

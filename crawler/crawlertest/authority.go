@@ -34,7 +34,8 @@ func (a *authority) issue(host string) (*tls.Certificate, error) {
 	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.key}, err
 }
 
-// certificateFor is valid also on the clock of testing/synctest, which starts in 2000.
+// certificateFor returns a template whose dates are also valid on the clock of
+// testing/synctest, which starts in 2000.
 func certificateFor(name string) *x509.Certificate {
 	return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: time.Unix(0, 0), NotAfter: time.Now().AddDate(200, 0, 0)}
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// A Host says how a host differs from an ordinary one.
+// A Host holds the settings of one host of a [Web]. The zero value has one address,
+// and serves HTTP, and HTTPS with a valid certificate.
 type Host struct {
 	// Addrs are its addresses in DNS. Only those in 127.0.0.0/8 take
 	// connections. The default is one such address, made from its name.
@@ -21,8 +22,8 @@ type Host struct {
 	BadCert bool
 }
 
-// httpOnly holds the addresses whose port 443 is closed. The address itself
-// says so, because a dialer in another process knows nothing else of a host.
+// httpOnly holds the addresses whose port 443 is closed. NoHTTPS is encoded in the address
+// because a dialer in another process (see Attach) cannot see the Web's hosts.
 var httpOnly = netip.MustParsePrefix("127.255.0.0/16")
 
 // SetHost makes a host exist and behave as h says.

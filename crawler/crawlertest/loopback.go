@@ -72,8 +72,8 @@ func Attach(locator string) (crawler.Network, error) {
 	return n, nil
 }
 
-// network leads ports 80 and 443 of every loopback address to two servers, and
-// refuses all else.
+// network returns a Network that connects port 80 of every loopback address to plain
+// and port 443 to secure. It refuses all other connections.
 func network[Server any](root *x509.Certificate, plain, secure Server, connect func(context.Context, netip.Addr, Server) (net.Conn, error)) crawler.Network {
 	roots := x509.NewCertPool()
 	roots.AddCert(root)

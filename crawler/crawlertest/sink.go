@@ -29,7 +29,8 @@ func TestSink(ctx context.Context, sink crawler.Sink, stored func() ([]crawler.R
 	return errors.Join(faults...)
 }
 
-// A sinkCase names pages in short: "a/1" is https://a-N.test/1, with an N of its own.
+// A sinkCase is results to store, and the pages that the sink must then hold. Its
+// URLs are abbreviated: in case number N, "a/1" stands for https://a-N.test/1.
 type sinkCase struct {
 	rule    string
 	results []result

@@ -76,8 +76,8 @@ func (w *Web) listen(plain, secure net.Listener) {
 //	example.test/*       the host's other paths, except /robots.txt
 //	*/about, */*         the same for every host that has no handler for the path
 //
-// Naming a host makes it exist, and * makes every host exist. A path without
-// a handler is 404.
+// A host resolves in DNS once a pattern names it, and with the host * every name
+// does. A path without a handler is 404.
 func (w *Web) Handle(pattern string, h http.Handler) {
 	host, path, found := strings.Cut(pattern, "/")
 	if !found {
@@ -93,7 +93,8 @@ func (w *Web) Handle(pattern string, h http.Handler) {
 }
 
 // Network returns the value for crawler.Config.Network that leads to this web.
-// Its Source is 127.0.0.1, so that a Bot with addresses of its own can start.
+// Its Source is 127.0.0.1, so that a crawler starts even if its Bot lists addresses
+// that this machine does not have.
 func (w *Web) Network() crawler.Network { return w.network }
 
 // Requests returns what the web has been asked, in the order of arrival.

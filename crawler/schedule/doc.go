@@ -7,8 +7,8 @@
 //   - [Policy.Next] says when the next visit may start.
 //   - [Policy.Spend] counts a request. Store its answer before the request is
 //     sent, so that a crash gives no budget back.
-//   - [Policy.After] takes in a visit's result.
+//   - [Policy.After] updates the standing with a visit's result.
 //
-// The budget comes back one interval after the last request that spent any, so
-// no span of that length sees more than the budget.
+// A site's budget is renewed one [Policy.Interval] after the last request that was counted.
+// So in any period of that length, the site gets no more requests than the budget.
 package schedule

@@ -13,8 +13,8 @@ import (
 
 const (
 	defaultBudget = 20
-	mostIntervals = 4         // between visits of a site that never changes
-	longestDead   = 180 * day // between visits of a dead site
+	mostIntervals = 4         // the most Intervals between visits of a site that never changes
+	longestDead   = 180 * day // the longest time between visits of a dead site
 )
 
 // A Policy is the rule for all sites of a crawl. The zero value is a one-off
@@ -35,9 +35,9 @@ type Policy struct {
 	// result's NotBefore holds a retry back.
 	Retry time.Duration
 
-	// Adaptive visits a new or changed site again after half an Interval, if
-	// half its budget is left, and one that stays unchanged after two Intervals,
-	// then three, then four.
+	// Adaptive visits sites that change more often than those that do not. A new or
+	// changed site is due after half an Interval, if half its budget is left. A site
+	// that stays unchanged is due after two Intervals, then three, then four.
 	Adaptive bool
 }
 
@@ -66,16 +66,16 @@ func (p Policy) Spend(s Standing, now time.Time) (_ Standing, ok bool) {
 	return p.withSpent(s, spent+1, now), true
 }
 
-// After returns the standing after a visit that ended now. It counts the
-// visit's requests if Spend has not.
+// After returns the standing after a visit that ended now. It counts any of the
+// visit's requests that [Policy.Spend] has not counted.
 //
 // A visit that was cut short is made again on what is left of the budget. With
 // the result's Memory, it goes on from where it stopped.
 //
-// A visit has failed if it got no page and does not replace the site, whether
-// the site is down, shuts the crawler out or only asks it to wait. A site that
-// keeps failing is tried ever more rarely, down to twice a year. A visit that
-// the crawl itself ended, such as a Canceled or Vetoed one, is no failure.
+// A visit has failed if its result has no Records and Replace is not set. It makes no
+// difference whether the site is down, shuts the crawler out or only asks it to wait. A site
+// that keeps failing is tried ever more rarely, down to twice a year. A visit that the crawl
+// itself ended, such as a Canceled or Vetoed one, is no failure.
 func (p Policy) After(s Standing, r *crawler.Result, now time.Time) Standing {
 	if r.Spent > 0 {
 		s = p.withSpent(s, max(s.Spent, r.Seed.Spent+r.Spent), now)
@@ -89,7 +89,7 @@ func (p Policy) After(s Standing, r *crawler.Result, now time.Time) Standing {
 	s = s.Wait(now.Add(p.Delay))
 
 	switch {
-	case endedByUs(r): // it says nothing of the site
+	case endedByUs(r): // so we have not learned whether the site works
 	case len(r.Records) == 0 && !r.Replace:
 		s = s.failed(now)
 	default:
@@ -139,9 +139,9 @@ func (p Policy) isWorthRetrying(s Standing, r *crawler.Result, now time.Time) bo
 		return left > 0 // there will be no other chance
 	}
 	if revisit.CanContinue(string(r.Memory)) {
-		return left > 1 // it reads the home page again, and then goes on
+		return left > 1 // a retry spends one request on the home page before it goes on
 	}
-	return left > min(len(r.Records), r.Spent) // it must be able to get past the pages just read
+	return left > min(len(r.Records), r.Spent) // a retry starts over, so it needs more requests than these pages took
 }
 
 func unchangedInARow(s Standing, r *crawler.Result) int {
@@ -162,7 +162,8 @@ func (p Policy) revisitAfter(s Standing, r *crawler.Result, now time.Time) time.
 }
 
 func (p Policy) retryAfter(s Standing, site string, now time.Time) time.Duration {
-	// A factor from 0.5 to 1 separates two sites that keep finding each other busy.
+	// A factor from 0.5 to 1, made from the site's name, keeps two sites that got in
+	// each other's way from retrying at the same time again.
 	jitter := 0.5 + float64(crc32.ChecksumIEEE(fmt.Append(nil, s.Retries, site))%1000)/2000
 	backOff := float64(p.Retry) * math.Pow(4, float64(min(s.Retries, 32))) * jitter
 	longest := p.longestWait(s, now)

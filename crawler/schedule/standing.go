@@ -5,8 +5,8 @@ import "time"
 const (
 	deadAfter = 28 * day
 
-	// mostPerFailure keeps a long break in the crawl from making a site dead:
-	// it takes at least four failed visits.
+	// mostPerFailure is the most that one failed visit adds to DeadFor. So even after a
+	// long break in the crawl, it takes four failed visits to make a site dead.
 	mostPerFailure = 10 * day
 
 	day = 24 * time.Hour
@@ -26,8 +26,9 @@ type Standing struct {
 	Unchanged int // visits in a row that found nothing new
 
 	// These describe the current run of failed visits, and are zero
-	// if there is none. The time since LastFailed is added to DeadFor at the
-	// next failure, so clear LastFailed if your own network may have been down.
+	// if there is none. Each failure adds the time since LastFailed to DeadFor, up to 10
+	// days. If your own network may have been down, clear LastFailed, so that this time
+	// is not held against the site.
 	FirstFailed, LastFailed time.Time
 	DeadFor                 time.Duration
 }

@@ -61,7 +61,7 @@ func (s Signature) Base(m Message) ([]byte, error) {
 func base(components []Component, input string) ([]byte, error) {
 	text := make([]byte, 0, 512)
 	for _, c := range components {
-		if strings.ContainsAny(c.Value, "\r\n") { // or the value could pass for further components
+		if strings.ContainsAny(c.Value, "\r\n") { // a line break would let the value forge further components
 			return nil, fmt.Errorf("it covers %.64s, which holds a line break", c.ID)
 		}
 		if strings.ContainsFunc(c.Value, func(r rune) bool { return r > unicode.MaxASCII }) {

@@ -25,7 +25,8 @@ type Component struct {
 
 // Sign returns the values of the Signature-Input and Signature headers. The
 // params, such as `;created=1618884473;keyid="a"`, and the components must be in
-// their canonical form. They are not parsed, which would add half to the cost.
+// their canonical form. Sign does not check that, because parsing them would make it
+// 50% slower.
 func Sign(key crypto.Signer, label, params string, components ...Component) (input, signature string, err error) {
 	ids := make([]string, len(components))
 	for i, c := range components {
