@@ -199,9 +199,9 @@ func (l *List) eraseFromOutbox(ctx context.Context, e erasure) error {
 	}
 }
 
-// optOutsIn returns the opted-out domains that r has words about.
-func (l *List) optOutsIn(ctx context.Context, r *crawler.Result) (domains []string, _ error) {
-	hosts := slices.Concat(linkedHosts(r), revisit.Hosts(string(r.Memory)))
+// optOutsIn returns the opted-out domains that r has words about, given the hosts in its Memory.
+func (l *List) optOutsIn(ctx context.Context, r *crawler.Result, remembered []string) (domains []string, _ error) {
+	hosts := slices.Concat(linkedHosts(r), remembered)
 	for _, original := range r.Originals {
 		hosts = append(hosts, weburl.URL(original).Host())
 	}
@@ -214,7 +214,7 @@ func (l *List) optOutsIn(ctx context.Context, r *crawler.Result) (domains []stri
 
 // dropOptedOut removes from r all that has opted out by now, and returns those domains.
 func (l *List) dropOptedOut(ctx context.Context, r *crawler.Result) ([]string, error) {
-	domains, err := l.optOutsIn(ctx, r)
+	domains, err := l.optOutsIn(ctx, r, revisit.Hosts(string(r.Memory)))
 	erasureOf(domains).fromResult(r)
 	return domains, err
 }
@@ -226,7 +226,7 @@ func (l *List) eraseLateOptOuts(ctx context.Context, r *crawler.Result, lastPurg
 	if err := l.db.Read(ctx, `SELECT purge_stamp FROM lohibot.totals`, nil, into(&latest)); err != nil || latest.Equal(lastPurge) {
 		return err
 	}
-	domains, err := l.optOutsIn(ctx, r)
+	domains, err := l.optOutsIn(ctx, r, revisit.Hosts(string(r.Memory)))
 	if err != nil {
 		return err
 	}
@@ -243,9 +243,11 @@ func linkedHosts(r *crawler.Result) []string {
 }
 
 // mentions returns the rows of that table for a Memory.
-func mentions(memory crawler.Memory) []string {
+func mentions(memory crawler.Memory) []string { return mentionsOf(revisit.Hosts(string(memory))) }
+
+func mentionsOf(remembered []string) []string {
 	hosts := []string{} // not nil, which would be NULL
-	for _, host := range revisit.Hosts(string(memory)) {
+	for _, host := range remembered {
 		hosts = append(hosts, backwards(host))
 	}
 	return hosts

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 	"github.com/lohisoft/lohibot/crawler/schedule"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
@@ -45,9 +46,14 @@ func (w *worker) finish(ctx context.Context, l *lease, r *crawler.Result) error 
 func (w *worker) store(ctx context.Context, l *lease, r *crawler.Result, standing schedule.Standing) error {
 	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
 	defer cancel()
-	dropped, err := w.dropOptedOut(ctx, r)
+	remembered := revisit.Hosts(string(r.Memory)) // only once as a rule, as that unpacks it
+	dropped, err := w.optOutsIn(ctx, r, remembered)
 	if err != nil {
 		return err
+	}
+	if len(dropped) > 0 {
+		erasureOf(dropped).fromResult(r)
+		remembered = revisit.Hosts(string(r.Memory))
 	}
 	if err := w.followMove(ctx, l, r); err != nil {
 		return err
@@ -55,7 +61,7 @@ func (w *worker) store(ctx context.Context, l *lease, r *crawler.Result, standin
 	if err := w.vote(ctx, l, r); err != nil {
 		return err
 	}
-	if err := w.commit(ctx, l, r, standing); err != nil {
+	if err := w.commit(ctx, l, r, remembered, standing); err != nil {
 		return err
 	}
 	w.log.Failure(ctx, "erasing what opted out during a commit", w.eraseLateOptOuts(ctx, r, l.lastPurge, dropped))
@@ -118,7 +124,7 @@ const storeMemory = `
 	INSERT INTO lohibot.mentions (host, site) SELECT value, @site FROM unnest(CAST(@mentions AS text[])) AS value WHERE ` + isCurrent + ` ON CONFLICT DO NOTHING;`
 
 // commit puts the result in the outbox. If the site has another epoch by now, only its wait is stored.
-func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s schedule.Standing) error {
+func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, remembered []string, s schedule.Standing) error {
 	forSink := *r
 	forSink.Memory = "" // only the list needs it, and one copy is easier to erase
 	packed, err := forSink.Pack()
@@ -154,7 +160,7 @@ func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, s sche
 			"spent": s.Spent, "retries": s.Retries, "unchanged": s.Unchanged,
 			"first_failed": toStored(s.FirstFailed), "last_failed": toStored(s.LastFailed), "dead_for": s.DeadFor,
 			"outcome": string(r.Outcome), "detail": detail(r.Err), "pages": len(r.Records), "result": packed,
-			"memory": string(r.Memory), "mentions": mentions(r.Memory), "last_line": l.record.lastLine(),
+			"memory": string(r.Memory), "mentions": mentionsOf(remembered), "last_line": l.record.lastLine(),
 		}, into(&isStored))
 	if err == nil && !isStored {
 		return fmt.Errorf("the result is dropped: %w", errLeaseLost)
