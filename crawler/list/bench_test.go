@@ -44,6 +44,38 @@ func BenchmarkStoredSite(b *testing.B) {
 	}
 }
 
+// BenchmarkRecord visits sites six times. They have 20 pages that always change, with paths of 32 bytes.
+// It reports what the full record of a site adds to PostgreSQL's tables and indexes, free space included.
+//
+//	go test ./crawler/list -run '^$' -bench Record -benchtime 1x
+func BenchmarkRecord(b *testing.B) {
+	const sites = 200
+	url := pgtest.Database(b)
+	r := newRig(b, openFleet(b, url))
+	var served atomic.Int64
+	r.web.Handle("*/*", http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		fmt.Fprintf(w, "<!doctype html><title>Version %d</title>%20000s", served.Add(1), "")
+		for _, path := range numbered("/a-section/the-name-of-a-page%03d", 20) {
+			fmt.Fprintf(w, `<a href="%s">more</a>`, path)
+		}
+	}))
+	r.add(numbered("an-example-%d.test", sites)...)
+	r.work()
+	for range 6 * b.N {
+		r.passWeeks(1)
+		r.sql("VACUUM lohibot.visits, lohibot.servers") // as its autovacuum would
+	}
+	r.sql(`CREATE TABLE bare WITH (fillfactor = 80) AS SELECT site, epoch, worker, via, started_at, requests, pages, outcome, error FROM lohibot.visits`)
+	for unit, query := range map[string]string{
+		"requests/site":  `SELECT sum(cardinality(string_to_array(record, E'\n')) - 2) FROM lohibot.visits WHERE record <> ''`,
+		"text-B/site":    `SELECT sum(length(record)) FROM lohibot.visits`,
+		"visits-B/site":  `SELECT pg_table_size('lohibot.visits') - pg_table_size('bare')`,
+		"servers-B/site": `SELECT pg_relation_size('lohibot.servers') + pg_indexes_size('lohibot.servers')`,
+	} {
+		b.ReportMetric(pgtest.Query[float64](b, url, "SELECT ("+query+")::float8")/sites, unit)
+	}
+}
+
 func cpuMillis() float64 {
 	var used syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used) // the arguments are valid

@@ -130,6 +130,24 @@ func TestBudgetsAndWaitsSurviveKillsAndASecondWorkIsRefused(t *testing.T) {
 	if got := asked(web, "a.test", "busy.test"); got != "[20 1]" || len(h.Visits) < 2 {
 		t.Errorf("requests: %s, in the visits %+v", got, h.Visits)
 	}
+
+	var seen, recorded string
+	for _, r := range web.Requests() {
+		if r.Host == "a.test" {
+			seen += " " + r.URL
+		}
+	}
+	record, err := l.Requests(t.Context(), "a.test")
+	must(t, err)
+	for _, r := range record {
+		recorded += " " + r.URL
+		if strings.HasSuffix(r.URL, "/3") != (r.Failure == "answer not recorded") {
+			t.Errorf("on record: %+v", r)
+		}
+	}
+	if !strings.HasSuffix(seen, recorded) || strings.Count(recorded, "/robots.txt") != min(len(h.Visits), 5) {
+		t.Errorf("the server saw%s\nand the record has%s", seen, recorded)
+	}
 }
 
 // workFor needs a bubble of synctest.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,13 +8,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/fleet"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
+	"github.com/lohisoft/lohibot/examples/internal/history"
 	"github.com/lohisoft/lohibot/politeness"
 )
 
@@ -87,8 +87,6 @@ func (a *app) each(ctx context.Context, domains []string, change func(context.Co
 	return all
 }
 
-func (a *app) table() *tabwriter.Writer { return tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0) }
-
 func (a *app) status(set *flag.FlagSet) action {
 	asJSON := set.Bool("json", false, "print one JSON object")
 	return func(ctx context.Context, _ []string) error {
@@ -119,7 +117,7 @@ func (a *app) statusJSON(s fleet.Status) error {
 }
 
 func (a *app) statusTable(s fleet.Status) error {
-	out := a.table()
+	out := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(out, "sites\t%d\n  being visited\t%d\n  due\t%d\n  waiting\t%d\n", s.Sites, s.Visiting, s.Due, s.Waiting)
 	if s.Due > 0 {
 		fmt.Fprintf(out, "longest wait for a worker\t%s\n", s.OldestDue.Round(time.Second))
@@ -133,37 +131,9 @@ func (a *app) statusTable(s fleet.Status) error {
 }
 
 func (a *app) site(ctx context.Context, args []string) error {
-	h, err := a.fleet.History(ctx, args[0])
-	if err != nil {
-		return err
-	}
-	when := func(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-	out := a.table()
-	fmt.Fprintf(out, "site\t%s\nseed\t%s\nrequests in this interval\t%d\n", h.Site, cmp.Or(h.Seed, "not on the list"), h.Spent)
-	if h.Seed != "" {
-		fmt.Fprintf(out, "led here by\t%s\ntrust\t%.3g\n", cmp.Or(h.LedBy, "its seed"), h.Trust)
-	}
-	excluded := false
-	for _, o := range h.Exclusions {
-		fmt.Fprintf(out, "opted out\t%s, since %s\n", o.Domain, when(o.Since))
-		excluded = excluded || len(o.Domain) <= len(h.Site)
-	}
-	if h.Seed != "" && !excluded {
-		fmt.Fprintf(out, "next visit\tnot before %s\n", when(h.NextVisit))
-	}
-	if len(h.Visits) == 0 {
-		fmt.Fprintln(out, "visits\tnone")
-	} else {
-		fmt.Fprintln(out, "\nSTARTED\tWORKER\tREQUESTS\tPAGES\tOUTCOME")
-	}
-	for _, v := range h.Visits {
-		outcome := cmp.Or(string(v.Outcome), "unfinished")
-		if v.Via != "" {
-			outcome = "asked for the robots.txt of " + v.Via
-		} else if v.Detail != "" {
-			outcome += " " + strconv.Quote(v.Detail) // the text may be the server's
-		}
-		fmt.Fprintf(out, "%s\t%s\t%d\t%d\t%s\n", when(v.Started), v.Worker, v.Requests, v.Pages, outcome)
-	}
-	return out.Flush()
+	return history.Site(ctx, a.stdout, a.fleet.List, args[0], strings.Join(args[1:], " "))
+}
+
+func (a *app) server(ctx context.Context, args []string) error {
+	return history.Server(ctx, a.stdout, a.fleet.List, args[0], strings.Join(args[1:], " "))
 }

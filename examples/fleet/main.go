@@ -18,6 +18,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/fleet"
 	"github.com/lohisoft/lohibot/crawler/pgstore"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
+	"github.com/lohisoft/lohibot/examples/internal/history"
 )
 
 const usage = `usage: fleet COMMAND, with DATABASE_URL set to a PostgreSQL database
@@ -32,8 +33,10 @@ const usage = `usage: fleet COMMAND, with DATABASE_URL set to a PostgreSQL datab
   clear-wait SITE ...            end a wait that the site's owner says was a mistake
   make-due SITE ...              visit sites now, within their budgets
   status [-json]                 count the sites
-  site DOMAIN                    show one site's history
-`
+  site DOMAIN [TIME]             show a site's history, and its requests in the last visit or at a time
+  server ADDRESS [TIME]          show the requests to all sites at an IP address
+
+` + history.TimeUsage + "\n"
 
 func main() {
 	os.Exit((&app{url: os.Getenv("DATABASE_URL"), stdout: os.Stdout, stderr: os.Stderr}).main(os.Args[1:]))
@@ -70,7 +73,8 @@ func (a *app) commands() map[string]command {
 		"clear-wait": {1, -1, noFlags(a.clearWait)},
 		"make-due":   {1, -1, noFlags(a.makeDue)},
 		"status":     {0, 0, a.status},
-		"site":       {1, 1, noFlags(a.site)},
+		"site":       {1, -1, noFlags(a.site)},
+		"server":     {1, -1, noFlags(a.server)},
 	}
 }
 

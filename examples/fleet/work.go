@@ -42,7 +42,7 @@ func (a *app) work(set *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		if err := a.store.Check(ctx); err != nil {
+		if err := a.checkTables(ctx); err != nil {
 			return err
 		}
 		log := slog.New(slog.NewTextHandler(a.stderr, nil))
@@ -77,6 +77,14 @@ func (a *app) work(set *flag.FlagSet) action {
 			}
 		}
 	}
+}
+
+// checkTables fails unless the store's tables, the list's and River's are up to date.
+func (a *app) checkTables(ctx context.Context) error {
+	if _, err := a.fleet.History(ctx, "check.invalid"); err != nil { // the list checks before any first question
+		return err
+	}
+	return a.store.Check(ctx)
 }
 
 var errAbandoned = errors.New("interrupted; other workers take the open sites when their leases run out")

@@ -22,7 +22,9 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index"
+	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
+	"github.com/lohisoft/lohibot/examples/internal/history"
 )
 
 func main() {
@@ -38,13 +40,34 @@ func run(ctx context.Context, args []string, network crawler.Network, stdout, st
 	}
 	o.Network = network
 
-	if o.backup != "" {
+	switch {
+	case o.site != "" || o.server != "":
+		err = printRecord(ctx, o, stdout)
+	case o.backup != "":
 		err = index.Backup(ctx, o.db, o.backup)
-	} else if err = search(ctx, o, stdout, slog.New(slog.NewTextHandler(stderr, nil))); ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		err = nil
+	default:
+		if err = search(ctx, o, stdout, slog.New(slog.NewTextHandler(stderr, nil))); ctx.Err() != nil && errors.Is(err, context.Canceled) {
+			err = nil
+		}
 	}
 	if err != nil {
 		fmt.Fprintln(stderr, "search:", err)
 	}
 	return crawlflags.ExitCode(err)
+}
+
+// printRecord is for -site and -server. The record is never served, as it names pages that are not in the index.
+func printRecord(ctx context.Context, o options, stdout io.Writer) error {
+	if _, err := os.Stat(o.db); err != nil { // Open would make an empty list
+		return err
+	}
+	l, err := solo.Open(ctx, o.db)
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	if o.server != "" {
+		return history.Server(ctx, stdout, l.List, o.server, o.time)
+	}
+	return history.Site(ctx, stdout, l.List, o.site, o.time)
 }

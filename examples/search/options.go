@@ -14,14 +14,18 @@ import (
 	"github.com/lohisoft/lohibot/crawler/index/web"
 	"github.com/lohisoft/lohibot/crawler/solo"
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
+	"github.com/lohisoft/lohibot/examples/internal/history"
 )
 
 const usage = `usage: search [flags] [site ...]
+       search [-db FILE] -site DOMAIN [TIME]
+       search [-db FILE] -server ADDRESS [TIME]
 
 Crawls sites into an index, or with -fleet copies what a fleet has crawled, and serves
 a search page. With neither, it fills a new index from a built-in demo web, and only
 serves any other.
-`
+
+` + history.TimeUsage + "\n"
 
 type options struct {
 	*crawlflags.Flags
@@ -32,6 +36,7 @@ type options struct {
 	title, contact         string
 	fleet, metrics, backup string
 	exclude                string // as an absolute path
+	site, server, time     string // what to print of the record
 	revisit                time.Duration
 	adaptive               bool
 
@@ -50,6 +55,8 @@ func parseOptions(args []string, stderr io.Writer) (o options, err error) {
 	set.StringVar(&o.fleet, "fleet", "", "crawl nothing, and copy what a fleet stores in the PostgreSQL database at this `URL`")
 	set.StringVar(&o.metrics, "metrics", "", "serve /metrics and /healthz at this `address`, and not at that of -listen")
 	set.StringVar(&o.backup, "backup", "", "copy -db to this new `file` and exit; another search may be running on it")
+	set.StringVar(&o.site, "site", "", "print this `domain`'s visits, and its requests in the last one or at TIME, and exit; another search may be running")
+	set.StringVar(&o.server, "server", "", "like -site, for the requests to all sites at this IP `address`")
 	set.StringVar(&o.title, "title", "lohibot search", "the `name` at the head of the pages")
 	set.StringVar(&o.contact, "contact", "", "email `address` or URL where site owners ask for removal (default: the one in -user-agent)")
 	set.DurationVar(&o.revisit, "revisit", 7*24*time.Hour, "time from one visit of a site to the next")
@@ -58,9 +65,15 @@ func parseOptions(args []string, stderr io.Writer) (o options, err error) {
 	o.seeds, o.userAgent = *seeds, set.Lookup("user-agent").Value.String()
 	o.exclude, _ = filepath.Abs(set.Lookup("exclude").Value.String()) // without a current folder it is "", which names no other file
 	set.Visit(func(f *flag.Flag) { o.hasUserAgent = o.hasUserAgent || f.Name == "user-agent" })
-	if err == nil && o.backup != "" {
+	switch {
+	case err != nil:
+	case o.site != "":
+		o.time, err = strings.Join(o.sites, " "), refuseAllBut(set, nil, "site", "which only reads the file", "db")
+	case o.server != "":
+		o.time, err = strings.Join(o.sites, " "), refuseAllBut(set, nil, "server", "which only reads the file", "db")
+	case o.backup != "":
 		err = refuseAllBut(set, o.sites, "backup", "which only copies the file", "db")
-	} else if err == nil && o.fleet != "" {
+	case o.fleet != "":
 		err = refuseAllBut(set, o.sites, "fleet", "which leaves crawling and opt-outs to the fleet command",
 			"db", "listen", "metrics", "title", "contact", "user-agent", "opensearch", "opensearch-ca", "opensearch-shards")
 	}
