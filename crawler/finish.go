@@ -40,8 +40,11 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	})
 	gone := slices.Concat(verdict.Gone, v.recallRest(verdict.Kept))
 	gone = slices.DeleteFunc(gone, func(u weburl.URL) bool { return optedOut(u.Host()) }) // Purge sees to those
+	end := revisit.Ending{Verdict: verdict, Finished: isFinished, HasBudget: v.room().share > 0}
 	if !v.crawler.cfg.NoMemory {
 		v.expectRest(verdict, isFinished)
+		end.Seen = v.notes(end, gone)
+		end.Seen.Erase(optedOut)
 	}
 	pages := v.harvest.Collect(optedOut)
 	if unreadable != nil {
@@ -59,7 +62,7 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 	}
 	r.Unchanged = r.Outcome == Completed && v.plan.IsUnchanged(pages)
 	if r.Outcome != OptedOut && !v.crawler.cfg.NoMemory {
-		r.Memory = Memory(v.plan.Remember(pages, revisit.Ending{Verdict: verdict, Finished: isFinished, HasBudget: v.room().share > 0}))
+		r.Memory = Memory(v.plan.Remember(pages, end))
 	}
 	slices.Sort(gone)
 	for _, u := range slices.Compact(gone) {

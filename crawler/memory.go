@@ -18,9 +18,11 @@ package crawler
 //
 // A Memory is printable ASCII of at most 128 KiB, and usually under 15. It holds
 // the site's records and link texts, the URLs that are still to be read, the
-// servers' validators, digests and times, so erase it when the site opts out. If
-// the records do not all fit, it keeps only the URLs of some. Those pages are
-// asked for at each visit, and a result lacks the ones that it did not get to.
+// servers' validators, digests and times. For the owner's page it also holds the
+// lines of robots.txt that apply, and a short hash of each other URL that was met,
+// with what became of it. So erase it when the site opts out. If the records do
+// not all fit, it keeps only the URLs of some. Those pages are asked for at each
+// visit, and a result lacks the ones that it did not get to.
 //
 // A Memory has a version and a checksum. One that is damaged, unknown or of
 // another site counts as lost, and the visit is whole.

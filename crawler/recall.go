@@ -45,6 +45,7 @@ func (v *visit) recallRest(kept []weburl.URL) (twins []weburl.URL) {
 			v.harvest.Expect(u)
 		} else if twin, isTwin := v.harvest.Add(page); isTwin {
 			twins = append(twins, twin.URL)
+			v.seen.Note(twin.URL, fate.Duplicate)
 		}
 	}
 	for _, texts := range v.plan.RecallTexts() {

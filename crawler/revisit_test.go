@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 	"github.com/lohisoft/lohibot/verify"
 )
 
@@ -332,7 +331,7 @@ func TestSubdomainSeedDropsItsOwnOldPagesByName(t *testing.T) {
 		s.visit()
 		s.Handle("club.a.test/robots.txt", rules("Disallow: /"))
 		r, _ := s.visit()
-		s.want("outcome, replace, gone, remembered", fmt.Sprint(r.Outcome, " ", r.Replace, len(r.Gone), revisit.Hosts(string(r.Memory))), "forbidden false 11 []")
+		s.want("outcome, replace, gone, remembered", fmt.Sprint(r.Outcome, " ", r.Replace, len(r.Gone), " ", told(r.Memory, "club.a.test/a")), "forbidden false 11 robots 2 Disallow: /")
 	})
 }
 
@@ -380,7 +379,7 @@ func TestPagesOfAnEmptiedSiteGoAlsoWhenTheVisitIsWhole(t *testing.T) {
 		time.Sleep(100 * 24 * time.Hour)
 		doubted, _ := s.visit()
 		r, _ := s.visit()
-		s.want("gone at first, then gone and remembered", fmt.Sprint(len(doubted.Gone), len(r.Gone), revisit.Hosts(string(r.Memory))), "0 11 []")
+		s.want("gone at first, then gone and remembered", fmt.Sprint(len(doubted.Gone), len(r.Gone), " ", told(r.Memory, "/"), " ", told(r.Memory, "/a")), "0 11 gone gone")
 	})
 }
 

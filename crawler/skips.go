@@ -45,6 +45,7 @@ type skipList [len(byImportance)]struct {
 
 // skip reports a URL that gave no record.
 func (v *visit) skip(ctx context.Context, u weburl.URL, why fate.Fate) {
+	v.seen.Note(u, why)
 	if reason := reasons[why]; reason != "" {
 		v.skips.add(u, reason)
 		v.crawler.emit(ctx, Event{Kind: Skipped, Site: v.seed.site, URL: string(u), Reason: reason})

@@ -17,6 +17,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/panics"
 	"github.com/lohisoft/lohibot/crawler/internal/quota"
 	"github.com/lohisoft/lohibot/crawler/internal/revisit"
+	"github.com/lohisoft/lohibot/crawler/internal/seen"
 	"github.com/lohisoft/lohibot/internal/usage"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
@@ -36,11 +37,15 @@ type visit struct {
 	harvest   *harvest.Harvest // what is kept
 	coverage  coverage.Tally   // how the visit ends, and what may be erased
 	skips     skipList
+	seen      *seen.Log // for the site's owner; nil with NoMemory
 }
 
 // open starts a visit. The caller runs it, and then finishes it.
 func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledger) *visit {
 	v := &visit{crawler: c, seed: seed, started: time.Now(), redirects: newRedirectRules()}
+	if !c.cfg.NoMemory {
+		v.seen = new(seen.Log)
+	}
 	account := func(pool *quota.Pool, limit int) *quota.Account {
 		v.accounts = append(v.accounts, pool.Open(limit))
 		return v.accounts[len(v.accounts)-1]
@@ -154,6 +159,7 @@ func (v *visit) follow(ctx context.Context, t task) error {
 // conclude tells each part what became of a task. It returns an error only if
 // the crawl must stop.
 func (v *visit) conclude(ctx context.Context, t task, f fate.Fate, detail error) error {
+	v.noteRedirects(t, f)
 	if err := cancellation(ctx, f, detail); err != nil {
 		v.skip(ctx, t.URL, fate.NotReached)
 		return err

@@ -53,10 +53,14 @@ func (g *Gate) read(resp *http.Response, file weburl.URL) (_ *Rules, next weburl
 		}
 		return nil, next, nil
 	case class == 4 && resp.StatusCode != http.StatusTooManyRequests:
-		return new(Rules), "", nil
+		return &Rules{status: resp.StatusCode}, "", nil
 	}
-	return nil, "", fmt.Errorf("status %d", resp.StatusCode)
+	return nil, "", statusError(resp.StatusCode)
 }
+
+type statusError int
+
+func (e statusError) Error() string { return fmt.Sprint("status ", int(e)) }
 
 func (g *Gate) parse(resp *http.Response) (*Rules, error) {
 	text, err := io.ReadAll(io.LimitReader(resp.Body, maxFileSize+1))
@@ -73,8 +77,11 @@ func (g *Gate) parse(resp *http.Response) (*Rules, error) {
 		return nil, fmt.Errorf("%w: %.20q", errEncoding, coding)
 	}
 	rules, err := parse(text, g.Token)
-	if err == nil && g.Use != "" {
+	if err != nil {
+		return nil, err
+	}
+	if rules.status = resp.StatusCode; g.Use != "" {
 		rules.onUse = rules.rulesOn(g.Use)
 	}
-	return rules, err
+	return rules, nil
 }

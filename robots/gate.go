@@ -39,6 +39,7 @@ func (e *ForbiddenError) Unwrap() error { return ErrForbidden }
 type UnavailableError struct {
 	NotBefore time.Time // when the Gate will ask again
 	Err       error
+	Status    int // of the answer, if that was the reason; otherwise 0
 }
 
 func (e *UnavailableError) Error() string { return "robots.txt is unavailable: " + e.Err.Error() }
@@ -130,7 +131,8 @@ func (g *Gate) rules(ctx context.Context, u *url.URL, fetch fetchFunc) (*Rules, 
 		return nil, ctx.Err()
 	default:
 		o.rules, o.expires = nil, time.Now().Add(max(wait, keepFailure))
-		o.err = &UnavailableError{o.expires, err}
+		status, _ := errors.AsType[statusError](err)
+		o.err = &UnavailableError{o.expires, err, int(status)}
 	}
 	return o.rules, o.err
 }

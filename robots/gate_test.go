@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -205,6 +206,26 @@ func TestGateFetchesOnceAndOutlivesTheFirstCaller(t *testing.T) {
 		callers.Wait()
 		if f.calls != 2 {
 			t.Errorf("%d fetches, want the cancelled one and one more", f.calls)
+		}
+	})
+}
+
+func TestTheStatusAndTheLinesAreTold(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const file = "User-agent: other\nDisallow: /a\nUser-agent: *\nAllow: /b # why\nContent-Signal: ai-train=no\nContent-Signal: search=no"
+		for status, want := range map[int]string{200: "200 map[4:Allow: /b 6:Content-Signal: search=no]", 403: "403 map[]", 503: "unavailable 503"} {
+			g, _ := newGate(map[string]answer{"https://a.test/robots.txt": {status: status, body: file}})
+			g.Use = "search"
+			var got string
+			rules, err := g.Rules(t.Context(), &url.URL{Scheme: "https", Host: "a.test"})
+			if unavailable, ok := errors.AsType[*UnavailableError](err); ok {
+				got = fmt.Sprint("unavailable ", unavailable.Status)
+			} else {
+				got = fmt.Sprint(rules.Status(), maps.Collect(rules.Lines()))
+			}
+			if got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
 		}
 	})
 }

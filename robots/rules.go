@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"iter"
 	"net/url"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ type Rules struct {
 	onUse      [statementKinds]ruleList // the statements on a Gate's Use, as rules
 	crawlDelay time.Duration
 	sitemaps   []string
+	status     int
 }
 
 // In a ruleList, the first rule that matches decides.
@@ -91,6 +93,24 @@ func (l ruleList) forbidsAll() bool {
 	}
 	return false
 }
+
+// Lines yields the number and the text of each line that [Rules.Verdict] may
+// name, in no particular order.
+func (r *Rules) Lines() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for _, rules := range append([]ruleList{r.rules}, r.onUse[:]...) {
+			for _, rule := range rules {
+				if !yield(rule.line, rule.text) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Status returns the HTTP status that a [Gate] got for the file, after any
+// redirects, or 0 for rules from [Parse]. With a 4xx, even a 403, all is allowed.
+func (r *Rules) Status() int { return r.status }
 
 // CrawlDelay returns the pause that the file asks of the crawler, or 0. Of
 // several, it is the longest.

@@ -30,6 +30,7 @@ const (
 type robotsFiles struct {
 	gate      robots.Gate
 	origins   map[string]robotsFile
+	barring   map[string]bool // the texts of the lines that have forbidden a URL
 	deadHosts int
 	loading   weburl.URL // the root of the origin whose file is being fetched
 	stopped   error      // ends the visit, and would be lost inside the Gate
@@ -66,10 +67,14 @@ func (f *Fetcher) CheckKnownRules(u weburl.URL) error {
 	start := time.Now()
 	verdict := file.rules.Verdict(u.Std())
 	f.pace.cpu += time.Since(start)
-	switch {
-	case verdict.Allowed:
+	if verdict.Allowed {
 		return nil
-	case file.rules.ForbidsAll():
+	}
+	if f.robots.barring == nil {
+		f.robots.barring = map[string]bool{}
+	}
+	f.robots.barring[verdict.Text] = true
+	if file.rules.ForbidsAll() {
 		return fate.New(fate.AllDisallowed, "robots.txt forbids every page")
 	}
 	return fate.New(fate.Disallowed, "robots.txt, line %d: %.100q", verdict.Line, verdict.Text)

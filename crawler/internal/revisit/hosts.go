@@ -6,12 +6,13 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// Hosts returns the hosts that a packed memory has a page of or a link to, each once.
+// Hosts returns the hosts that a packed memory has a page of, a link to or a note on, each once.
 func Hosts(packed string) (hosts []string) {
 	m, _ := unpack(packed)
 	if m == nil {
 		return nil
 	}
+	hosts = m.Seen.Hosts()
 	for _, p := range m.Pages {
 		hosts = append(hosts, p.URL.Host())
 		if p.Original != "" {
@@ -28,7 +29,7 @@ func Hosts(packed string) (hosts []string) {
 	return slices.Compact(hosts)
 }
 
-// WithoutHosts returns a packed memory with no page of, and no link to, the
+// WithoutHosts returns a packed memory with no page of, link to or note on the
 // hosts that drop reports true for.
 func WithoutHosts(packed string, drop func(host string) bool) string {
 	m, _ := unpack(packed)
@@ -43,6 +44,7 @@ func WithoutHosts(packed string, drop func(host string) bool) string {
 			p.Original = ""
 		}
 	}
+	m.Seen.Erase(drop)
 	m.keepLinks(func(l link) bool { return !drop(l.To.Host()) })
 	return m.pack()
 }

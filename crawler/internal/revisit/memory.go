@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler/internal/content"
+	"github.com/lohisoft/lohibot/crawler/internal/seen"
 	"github.com/lohisoft/lohibot/extract"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
@@ -32,6 +33,8 @@ type memory struct {
 
 	Pages []page `json:"pages"`
 	Links []link `json:"links,omitzero"`
+
+	Seen seen.Notes `json:"seen,omitzero"` // for the site's owner; no visit goes by them
 }
 
 // unfinished is how far the work of a visit got before it was cut short.

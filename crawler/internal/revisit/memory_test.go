@@ -12,6 +12,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/coverage"
 	"github.com/lohisoft/lohibot/crawler/internal/harvest"
 	"github.com/lohisoft/lohibot/crawler/internal/quota"
+	"github.com/lohisoft/lohibot/crawler/internal/seen"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -87,11 +88,23 @@ func TestMemoryGivesUpDetailBeforeAnyPage(t *testing.T) {
 	}
 }
 
+func TestMemoryGivesUpTheOwnersNotesBeforeAnyDetail(t *testing.T) {
+	end := answered
+	end.Seen = seen.Notes{Complete: true, ByHost: map[string][]byte{"a.test": make([]byte, 8000)}}
+	title := strings.Repeat("x", MaxUnpacked-8000)
+	memory := planFor("").Remember([]harvest.Page{{URL: "https://a.test/", Indexed: true, Title: title}}, end)
+	if page := planFor(memory).Recall("https://a.test/"); page == nil || AccountOf(memory).Answer("https://a.test/x").Fate != seen.Unknown {
+		t.Errorf("the page is brief, or the notes are called complete: %.100s", textOf(t, memory))
+	}
+}
+
 // FuzzMemory passes the checksum, as only someone who edits a memory would.
 func FuzzMemory(f *testing.F) {
 	f.Add(version1)
 	f.Add(`{"pages":[{"url":"https://a.test/","links":[4],"etag":"a\r\nCookie: b"},{"url":"https://b.test/"},{"url":"a"}]}`)
+	f.Add(`{"seen":{"by_host":{"a.test":"/////w8="},"robots":[{"root":"https://a.test/","lines":{"-1":"x\nDisallow: /"}}]}}`)
 	f.Fuzz(func(t *testing.T, text string) {
+		_ = AccountOf(packed(text)).Answer("https://a.test/x").Fate.String()
 		p := planFor(packed(text))
 		p.RecallTexts()
 		for _, u := range p.Unseen() {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/lohisoft/lohibot/crawler/internal/seen"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -24,9 +25,13 @@ const (
 	MaxUnpacked = 1 << 20
 )
 
-// pack makes pages brief until the memory fits. It returns "" if even their
-// URLs do not, which takes a budget of thousands.
+// pack gives up the owner's notes, and then makes pages brief, until the memory
+// fits. It returns "" if even their URLs do not, which takes a budget of thousands.
 func (m *memory) pack() string {
+	if packed := m.encode(); packed != "" {
+		return packed
+	}
+	m.Seen = seen.Notes{}
 	for whole := len(m.Pages); ; m.shorten(whole) {
 		if packed := m.encode(); packed != "" || whole == 0 {
 			return packed
@@ -93,7 +98,7 @@ func (m *memory) isSound() bool {
 		clean, _, err := weburl.Typed(string(u))
 		return err != nil || clean != u
 	}
-	return !slices.ContainsFunc(m.Links, func(l link) bool { return isBad(l.To) }) &&
+	return !slices.ContainsFunc(m.Links, func(l link) bool { return isBad(l.To) }) && !slices.ContainsFunc(m.Seen.URLs(), isBad) &&
 		!slices.ContainsFunc(m.Pages, func(p page) bool {
 			return isBad(p.URL) || p.Original != "" && isBad(p.Original) || slices.ContainsFunc(p.Aliases, isBad) ||
 				slices.ContainsFunc(p.Links, func(i int) bool { return i < 0 || i >= len(m.Links) })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler/internal/coverage"
 	"github.com/lohisoft/lohibot/crawler/internal/harvest"
+	"github.com/lohisoft/lohibot/crawler/internal/seen"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -15,14 +16,18 @@ type Ending struct {
 	coverage.Verdict
 	Finished  bool // it left nothing for the next visit to continue
 	HasBudget bool // left over
+	Seen      seen.Notes
 }
 
 // Remember returns the packed memory for the next visit. pages are all that is
 // known of the site now, with those that were only recalled at the end.
 func (p *Plan) Remember(pages []harvest.Page, end Ending) string {
 	m := p.nextState(end)
-	if m.Visits == 0 { // the site has never answered
-		return ""
+	if m.Seen = end.Seen; m.Visits == 0 { // the site has never answered
+		if len(m.Seen.Robots) == 0 {
+			return ""
+		}
+		pages = nil
 	}
 	numbers, textsOnly := linkNumbers{}, map[weburl.URL]*page{}
 	m.Pages = make([]page, 0, len(pages)) // never moved, so pointers into it stay good

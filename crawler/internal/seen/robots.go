@@ -1,0 +1,129 @@
+package seen
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/lohisoft/lohibot/internal/weburl"
+	"github.com/lohisoft/lohibot/robots"
+)
+
+const (
+	maxFiles     = 5
+	maxLineBytes = 8 << 10 // of all the lines of one file
+)
+
+// A RobotsFile is what an origin's robots.txt answered.
+type RobotsFile struct {
+	Root   weburl.URL `json:"root"`
+	Asked  time.Time  `json:"asked"`
+	Status int        `json:"status,omitzero"` // 0 if it failed for another reason
+	Failed bool       `json:"failed,omitzero"` // so nothing was allowed
+
+	Lines map[int]string `json:"lines,omitzero"` // that apply to the crawler, by number
+	Use   string         `json:"use,omitzero"`   // that they were read for
+
+	// Omitted counts the lines that there was no room for. If it is not 0, Lines
+	// has only some of those that have forbidden a URL.
+	Omitted int `json:"omitted,omitzero"`
+
+	// Barring has the texts of the lines that forbade a URL in this visit.
+	Barring map[string]bool `json:"-"`
+}
+
+func (f RobotsFile) hasFailed() bool  { return f.Failed }
+func (f RobotsFile) lacksLines() bool { return f.Failed || f.Omitted > 0 }
+
+func mergeRobots(fresh, old []RobotsFile, forgetsOld bool) (files []RobotsFile) {
+	for _, f := range fresh {
+		var before RobotsFile
+		if i := slices.IndexFunc(old, func(o RobotsFile) bool { return o.Root == f.Root }); i >= 0 {
+			before = old[i]
+		}
+		f.shorten(before)
+		files = append(files, f)
+	}
+	for _, o := range old {
+		if !forgetsOld && !slices.ContainsFunc(fresh, func(f RobotsFile) bool { return f.Root == o.Root }) {
+			files = append(files, o)
+		}
+	}
+	return files[:min(len(files), maxFiles)]
+}
+
+var printable = weburl.NewByteSet(weburl.Unreserved + " \t!\"$%&'()*+,/:;<=>?@[\\]^`{|}")
+
+// shorten makes f fit to be stored. Of a long file it keeps the lines that have
+// forbidden a URL, in this visit or in those that made the record before.
+func (f *RobotsFile) shorten(before RobotsFile) {
+	size := 0
+	for _, text := range f.Lines {
+		size += len(text)
+	}
+	keptBefore := map[string]bool{}
+	for _, text := range before.Lines {
+		keptBefore[text] = before.Omitted > 0
+	}
+	all, room := f.Lines, maxLineBytes
+	f.Lines = nil
+	for _, number := range slices.Sorted(maps.Keys(all)) {
+		text := all[number]
+		if !utf8.ValidString(text) { // JSON cannot hold it, and its escapes match the same URLs
+			text = weburl.NormalizeEscapes(text, printable, new(weburl.ByteSet))
+		}
+		if size > maxLineBytes && (len(text) > room || !f.Barring[all[number]] && !keptBefore[text]) {
+			f.Omitted++
+			continue
+		}
+		if f.Lines == nil {
+			f.Lines = map[int]string{}
+		}
+		f.Lines[number], room = text, room-len(text)
+	}
+}
+
+// forbiddingLine looks for the line that forbids u. If a visit has found u
+// forbidden, it may have had it on another origin, or with another final slash.
+func forbiddingLine(files []RobotsFile, u weburl.URL, wasForbidden bool) Answer {
+	spellings := []weburl.URL{u}
+	if wasForbidden {
+		path := u.WithoutQuery()
+		bare, query := weburl.URL(strings.TrimSuffix(string(path), "/")), u[len(path):]
+		spellings = append(spellings, bare+"/"+query)
+		if u.Path() != "/" {
+			spellings = append(spellings, bare+query)
+		}
+	} else if len(files) > 0 && files[0].Omitted == 0 {
+		files = files[:1]
+	} else {
+		return Answer{}
+	}
+	for _, f := range files {
+		for _, spelling := range spellings {
+			if number := f.lineAgainst(spelling); number > 0 {
+				return Answer{Fate: Forbidden, Robots: f.Root + "robots.txt", Line: number, Text: f.Lines[number]}
+			}
+		}
+	}
+	return Answer{}
+}
+
+// lineAgainst returns the number of the line that forbids u, or 0.
+func (f RobotsFile) lineAgainst(u weburl.URL) int {
+	numbers, text := slices.Sorted(maps.Keys(f.Lines)), []string{"User-agent: *"}
+	for _, number := range numbers {
+		text = append(text, f.Lines[number])
+	}
+	rules := robots.Parse([]byte(strings.Join(text, "\n")), "")
+	verdict := rules.Verdict(u.Std())
+	if verdict.Allowed {
+		verdict = rules.Preference(u.Std(), f.Use)
+	}
+	if i := verdict.Line - 2; !verdict.Allowed && i >= 0 && i < len(numbers) {
+		return numbers[i]
+	}
+	return 0
+}
