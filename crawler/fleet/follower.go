@@ -15,7 +15,7 @@ import (
 
 // A Follower keeps a sink as a copy of what a fleet has stored with package
 // pgstore. It only reads, so the database may be a replica, and any number may
-// follow one fleet.
+// follow one fleet. Only its List's LookAgain needs a right to write.
 type Follower struct {
 	// List is the fleet's, for such questions as [list.List.History].
 	List *list.List

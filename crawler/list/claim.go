@@ -13,16 +13,21 @@ func (w *worker) Claim(working context.Context, n, idle int) ([]string, error) {
 	var (
 		now     time.Time
 		isAskew bool
+		isAsked bool
 		forSink int
 	)
 	err := w.db.Read(ctx, `
-		SELECT now(), `+hasTimesToMove+`, (SELECT count(*) FROM (SELECT 1 FROM lohibot.outbox WHERE attempts = 0 LIMIT @most) AS some_of_them)`,
-		args{"most": w.backlog(), "slack": clockSlack}, into(&now, &isAskew, &forSink))
+		SELECT now(), `+hasTimesToMove+`, `+hasLooks+`,
+			(SELECT count(*) FROM (SELECT 1 FROM lohibot.outbox WHERE attempts = 0 LIMIT @most) AS some_of_them)`,
+		args{"most": w.backlog(), "slack": clockSlack, "hour": betweenLooks, "hour_ago": -betweenLooks}, into(&now, &isAskew, &isAsked, &forSink))
 	if err != nil || !w.believes(ctx, now) {
 		return nil, err
 	}
 	if isAskew {
 		return nil, w.moveTimes(working) // which may take longer than a lease
+	}
+	if isAsked {
+		w.log.Failure(ctx, "taking the sites whose owners have asked", w.startLooks(ctx))
 	}
 	n = min(n, w.backlog()-forSink, w.brake.allowance(w.cfg.Lease))
 	if n <= 0 {

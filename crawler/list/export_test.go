@@ -28,3 +28,11 @@ func (t tampered) Write(ctx context.Context, script string, params args, each fu
 	_ = t.Driver.Write(ctx, script+`; INSERT INTO lohibot.totals (sites) VALUES (NULL)`, params, each) // that undoes the script
 	return fault
 }
+
+// Count returns the number of rows, given what follows FROM, or -1 after an error.
+func (l *List) Count(ctx context.Context, rows string) (n int) {
+	if l.db.Read(ctx, `SELECT count(*) FROM `+rows, nil, into(&n)) != nil {
+		return -1
+	}
+	return n
+}

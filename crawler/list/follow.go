@@ -32,8 +32,8 @@ const (
 // A file may be half written, and an opt-in is never urgent. So the file must first
 // stay as it is for 10 seconds for each domain that it has lost, or for an hour.
 //
-// While no Work runs on l, FollowOptOuts also gives the list's purges to sink, those
-// of other processes too. Each opt-in goes to log, as do errors, after which it tries again.
+// While no Work runs on l, FollowOptOuts also gives the list's purges and [Revised]
+// results to sink, those of other processes too. Each opt-in goes to log, as do errors, after which it tries again.
 func (l *List) FollowOptOuts(ctx context.Context, file *politeness.OptOut, name string, sink crawler.Sink, log *slog.Logger) error {
 	if sink == nil || log == nil {
 		return l.wrap(errors.New("FollowOptOuts needs a sink and a log"))
@@ -46,7 +46,7 @@ func (l *List) FollowOptOuts(ctx context.Context, file *politeness.OptOut, name 
 	jobs.Go(func() { c.takeUp(ctx, file, "file "+name) })
 	jobs.Go(func() { c.log.Repeat(ctx, "tidying", time.Second, nil, c.whileNoWork(c.tidyOptOuts)) })
 	c.log.Repeat(ctx, "delivering a purge", driver.Tick, nil, c.whileNoWork(func(ctx context.Context) error {
-		return c.deliverAll(ctx, `priority = @priority`, args{"priority": purgePriority})
+		return c.deliverAll(ctx, `priority < @priority`, args{"priority": resultPriority})
 	}))
 	return nil
 }
@@ -146,7 +146,7 @@ func (c *courier) logOptIns(ctx context.Context, domains []string, why string) {
 	}
 }
 
-// tidyOptOuts erases what no call of OptOut has, and logs the calls of OptIn.
+// tidyOptOuts erases what no call of OptOut has, logs the calls of OptIn, and mends what purges have cleared.
 func (c *courier) tidyOptOuts(ctx context.Context) error {
 	for {
 		var domains []string
@@ -167,5 +167,5 @@ func (c *courier) tidyOptOuts(ctx context.Context) error {
 		c.logOptIns(ctx, optedIn, "OptIn was called")
 		err = c.db.Write(ctx, `UPDATE lohibot.opt_ins SET is_logged = true WHERE domain = ANY(@domains)`, args{"domains": optedIn}, nil)
 	}
-	return errors.Join(err, c.db.Scrub(ctx))
+	return errors.Join(err, c.resendAfterPurges(ctx), c.db.Scrub(ctx))
 }

@@ -37,7 +37,7 @@ func (l *List) unlist(ctx context.Context, site string, isByPerson bool) (wasLis
 	const ifListed = ` AND EXISTS (SELECT 1 FROM lohibot.sites WHERE ` + isListed + `)`
 	err = l.db.Write(ctx, `
 		UPDATE lohibot.sites AS s SET epoch = epoch + 1, stamp = `+nextStamp+` WHERE `+isListed+` AND `+inTurn+`;
-		DELETE FROM lohibot.outbox WHERE holds_up = @site AND priority = @priority`+ifListed+`;
+		DELETE FROM lohibot.outbox WHERE holds_up = @site AND priority > @purge`+ifListed+`;
 		INSERT INTO lohibot.outbox (result, started, priority, holds_up, has_pages)
 		SELECT @drop_pages, stamp, @priority, site, false FROM lohibot.sites WHERE `+isListed+`;
 		DELETE FROM lohibot.memories WHERE site = @site`+ifListed+`;
@@ -48,7 +48,10 @@ func (l *List) unlist(ctx context.Context, site string, isByPerson bool) (wasLis
 		UPDATE lohibot.trust SET candidate = NOT @by_person WHERE site = @site`+ifListed+`;
 		UPDATE lohibot.sites SET seed = NULL, removed = @by_person, led_by = '', outcome = NULL, due_at = NULL, wake_at = NULL
 		WHERE `+isListed+` RETURNING true`,
-		args{"site": site, "name": backwards(site), "by_person": isByPerson, "drop_pages": dropPages, "priority": resultPriority, "step": stampStep}, into(&wasListed))
+		args{
+			"site": site, "name": backwards(site), "by_person": isByPerson,
+			"drop_pages": dropPages, "priority": resultPriority, "purge": purgePriority, "step": stampStep,
+		}, into(&wasListed))
 	if err == nil && (wasListed || isByPerson) { // a person may be trying again after an error here
 		err = l.releaseTargets(ctx, site, "")
 	}

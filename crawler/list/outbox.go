@@ -15,8 +15,9 @@ import (
 
 // The priorities of the outbox, which River's jobs take over.
 const (
-	purgePriority  = 1
-	resultPriority = 2
+	purgePriority    = 1
+	revisionPriority = 2
+	resultPriority   = 3
 )
 
 // A courier takes the results of the outbox to a sink.

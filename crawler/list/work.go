@@ -40,6 +40,7 @@ func (l *List) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
 		stop()
 	}
 
+	w.looks.ctx, w.looks.slots = working, make(chan struct{}, lookSlots)
 	stopSharing := beside(working, func(ctx context.Context) { w.takeUp(ctx, w.cfg.Crawler.OptOut, byWorker) })
 	err = l.db.Drive(working, w, driver.Settings{
 		Concurrency: w.cfg.Crawler.Concurrency, Backlog: w.backlog(), Log: w.log,
@@ -47,6 +48,7 @@ func (l *List) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
 	})
 	stop()
 	stopSharing()
+	w.looks.running.Wait()
 	if err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled)) { // a stop this early is no error either
 		return l.wrap(err)
 	}
@@ -62,6 +64,7 @@ type worker struct {
 	crawler *crawler.Crawler
 	fail    func(error) // ends Work with an error of the crawler
 	clock   clockWatch
+	looks   looks
 }
 
 // newWorker checks cfg. It does not use the database yet.

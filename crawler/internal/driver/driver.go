@@ -39,7 +39,8 @@ type Row interface{ Scan(dest ...any) error }
 // Steps are the work of one worker. Their errors are for the driver to log.
 type Steps interface {
 	// Claim returns up to n due sites, which can be claimed again if they are not
-	// visited within a lease. Discovery adds sites only for the idle slots.
+	// visited within a lease. Discovery adds sites only for the idle slots. It also
+	// starts the readings of robots.txt that owners ask for, so call it even if n is 0.
 	Claim(ctx context.Context, n, idle int) ([]string, error)
 
 	// Visit visits a site, unless it is no longer due, and commits the result to
