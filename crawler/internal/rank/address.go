@@ -81,7 +81,8 @@ func isNumber(s string) bool {
 	return s != ""
 }
 
-// A shape is a hash of a text in which all numbers count as the same.
+// A shape is a hash that ignores the values of numbers, so /post/7 and /post/123
+// have the same shape.
 type shape uint32
 
 // shapeOf is FNV-1a. It needs no random seed: a collision only changes a rank.
@@ -92,7 +93,7 @@ func shapeOf(parts ...string) shape {
 		for i := 0; i < len(part); i++ {
 			c := part[i]
 			switch {
-			case c == '%' && i+2 < len(part): // the digits of an escape are no number
+			case c == '%' && i+2 < len(part): // the digits of an escape such as %20 are kept
 				hash = (hash ^ shape(part[i+1])) * prime
 				c = part[i+2]
 				i += 2

@@ -1,7 +1,8 @@
 package rank
 
-// A convention is a kind of URL that sites and their software spell alike. Each
-// list is separated by white space, and in lower case.
+// A convention is a pattern of URLs that means the same on many sites, such as
+// /tag/news or ?sort=price, with the points that it adds to a score. Each list is
+// separated by white space, and in lower case.
 type convention struct {
 	points int
 	excuse excuse
@@ -12,7 +13,7 @@ type convention struct {
 	subNames string // the same, but only for a page that is in one
 	prefixes string // the start of a wiki page's name, up to a colon
 	types    string // the last segment's extension
-	stems    string // the start of a parameter's name, up to a sign, as in filter_colour
+	stems    string // the start of a parameter's name, up to punctuation, as in filter_colour
 	params   string // a parameter's name, or its name=value
 	numbers  string // a parameter whose value is a number
 	hosts    string // the first label of a subdomain
@@ -20,7 +21,8 @@ type convention struct {
 	clues    string // every path that fits the pattern contains one of these, which is far quicker to check
 }
 
-// An excuse is what shows that a URL only looks like its convention.
+// An excuse is evidence from a link that a URL matches its convention by accident,
+// and so should not come last.
 type excuse uint8
 
 const (
@@ -29,9 +31,10 @@ const (
 	namedInText        // a link text that is no number: ?page=7 is then a page's id
 )
 
-// What nobody searches for comes last. Lists at least lead to pages, so they go before views.
+// What nobody searches for comes last. Lists, such as a tag's archive, at least lead
+// to new pages, so they go before print, edit and other views of a page.
 const (
-	lastPages = -250 // of a list, after its first
+	lastPages = -250 // page 2 and later of a list
 	lastLists = -300
 	lastViews = -400
 )
@@ -40,7 +43,7 @@ const (
 // single letters. A path that ends otherwise is spared the regular expressions.
 const patternEnds = "page seite strana stranka pagina strona ix archive index source members post latest unread"
 
-// conventions is the one table of them. Where several fit a URL, the first counts.
+// Where several conventions fit a URL, the first counts.
 var conventions = []convention{
 	{ // edit, history, print and source views, feeds and machine interfaces
 		points:   lastViews,
@@ -84,7 +87,7 @@ var conventions = []convention{
 			view=unread view=next view=previous goto=newpost goto=lastpost mode=viewprofile`,
 		pattern: `(.*/)?threads/[^/]+/(post-\d+|latest|unread)`, clues: "threads/",
 	},
-	{points: lastViews, excuse: inMenu, params: "q"}, // also a path, in old Drupal
+	{points: lastViews, excuse: inMenu, params: "q"}, // ?q= is a search, but old Drupal puts each page's path there
 	{ // accounts, and hosts that are not for the public
 		points:  lastViews,
 		folders: "my-account moj-ucet muj-ucet mein-konto mon-compte",

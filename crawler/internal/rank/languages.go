@@ -13,10 +13,11 @@ type languages struct {
 	preferred []string // the caller's, best first
 
 	chosen     string // the language, or "" if no page has told
-	chosenMark string // how its URLs are marked, or "" if they are not
+	chosenMark string // the mark in its URLs, such as "en", or "" if they have none
 	offered    int    // how many others the home page offers
 
-	// known says of a mark whether it is a language on this site, where there is evidence.
+	// known says whether a mark is a language on this site: /it/ may be Italian or the
+	// IT department. It lacks the marks for which there is no evidence yet.
 	known map[string]bool
 }
 
@@ -27,14 +28,15 @@ func (l *languages) isLanguage(m mark) bool {
 	return m.isSure
 }
 
-// isForeign reports whether a URL, which a link says is in hreflang, is in
-// another language than the chosen one.
+// isForeign reports whether a URL is outside the chosen language, going by its mark
+// and by the hreflang of a link to it.
 func (l *languages) isForeign(m mark, hreflang string) bool {
 	switch {
 	case m.code != "" && m.code == l.chosenMark:
 		return false
 	case m.code != "" && l.isLanguage(m):
-		// A site without marks may keep a part in /docs/en/. Its /en/ is a twin of the home page.
+		// If English is chosen and its URLs have no mark, /docs/en/ is still wanted, but
+		// /en/ only repeats the home page.
 		return l.chosenMark != "" || m.isHome || markedLanguage(m.code, hreflang) != l.chosen
 	}
 	return hreflang != "" && hreflang != "x-default" && l.chosen != "" && languageOf(hreflang) != l.chosen
@@ -44,7 +46,7 @@ func (l *languages) isForeign(m mark, hreflang string) bool {
 type offer struct {
 	link
 	tag        string // its hreflang, or else its mark
-	fromPicker bool
+	fromPicker bool   // it is on a page that does little but ask for a language
 }
 
 // confirm learns from a page's links which marks are languages.
@@ -74,7 +76,8 @@ func (l *languages) confirm(own mark, links []link) {
 }
 
 // learn takes in a page other than the home page, whose language tag is lang.
-// It reports whether the page's mark has turned out to be no language.
+// It reports whether the page's mark was wrongly taken for a language: /de/ looked German,
+// but its page is in the chosen language. Scores must then be computed again.
 func (l *languages) learn(page *candidate, lang string, links []link) (cleared bool) {
 	m := page.mark
 	l.confirm(mark{}, links)
@@ -86,7 +89,7 @@ func (l *languages) learn(page *candidate, lang string, links []link) (cleared b
 	}
 	if languageOf(lang) == markedLanguage(m.code, lang) {
 		l.known[m.code] = true
-	} else if languageOf(lang) == l.chosen && m.code != "en" { // /de/ is data engineering
+	} else if languageOf(lang) == l.chosen && m.code != "en" { // here /de/ may stand for data engineering
 		l.known[m.code] = false
 		return m.isSure
 	}
@@ -121,7 +124,8 @@ func (l *languages) choose(own mark, p *Page, links []link) *offer {
 		return nil
 	}
 
-	// A picker offers little but languages, and its own, if it has one, among them.
+	// A picker is a home page that only asks the visitor to choose a language. It has
+	// few other links, and if it states its own language, it offers that too.
 	offersLittleElse := p.NearEmpty && unmarked <= 3 || unmarked <= len(others)/2
 	isPicker := l.chosenMark == "" && len(offers) > 0 &&
 		(unmarked == 0 || len(offers) >= 2 && offersLittleElse && (l.chosen == "" || find(offers, l.chosen) != nil))
@@ -150,8 +154,8 @@ func (l *languages) variant(p *Page) string {
 	return l.chosen
 }
 
-// preferredOf returns the offer that the caller prefers to the page that makes
-// it, whose tag is own, or nil.
+// preferredOf returns the offer that best fits the caller's languages, or nil to
+// stay on the current page, whose language tag is own.
 func (l *languages) preferredOf(offers []offer, own string, isPicker bool) *offer {
 	for _, tag := range l.preferred {
 		if languageOf(tag) == l.chosen && !isPicker {
@@ -160,7 +164,8 @@ func (l *languages) preferredOf(offers []offer, own string, isPicker bool) *offe
 			}
 			return nil
 		}
-		// A page that does not state its language may be in the one that it does not offer.
+		// If the page states no language and has no link to this one, it may already be in
+		// it, so stay.
 		if o := find(offers, tag); o != nil || l.chosen == "" && !isPicker {
 			return o
 		}
@@ -195,7 +200,8 @@ func (l *languages) countMarks(links []link) (unmarked int, commonest string, mo
 }
 
 // find returns the offer in a tag's language that fits it best, or nil: for
-// "zh-TW" that is "zh-Hant", and not "zh". Of a bare language, any will do.
+// "zh-TW" that is "zh-Hant", and not "zh". For a tag without a region, such as "zh",
+// any variant will do.
 func find(offers []offer, tag string) *offer {
 	const maxVariants = 200
 	var variants []*offer

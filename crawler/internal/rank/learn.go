@@ -6,10 +6,12 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// A URL is of up to four kinds, each known by a shape. 0 is no kind.
+// A kind is a group of similar URLs, so that what came of some predicts the rest. A
+// URL is in up to four, one for each way of grouping below. A kind is identified by
+// a shape, and 0 means none.
 const (
 	series    = iota // the URLs that differ only in their numbers
-	namesakes        // those of a series whose link texts do so too, as "Release 1.2" and "Release 1.3"
+	namesakes        // those of a series whose link texts also differ only in numbers, as "Release 1.2" and "Release 1.3"
 	family           // those with the same parameters, or else in the same folder
 	ending           // those with the same last segment in different folders, as /a/amp and /b/amp
 	kindCount
@@ -35,10 +37,10 @@ func kindsOf(a address) (kinds [kindCount]shape) {
 	return kinds
 }
 
-// A tally is what has come of one kind of URL.
+// A tally counts the requests for one kind of URL, and how many gave a record.
 type tally struct {
 	asked, stored, wasted int
-	isFruitless           bool
+	isFruitless           bool // so many were wasted that the rest come last
 }
 
 func (q *Queue) countRequest(c *candidate) {
@@ -54,11 +56,12 @@ func (q *Queue) countRequest(c *candidate) {
 // Stored notes that asking for u gave a record.
 func (q *Queue) Stored(u weburl.URL) { q.learn(u, 1, 0) }
 
-// Wasted notes that asking for u gave none: it was a duplicate, noindex or missing.
+// Wasted notes that asking for u gave no record: it was a duplicate, noindex or missing.
 func (q *Queue) Wasted(u weburl.URL) { q.learn(u, 0, 1) }
 
-// Repeated notes that u showed a page that is already stored. If that may be
-// because its parameters choose nothing, once is proof enough.
+// Repeated notes that u showed a page that is already stored. If u is /a?x=1 and /a
+// has been asked for, the parameter probably changes nothing. That counts as two
+// wasted requests, which is enough to make a kind fruitless.
 func (q *Queue) Repeated(u weburl.URL) {
 	plain := u.WithoutQuery().TwinKey()
 	if c := q.pages[idOf(plain)]; c != nil && c.index == handedOut && c.hops > 0 && u.Query() != "" {
@@ -72,7 +75,7 @@ func (q *Queue) learn(u weburl.URL, stored, wasted int) {
 		if kind != 0 {
 			t := q.kinds[kind]
 			t.stored, t.wasted = t.stored+stored, t.wasted+wasted
-			t.isFruitless = t.isFruitless || t.wasted >= 2 && t.wasted > t.stored // one may be an exception
+			t.isFruitless = t.isFruitless || t.wasted >= 2 && t.wasted > t.stored // a single wasted request may be an exception
 			q.kinds[kind] = t
 		}
 	}
@@ -94,8 +97,8 @@ func (t *tallies) anyFruitless() bool {
 	return t[series].isFruitless || t[family].isFruitless || t[ending].isFruitless
 }
 
-// crowding is what c loses for the requests that its like have had, so that one
-// long list does not take them all.
+// crowding returns the points that c loses because URLs of its kinds have already
+// been asked for, so that one long list does not take the whole budget.
 func (t *tallies) crowding(c *candidate) int {
 	loss := 7 * min(t[namesakes].asked, 5)
 	if !c.inTopMenu {

@@ -23,8 +23,8 @@ type Page struct {
 	Next              weburl.URL // where it goes on to after some seconds, or ""
 }
 
-// ownLanguage trusts an hreflang that names the page itself above its lang,
-// which is often just what its template came with.
+// ownLanguage returns the page's language tag. An hreflang link to the page itself
+// wins over <html lang>, which is often just what its template came with.
 func (p *Page) ownLanguage() string {
 	lang := p.Lang
 	for _, a := range p.Alternates {
@@ -42,17 +42,17 @@ func (p *Page) ownLanguage() string {
 	return lang
 }
 
-// A link is one that leads to a candidate.
+// A link is a link of a page, with the candidate that it leads to.
 type link struct {
 	*extract.Link
 	to *candidate
 }
 
-// A source is what a page's standing means for its links.
+// A source describes the page whose links are being valued.
 type source struct {
 	isStart bool // it is the home page or the seed
 	hops    uint8
-	penalty int
+	penalty int // points that each of its links loses
 }
 
 // AddPage takes in a page's links.
@@ -100,14 +100,15 @@ func (q *Queue) AddPage(p *Page) {
 	}
 }
 
-// penaltyOf returns what a page's links lose for its being a translation or a twin.
+// penaltyOf returns the points that a page's links lose if the page is in a language
+// other than the chosen one, or is a copy of a page already read.
 func (q *Queue) penaltyOf(self *candidate, p *Page, way *offer) int {
 	l := &q.languages
 	switch {
 	case way != nil && !way.fromPicker, self.value != doorway && l.isForeign(self.mark, self.hreflang), q.digests[p.Digest] > 1:
 		return -lastTranslations
 	case self.hops > 0 && self.mark.code == "" && p.Lang != "" && l.chosen != "" && languageOf(p.Lang) != l.chosen:
-		return 2 * perHop // and no more, because many templates say "en" whatever the text
+		return 2 * perHop // only a little, because many templates say "en" whatever the text
 	}
 	return 0
 }
@@ -131,7 +132,8 @@ func (q *Queue) AddListed(u weburl.URL) {
 }
 
 func (q *Queue) appendLinks(links []link, self *candidate, all []extract.Link) []link {
-	// Memory may run out on a page with thousands of links, and its menu may come last.
+	// On a page with thousands of links, admit the menu's first: it may come last in the
+	// HTML, when the memory has run out.
 	for i := 0; i < len(all) && len(all) > 256; i++ {
 		if all[i].Place == extract.InMenu && all[i].Level <= 1 && !all[i].NoFollow {
 			q.found(weburl.URL(all[i].URL))
@@ -216,7 +218,8 @@ func (q *Queue) noteLink(c *candidate, value int, hops uint8, text string) {
 	q.update(c)
 }
 
-// creditSection raises the page that opens the folder of a new candidate.
+// creditSection gives points to /blog when /blog/post is first linked to, since a
+// page with many pages below it is likely a section.
 func (q *Queue) creditSection(c *candidate) {
 	key, _, _ := strings.Cut(c.url.TwinKey(), "?")
 	section := q.pages[idOf(key[:max(strings.LastIndexByte(key, '/'), 0)])]

@@ -26,11 +26,12 @@ var languageNames, doubtfulCodes = func() (names map[string][]string, doubtful m
 	return names, doubtful
 }()
 
-// otherCodes are written for a language, even in hreflang, and stand for no other.
+// otherCodes maps codes that sites write for a language, even in hreflang, to the
+// usual one: "cz" for Czech is "cs". None of them means any other language.
 var otherCodes = map[string]string{"cz": "cs", "jp": "ja", "cn": "zh", "dk": "da", "gr": "el", "ua": "uk", "no": "nb", "iw": "he"}
 
-// countryCodes stand in a URL for the language of a country, but in a tag for
-// another: /si/ is Slovenian, and hreflang="si" is Sinhala.
+// countryCodes mean a country's language in a URL, but a different language in a
+// tag: /si/ is Slovenian, and hreflang="si" is Sinhala.
 var countryCodes = map[string]string{"si": "sl", "se": "sv", "kr": "ko", "ee": "et"}
 
 // languageOf returns the language of a tag, without its region.
@@ -39,8 +40,8 @@ func languageOf(tag string) string {
 	return cmp.Or(otherCodes[code], code)
 }
 
-// markedLanguage returns the language of a mark. The tag that its page or link
-// states, if any, can tell that it is no country.
+// markedLanguage returns the language of a mark. It reads "si" as Slovenia's
+// language, unless the stated tag of the page or link is "si" too.
 func markedLanguage(code, stated string) string {
 	language := languageOf(code)
 	if language == languageOf(stated) {
@@ -52,12 +53,13 @@ func markedLanguage(code, stated string) string {
 // A mark is the part of a URL that may name a language, such as "de" or "pt-br".
 type mark struct {
 	code   string
-	isSure bool // nothing else is spelled so in that place
-	isHome bool // the URL has nothing after it
+	isSure bool // it can hardly be anything but a language, unlike /it/ or /hr/
+	isHome bool // the URL is that language's home page, such as /de/
 }
 
-// markOf looks in the query, the first folder, the subdomain, the file's name
-// and the second folder. It also returns the path without a first folder that is a mark.
+// markOf returns the mark of an address, if it has one. It looks in the query, the
+// first folder, the subdomain, the file's name and the second folder. It also
+// returns the path without a first folder that is a mark.
 func markOf(a address) (_ mark, unmarked string) {
 	for rest := a.query; rest != ""; {
 		var pair string

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// An index maps each word of the table to its row, counted from 1.
+// An index maps each word in one column of conventions to its row, counted from 1.
 type index map[string]int
 
 func indexOf(list func(*convention) string) index {
@@ -51,7 +51,8 @@ func (p pattern) fits(path string) bool {
 	return slices.ContainsFunc(p.clues, func(clue string) bool { return strings.Contains(path, clue) }) && p.whole.MatchString(path)
 }
 
-// firstRow keeps the first of the rows that it is shown. 0 is none.
+// firstRow is the earliest row of conventions that has matched so far, counted from
+// 1. It is 0 if none has.
 type firstRow int
 
 func (first *firstRow) consider(row int) {
@@ -124,7 +125,8 @@ func (first *firstRow) considerPath(path string) {
 
 var isPatternEnd = indexOf(func(*convention) string { return patternEnds })
 
-// mayFitPattern reports whether a path's last segment ends as a pattern can.
+// mayFitPattern reports whether a path's last segment ends in a number, a single
+// letter or one of patternEnds. If not, the regular expressions need not be tried.
 func mayFitPattern(name string) bool {
 	end := len(name)
 	for end > 0 && !isLetter(name[end-1]) {

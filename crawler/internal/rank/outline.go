@@ -8,7 +8,8 @@ import (
 	"github.com/lohisoft/lohibot/extract"
 )
 
-// An outline values the links of one page by where they stand, in their order.
+// An outline values the links of one page by their place (menu, footer and so on)
+// and their position in it. It must be given the links in the page's order.
 type outline struct {
 	hasMenu       bool
 	isSectionMenu bool

@@ -3,6 +3,15 @@
 //
 // It goes by what pages say of a URL and by how the URL looks, and learns from
 // what came of earlier requests. The same pages always give the same order.
+//
+// Some words have a special meaning here:
+//
+//   - A doorway is a page that the home page or the seed only leads on to: its frame,
+//     the target of a splash page, or its version in the language that we choose.
+//   - An entry page is the home page, the seed or a doorway. Clicks are counted from these.
+//   - A mark is the part of a URL that may name a language, as "de" does in /de/kontakt.
+//   - A convention is a known pattern of URLs, such as /tag/news or ?sort=price.
+//   - A kind is a group of similar URLs on this site, such as those in one folder.
 package rank
 
 import (
@@ -20,7 +29,7 @@ type Options struct {
 	Languages []string // the caller's preference, in lower case
 
 	// Hook, if set, may change a URL's rank or refuse it. It is asked when the
-	// URL is found, and again when a better link to it is.
+	// URL is found, and again for each better link to it.
 	Hook func(u weburl.URL, text string, rank int) (newRank int, keep bool)
 
 	// Admit is asked before a URL is first kept, with the bytes that it will cost.
@@ -35,43 +44,43 @@ type Queue struct {
 	waiting   byScore
 	languages languages
 	kinds     map[shape]tally
-	digests   map[uint64]int // how many pages had each
+	digests   map[uint64]int // how many of the pages read had each digest
 	pagesRead int32
 
 	manuals      map[shape]manual
-	startVersion version // of an entry page
+	startVersion version // the version of a manual that an entry page is in
 
 	home       address // its path is the home page's folder
 	seedKey    string  // the TwinKey of a seed that is not the home page
 	seedFolder string
-	hasMenu    bool // an entry page has one
+	hasMenu    bool // an entry page has a menu
 }
 
 // A candidate is a page that is known by links to it. A visit may hold
-// thousands, so the fields are small, and those that few need are apart.
+// thousands, so the fields are small, and those that few candidates need are in rare.
 type candidate struct {
 	url   weburl.URL
-	*rare // is noRare until own is called
+	*rare // the shared, empty noRare until own is called
 
 	// How its URL looks.
 	convention *convention
 	kinds      [kindCount]shape
-	looks      int16
-	inSeed     bool // it is in the seed's folder
+	looks      int16 // points lost for folders, parameters and another host
+	inSeed     bool  // it is in the seed's folder
 
 	// What the links to it say.
-	hops       uint8 // clicks from an entry page: the home page, the seed or a doorway
-	value      int16 // of the best one
-	inbound    int8  // points for the others
+	hops       uint8 // clicks from an entry page
+	value      int16 // of the best link
+	inbound    int8  // points for further pages that link to it
 	children   int8  // points for the pages below it
 	inTopMenu  bool
 	hasText    bool
 	isNumbered bool  // their texts are all small numbers, as in a pager or a calendar
-	excused    bool  // from its convention
+	excused    bool  // a link shows that its convention does not apply; see excuse
 	lastSource int32 // the number of the page that last linked to it
 
-	score int32 // when it was last computed; it may have fallen since
-	order int32
+	score int32 // as last computed; it may have fallen since
+	order int32 // in which it was found
 	index int32 // in Queue.waiting, or notQueued or handedOut
 }
 
@@ -130,12 +139,13 @@ func (q *Queue) SetSeed(seed weburl.URL) {
 	}
 }
 
-// Peek returns the best URL, if any is left. It is a poor one if it is of those
-// that come last, or if the links seem to go on for ever, as a calendar's do.
+// Peek returns the best URL, if any is left. The URL is poor if its score is 0 or
+// less, or if it is in a series that seems endless, such as a calendar. A sitemap
+// may then have better ones.
 func (q *Queue) Peek() (u weburl.URL, isPoor, ok bool) {
 	// Most of what is learned lowers the scores of many URLs at once, so a score
-	// is brought up to date only when it reaches the top. Each such loss has a
-	// limit, so each URL is moved only a few times.
+	// is brought up to date only when it reaches the top. Each penalty has a limit, so
+	// each URL is moved only a few times.
 	for len(q.waiting) > 0 {
 		best := q.waiting[0]
 		score := q.scoreOf(best)
@@ -167,7 +177,8 @@ func (q *Queue) Moved(from, to weburl.URL) {
 	q.remove(target)
 }
 
-// Spare returns another spelling of u that a link has, once, or "".
+// Spare returns another spelling of u that some link used, such as /a for /a/, to
+// try when u has failed. It returns "" if there is none, and on later calls.
 func (q *Queue) Spare(u weburl.URL) weburl.URL {
 	c := q.visited(u)
 	spare := c.spare
@@ -253,7 +264,8 @@ func (q *Queue) remove(c *candidate) {
 	c.index = handedOut
 }
 
-// askHook lets the caller adjust a candidate. Of several answers, the strongest counts.
+// askHook lets the caller adjust a candidate. Of several answers, the one that
+// changes the score most counts.
 func (q *Queue) askHook(c *candidate, text string) {
 	const limit = 1_000_000
 	if q.opts.Hook == nil || c.index == handedOut {

@@ -10,17 +10,17 @@ const (
 	doorway     = 140 // a frame or the only link of an entry page, or the way to the chosen language
 	topMenu     = 100
 	submenu     = 76
-	sectionMenu = 66 // one that the entry pages do not have
+	sectionMenu = 66 // a menu on a deeper page, when an entry page had the main one
 	heading     = 66 // the title of a post or a product
 	listItem    = 60
 	prose       = 56
 	sidebar     = 54
 	footer      = 44
 	sitemapItem = 30
-	iframe      = 20 // on a page with content of its own, a map or a form
+	iframe      = 20 // on a page with content of its own, so probably a map or a form
 	noValue     = math.MinInt16
 
-	otherLanguageHome = 58 // after the sections and the first of the content
+	otherLanguageHome = 58 // the home page in another language: after the sections and the best content
 )
 
 // These are added to it or taken from it.
@@ -28,7 +28,7 @@ const (
 	perLevel     = 14 // of nested lists
 	perHop       = 20
 	maxHops      = 5
-	noText       = 6 // also for a text in lower case, which is in mid-sentence
+	noText       = 6 // also for a text that starts in lower case, as in mid-sentence
 	perFolder    = 3
 	perParameter = 6
 	otherHost    = 45
@@ -39,8 +39,9 @@ const (
 	inSeedFolder = 200
 )
 
-// The scores of ordinary pages are positive. What comes last gets one of these
-// added, or its convention's points, and so stays in order among its like.
+// The scores of ordinary pages are positive. A page that should come last gets one
+// of these added, or its convention's points. That puts it below all ordinary pages,
+// and keeps such pages in order among themselves.
 const (
 	maxOrdinary      = 150
 	lastTranslations = -200
@@ -52,7 +53,7 @@ const (
 func (q *Queue) look(c *candidate, a address) {
 	m, unmarked := markOf(a)
 	if m.code != "" {
-		m.code = strings.Clone(m.code) // or it would keep all of a in memory
+		m.code = strings.Clone(m.code) // a substring would keep the whole address in memory
 		c.own().mark = m
 	}
 	if a.host == q.home.host || a.host == q.opts.Site {
@@ -77,7 +78,7 @@ func (q *Queue) look(c *candidate, a address) {
 
 func (q *Queue) scoreOf(c *candidate) int32 {
 	value, last := int(c.value), 0
-	if value < lastTranslations/2 { // only translations or twins link to it
+	if value < lastTranslations/2 { // only translations or copies of other pages link to it
 		value, last = value-lastTranslations, lastTranslations
 	}
 	score := value + int(c.looks) + int(c.inbound+c.children)

@@ -14,7 +14,7 @@ type version struct {
 // A manual is what is known of the versions in one folder.
 type manual struct {
 	wanted     recency
-	hasNumbers bool // without them, /master/ and /current/ may be a university's sections
+	hasNumbers bool // some version is a number; if none is, /master/ and /current/ may be a university's sections
 }
 
 // A recency orders versions by how much visitors want them. Numbered ones lie
