@@ -57,12 +57,12 @@ func (l Limits) invalidField() string {
 type Limiter struct {
 	limits Limits
 	total  *rate.Limiter
-	warned sync.Once // of a pause that its Transport has raised
+	warned sync.Once // for the warning that a Transport has raised the pause
 
 	mu        sync.Mutex
 	sites     map[string]*site
 	addresses map[netip.Addr]*address
-	sweepAt   int // the number of entries at which idle ones are dropped
+	sweepAt   int // the number of sites and addresses at which idle ones are dropped
 }
 
 // NewLimiter returns a Limiter, or an error that names the invalid field.
@@ -88,7 +88,8 @@ func newRate(perSecond float64) *rate.Limiter {
 	return rate.NewLimiter(rate.Limit(perSecond), 1)
 }
 
-// A TooSoonError means that the site's wait is longer than the caller's patience.
+// A TooSoonError means that the site's pause or Retry-After lasts longer than the
+// caller will wait. No request was sent.
 type TooSoonError struct {
 	NotBefore time.Time
 }
@@ -97,13 +98,14 @@ func (e *TooSoonError) Error() string {
 	return "the site may not be asked before " + e.NotBefore.UTC().Format(time.RFC3339)
 }
 
-// Wait blocks until a request to host may be sent, and returns the site's only
-// [Turn]. The caller must end it.
+// Wait blocks until a request to host may be sent, and returns a [Turn]. No other
+// request to the site can start until the caller ends it.
 //
-// The request will go to addr; with the zero Addr, the ceilings per address and
-// the least pause towards a public one do not apply. If more than patience is
-// left of the site's pause, Wait returns a [*TooSoonError] without sleeping.
-// Patience does not bound the time spent queuing behind other requests; ctx does.
+// Pass the IP address that the request will go to as addr. With the zero Addr, the
+// ceilings per address and the 250 ms minimum for public addresses do not apply. If
+// more than patience is left of the site's pause, Wait returns a [*TooSoonError]
+// without sleeping. Patience does not bound the time spent queuing behind other
+// requests; ctx does.
 func (l *Limiter) Wait(ctx context.Context, host string, addr netip.Addr, patience time.Duration) (*Turn, error) {
 	t := &Turn{limiter: l}
 	key := siteOf(host)
@@ -118,9 +120,9 @@ func (l *Limiter) Wait(ctx context.Context, host string, addr netip.Addr, patien
 	return t, nil
 }
 
-// SetCrawlDelay makes the pause of host's site at least d, including the pause
-// after the response that told of it. Call it before each request: the Limiter
-// forgets it once the site has been idle for ten minutes.
+// SetCrawlDelay makes the pause of host's site at least d, including the pause that
+// is already running, such as the one after robots.txt. Call it before each request:
+// the Limiter forgets it once the site has been idle for ten minutes.
 func (l *Limiter) SetCrawlDelay(host string, d time.Duration) {
 	key := siteOf(host)
 	l.mu.Lock()
@@ -190,7 +192,8 @@ func (l *Limiter) address(addr netip.Addr) *address {
 	return l.addresses[addr]
 }
 
-// sweep runs each time the maps have doubled, so its cost per entry is constant.
+// sweep drops idle sites and addresses. It runs each time the maps have doubled, so
+// its cost per entry is constant.
 func (l *Limiter) sweep() {
 	if len(l.sites)+len(l.addresses) < l.sweepAt {
 		return

@@ -15,7 +15,7 @@ import (
 
 // An OptOut lists the domains that must not be crawled. A domain covers all
 // that is under it. It is safe for concurrent use and runs no goroutine. The
-// zero value is an empty list, and so is a nil *OptOut, except to Add.
+// zero value is an empty list, and so is a nil *OptOut, though Add must not be called on nil.
 type OptOut struct {
 	mu      sync.Mutex
 	added   domainSet
@@ -26,17 +26,18 @@ type OptOut struct {
 type domainSet map[string]struct{}
 
 // OpenOptOut returns a list that follows the file at path, taking up changes
-// within a second. But a file that loses most of its domains at once, or more than
-// ten, may be half written: those stay listed until it has not changed for a minute.
+// within a second. There is one exception, for a file that may be half written: if
+// most of its domains vanish at once, or more than ten, they stay listed until the
+// file has not changed for a minute.
 //
 // The file has a domain on each line, in any form that [Domain] reads. It may
 // have a byte order mark, any line ends, blank lines, # comments, a header row
 // and further CSV columns. A line that names no domain is an error, here and
 // whenever the file changes.
 //
-// A line that [OptOut.Add] would refuse as a public suffix is an error too, if
-// it is added to the open list. If it is there already it is obeyed, and
-// [OptOut.Warnings] tells of it.
+// A public suffix that [OptOut.Add] would refuse, such as co.uk, is an error if it
+// is added to the file after OpenOptOut. If it was there before, it is obeyed, and
+// [OptOut.Warnings] reports it.
 func OpenOptOut(path string) (*OptOut, error) {
 	o := &OptOut{file: &listFile{path: path}}
 	if err := o.refresh(); err != nil {
@@ -47,8 +48,8 @@ func OpenOptOut(path string) (*OptOut, error) {
 
 // Domain returns the domain that an opt-out means, in lower-case ASCII. It
 // reads any letter case, international names, URLs, and a leading "*." or
-// "www.", which stand for the whole domain. It only reads: to learn whether the
-// domain may be opted out, call Add on an empty [OptOut].
+// "www.", which stand for the whole domain. It does not refuse public suffixes: to
+// learn whether the domain may be opted out, call Add on an empty [OptOut].
 func Domain(typed string) (string, error) {
 	text := strings.Replace(strings.TrimSpace(typed), "://*.", "://", 1)
 	u, _, err := weburl.Typed(strings.TrimPrefix(strings.TrimPrefix(text, "*"), "."))
@@ -64,9 +65,9 @@ func Domain(typed string) (string, error) {
 
 // Add puts a domain on the list at once, without writing to any file.
 //
-// It refuses a registry's public suffix, such as co.uk, with which a typo would
-// purge a country. It accepts a company's, such as github.io, whose owner may
-// really opt out.
+// It refuses a registry's public suffix, such as co.uk, because such a typo would
+// purge a whole country's sites. It accepts a company's suffix, such as github.io,
+// whose owner may really opt out.
 func (o *OptOut) Add(domain string) error {
 	domain, err := Domain(domain)
 	if err == nil && isRegistrySuffix(domain) {

@@ -12,9 +12,9 @@ import (
 
 const statEvery = 100 * time.Millisecond
 
-// settling is how long a file may be half written, if it has lost so many domains
-// and has so many left. People take out a line or two. A file that has lost most
-// of its lines, or many, is more likely being rewritten by a slow script.
+// settling returns how long the file must stay unchanged before the domains that it
+// has lost are taken off the list. People take out a line or two. A file that has
+// lost most of its lines, or many, is more likely being rewritten by a slow script.
 func settling(lost, left int) time.Duration {
 	if lost > min(left+1, 10) {
 		return time.Minute
@@ -22,7 +22,8 @@ func settling(lost, left int) time.Duration {
 	return 500 * time.Millisecond
 }
 
-// A listFile is reread by whoever asks, so it needs no goroutine and no Close.
+// A listFile is an opt-out file. Calls such as Match reread it when it has changed,
+// so it needs no goroutine and no Close.
 type listFile struct {
 	path     string
 	domains  domainSet // nil until the file has been read
@@ -31,7 +32,7 @@ type listFile struct {
 
 	checked time.Time
 	read    os.FileInfo // as it was when last read; nil if it must be read again
-	settles time.Time   // when the domains that it lacked then may go; zero if it has settled
+	settles time.Time   // when the domains that the file has lost may be dropped; zero if none are waiting
 }
 
 // refresh reports whether domains or err changed.
@@ -73,7 +74,7 @@ func (f *listFile) refresh() (changed bool) {
 		domains = both
 	case time.Since(info.ModTime()).Abs() > wait:
 		f.read = info
-	case time.Since(info.ModTime()) > time.Second: // before that, a write may leave its size and time as they are
+	case time.Since(info.ModTime()) > time.Second: // within a second, a further write might change neither size nor time
 		domains, f.read, f.settles = both, info, info.ModTime().Add(wait)
 	default:
 		domains = both

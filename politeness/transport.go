@@ -22,12 +22,12 @@ var errResend = errors.New("politeness: the connection was lost, and the request
 // Transport returns a RoundTripper that paces next, or [http.DefaultTransport]
 // if next is nil. Each hop of a redirect is a request of its own.
 //
-// A turn lasts until the response's body is read to its end or closed. If the
-// site's wait would outlast the request's deadline, RoundTrip returns a
-// [*TooSoonError] at once. Where [http.Transport] would send a request again by
-// itself, RoundTrip fails instead. As next resolves the names, the ceilings per
-// address apply only to URLs with an IP address. Behind the Transport of a
-// robots.Gate, it also obeys the longest Crawl-delay of the site's hosts.
+// The site's next request waits until the response's body is read to its end or
+// closed. If the site's wait would outlast the request's deadline, RoundTrip returns
+// a [*TooSoonError] at once. Where [http.Transport] would send a request again by
+// itself, RoundTrip fails instead. The ceilings per address apply only to URLs with an IP
+// address, because host names are resolved later, by next. When the Transport of a
+// robots.Gate wraps this one, it also obeys the longest Crawl-delay of the site's hosts.
 //
 // If the URL or the connection shows a public address, a Delay under 250 ms is
 // raised to that, with one warning to [slog.Default]. Through a proxy, the
@@ -40,10 +40,10 @@ func (l *Limiter) Transport(next http.RoundTripper) http.RoundTripper {
 	return l.TransportWithTimeout(next, 0)
 }
 
-// TransportWithTimeout is like [Limiter.Transport], but gives each request
-// timeout from the start of its turn to the end of its body. After that it
-// fails with [context.DeadlineExceeded], and the site's pause doubles. Zero
-// means no timeout.
+// TransportWithTimeout is like [Limiter.Transport], but limits each request to
+// timeout, counted from the end of its wait to the end of its body. A request that
+// takes longer fails with [context.DeadlineExceeded], and the site's pause doubles.
+// Zero means no timeout.
 //
 // Only the request's context bounds the wait for the turn, which is as long as
 // the site's Retry-After says.

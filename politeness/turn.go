@@ -40,7 +40,7 @@ func (s *site) putOff(afterLastEnd time.Duration) {
 
 func (s *site) setCrawlDelay(d time.Duration) {
 	s.crawlDelay = min(d, httpheader.LongestWait)
-	if s.lastEnd.IsZero() { // forgotten since the response that told of it, so take that to be now
+	if s.lastEnd.IsZero() { // we do not know when the last response ended, so assume just now
 		s.lastEnd = time.Now()
 	}
 	s.putOff(s.crawlDelay)
@@ -73,8 +73,8 @@ type Turn struct {
 	ended   bool // guarded by Limiter.mu
 }
 
-// wait takes the address last, so that a site that is pausing keeps no
-// neighbour waiting.
+// wait takes a slot of the address only after the site's pause, so that a pausing
+// site does not hold up other sites on that address.
 func (t *Turn) wait(ctx context.Context, addr netip.Addr, patience time.Duration) error {
 	l := t.limiter
 	if err := t.acquire(ctx, t.site.turn); err != nil {
@@ -112,7 +112,7 @@ func (t *Turn) wait(ctx context.Context, addr netip.Addr, patience time.Duration
 	return waitRate(ctx, t.address.rate)
 }
 
-// noteAddress raises the site's pause to the least one if addr is public and
+// noteAddress raises the site's pause to internet.LeastPause if addr is public and
 // the Delay is shorter than that. It reports whether it did.
 func (t *Turn) noteAddress(addr netip.Addr) (raised bool) {
 	if t.limiter.limits.Delay >= internet.LeastPause || !internet.IsPublic(addr) {
@@ -149,8 +149,8 @@ func waitRate(ctx context.Context, r *rate.Limiter) error {
 // or given up, with the response's status and headers, or with status 0 after a
 // network error.
 //
-// Status 0, 429 and 5xx double the pause, up to ten times over; any other
-// halves it again. A Retry-After that is longer than the pause replaces it.
+// Status 0, 429 and 5xx double the pause, up to ten times in a row; any other status
+// undoes one doubling. A Retry-After that is longer than the pause replaces it.
 func (t *Turn) Done(status int, header http.Header) {
 	asked := httpheader.RetryAfter(header)
 	t.end(func(s *site) {

@@ -27,8 +27,8 @@ type Added struct {
 }
 
 // Add puts the site of each seed on the list, due now. A site that is already
-// there keeps its seed, unless that came from a move or a link, or its last
-// visit found it unreachable or opted out. Only the seeds' URLs count.
+// there keeps its seed, unless the crawl found the site itself (by a redirect or a link), or
+// its last visit ended as unreachable or opted out. Only the seeds' URLs count.
 //
 // Add commits in batches, so after an error some sites are on the list, and
 // adding them again is harmless.
@@ -89,13 +89,14 @@ func (s seedsBySite) add(seed string) error {
 	return nil
 }
 
-// inTurn is always true. It locks the one row of totals, so that scripts which
-// change many sites or votes take turns and cannot deadlock.
+// inTurn is an SQL condition that is always true. Its purpose is to lock the one row of
+// totals, so that scripts which change many sites or votes take turns and cannot deadlock.
 const inTurn = `(SELECT true FROM lohibot.totals FOR UPDATE)`
 
-// addSites lists a person's seeds, or the target of a move from the site ledBy.
-// It returns how many sites were new or got a new seed. A person's seed wins
-// over one that the list found, and only a person brings a removed site back.
+// addSites puts seeds on the list: those given to Add, or the new address of the
+// site ledBy, which has moved. It returns how many sites were new or got a new seed.
+// A person's seed wins over one that the list found, and only a person brings a
+// removed site back.
 func (l *List) addSites(ctx context.Context, seeds seedsBySite, moves int, ledBy string) (int, error) {
 	const due = `CASE WHEN s.seed IS NULL THEN greatest(now(), coalesce(s.due_at, now())) ELSE greatest(now(), s.resets_at) END`
 	var changed []bool

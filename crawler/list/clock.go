@@ -8,10 +8,10 @@ import (
 // All times are by the database's clock, which may be wrong for a while and then
 // jump. Three rules keep that from harming a site or the sink:
 //
-//   - A result's Started is a stamp, which never goes back.
+//   - A result's Started is a stamp: the clock's time, raised if need be so that it never goes back.
 //   - A site's row notes when its times were set. If that is in the future, the clock
 //     has gone back, and they are moved back too: each wait then starts again in full.
-//     If the clock returns, so do they. The times of other rows stay as they are.
+//     If the clock is corrected, they are moved forward again. The times of other rows stay as they are.
 //   - A worker that sees the clock leap ahead starts no visit for a lease.
 
 // clockSlack is the least that counts as a jump.
@@ -21,8 +21,8 @@ const clockSlack = time.Minute
 const stampStep = time.Microsecond
 
 // nextStamp is the stamp for a new result of the row s of sites. It is later than
-// that of the site's last result, and of any purge. The visits stand in for the
-// stamps that earlier releases did not keep.
+// that of the site's last result, and of any purge. Earlier releases kept no stamps,
+// so for their rows the start of the last visit is used.
 const nextStamp = `greatest(now(), (SELECT purge_stamp FROM lohibot.totals) + @step,
 	coalesce(s.stamp, (SELECT max(started_at) FROM lohibot.visits AS v WHERE v.site = s.site), 'epoch') + @step)`
 
@@ -35,7 +35,8 @@ const (
 	hasTimesToMove   = `EXISTS (SELECT 1 FROM lohibot.sites WHERE ` + isSetInTheFuture + `) OR EXISTS (SELECT 1 FROM lohibot.sites WHERE ` + hasClockReturned + `)`
 )
 
-// moveTimesTo begins an UPDATE that moves a row's times as if they had been set at another.
+// moveTimesTo begins an UPDATE that moves a row's times as if they had been set at
+// the time setAt.
 func moveTimesTo(setAt string) string {
 	by := ` + (` + setAt + ` - set_at)`
 	return `UPDATE lohibot.sites SET set_at = ` + setAt + `, not_before = not_before` + by + `, resets_at = resets_at` + by + `,
@@ -46,7 +47,8 @@ var (
 	moveBack    = moveTimesTo(`now()`) + `, moved_from = coalesce(moved_from, set_at) WHERE ` + isSetInTheFuture
 	moveForward = moveTimesTo(`moved_from`) + `, moved_from = NULL WHERE ` + hasClockReturned
 
-	// moveSiteBack begins a script that mixes the times of @site with new ones.
+	// moveSiteBack must begin any script that compares the stored times of @site with
+	// new ones, in case the clock has gone back.
 	moveSiteBack = moveBack + ` AND site = @site;`
 )
 
@@ -63,12 +65,14 @@ func (w *worker) moveTimes(ctx context.Context) error {
 
 // A clockWatch compares the database's clock with ours, which cannot jump.
 type clockWatch struct {
-	theirs, ours time.Time // when the database's was last believed
-	doubted      time.Time // since when it is not; zero if it is
+	theirs, ours time.Time // both clocks, when the database's was last believed
+	doubted      time.Time // when the database's clock leapt ahead; zero while it is believed
 }
 
 // believes reports whether visits may go by the database's time now. A leap ahead
-// ends every wait, so it must last for a lease: a machine that has slept shows the same.
+// would end every site's wait, so it is believed only once it has lasted for a
+// lease. It cannot be refused for good, because a machine that wakes from sleep sees
+// the same leap.
 func (w *worker) believes(ctx context.Context, now time.Time) bool {
 	c := &w.clock
 	if leap := now.Sub(c.theirs) - time.Since(c.ours); !c.ours.IsZero() && leap > clockSlack {

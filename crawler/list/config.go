@@ -15,14 +15,15 @@ import (
 
 const defaultLease = 2 * time.Minute
 
-// A Config sets up [List.Work]. All workers of a fleet should have the same,
-// but for their names and source addresses. Its type has no name, so it can also
-// be passed as a solo.Config or a fleet.Config.
+// A Config sets up [List.Work]. All workers of a fleet should use the same settings,
+// except for their names and source addresses. It is an alias of an unnamed struct,
+// so that it can also be passed as a solo.Config or a fleet.Config.
 type Config = struct {
 	// Crawler is how sites are visited, and its Concurrency how many at once.
-	// Its Guard is asked before the list's own. A site that its Admit refuses
-	// waits for the next interval, or until it is added again. Each domain on
-	// its OptOut list is opted out in the database too; Work opts none in.
+	// Its Guard is asked before the list makes its own checks of a request. A site that
+	// its Admit refuses waits for the next interval, or until it is added again. Each
+	// domain on its OptOut list is opted out in the database too, and stays so if it is
+	// taken off that list.
 	Crawler crawler.Config
 
 	// Interval is how long after a visit the next one is due, and so how long
@@ -30,10 +31,10 @@ type Config = struct {
 	// the sites that have been visited. The default is 7 days.
 	Interval time.Duration
 
-	// Lease is how long the sites of a dead worker wait for another, how long a
-	// visit waits for a database that is down, and how long a commit that it refuses
-	// is tried. It also bounds a Put, and is the first delay before a failed visit or
-	// delivery is tried again. The default is 2 minutes, and the least is 1 second.
+	// Lease is how long after a worker's death another takes over its sites. It also
+	// limits the wait for a database that is down, the retries of a commit that the
+	// database refuses, and each Put of the sink. A failed visit or Put is first tried
+	// again after about this long. The default is 2 minutes, and the least is 1 second.
 	Lease time.Duration
 
 	// Grace is how long open visits may go on once Work's context has ended.
@@ -43,13 +44,14 @@ type Config = struct {
 	// Name is the worker's name in the sites' histories. The default is the host name.
 	Name string
 
-	// Adaptive visits sites that change after half an Interval, and those that
-	// do not after up to four. The budget still lasts a whole Interval.
+	// Adaptive makes a site that has changed due after half an Interval, and one that stays
+	// unchanged after up to four Intervals. The budget still lasts a whole Interval.
 	Adaptive bool
 
-	// Discover lists domain suffixes such as "sk", or "all". Sites under them
-	// that crawled pages link to join the list, the most trusted first, whenever
-	// a worker has nothing due. The default is no discovery.
+	// Discover lists domain suffixes such as "sk", or "all". When crawled pages link to
+	// a site under one of them, that site may join the list. Such sites are added
+	// whenever a worker has nothing due, those with most [List.Trust] first. The default
+	// is no discovery.
 	Discover []string
 
 	// MaxSites is the size of the list, seeds included, at which discovery

@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	// A candidate waits while a site with this many times its trust has yet to
-	// finish its first visit, as that site may well bring better ones. Otherwise idle
-	// workers would take every candidate there is, the worst too.
+	// A candidate is a site that has votes but is not on the list yet. It waits while a
+	// site with this many times its trust has yet to finish its first visit, as that
+	// site may well bring better ones. Otherwise idle workers would take every candidate
+	// there is, the worst too.
 	trustGap = 20
 
 	fewestKept, mostKept = 10_000, 1_000_000 // candidates
@@ -66,8 +67,8 @@ func (w *worker) promote(ctx context.Context, site string) error {
 }
 
 // trimCandidates keeps as many of the best candidates as the list may have
-// sites, within bounds. It must pass over all that it keeps, so it waits until
-// a tenth as many votes have been cast, which makes its cost per vote constant.
+// sites, within bounds. It must pass over all that it keeps, so it waits until the
+// new votes number a tenth of those, which makes its cost per vote constant.
 func (w *worker) trimCandidates(ctx context.Context) error {
 	keep := min(max(w.cfg.MaxSites, fewestKept), mostKept)
 	var newVotes int
@@ -89,7 +90,8 @@ func (w *worker) trimCandidates(ctx context.Context) error {
 	return w.db.Write(ctx, `UPDATE lohibot.totals SET new_votes = greatest(0, new_votes - @seen)`, args{"seen": newVotes}, nil)
 }
 
-// dropCandidates deletes their votes. A site that still links to one votes for it again at its next visit.
+// dropCandidates deletes the votes for those of sites that are candidates. A site
+// that still links to one votes for it again at its next visit.
 func (l *List) dropCandidates(ctx context.Context, sites []string) error {
 	return l.db.Write(ctx, `
 		DELETE FROM lohibot.votes

@@ -21,17 +21,18 @@ import (
 // under 1/(1-passedOn) for each seed.
 const passedOn = 0.85
 
-// leastTrust is what a result says of a site that has lost all its votes, as 0 would count as a seed's.
+// leastTrust is the Result.Trust of a site that has lost all its votes. It is not 0,
+// because sinks read 0 as the full trust of a seed.
 const leastTrust = 1e-12
 
 // trustOfSite is the trust of the row s of sites.
 const trustOfSite = `CASE WHEN s.seed IS NULL THEN 0 ELSE
 	CASE WHEN s.moves = 0 AND s.led_by = '' THEN 1 ELSE 0 END + coalesce((SELECT received FROM lohibot.trust WHERE site = s.site), 0) END`
 
-// Trust returns the trust of those of sites, as [crawler.SiteOf] spells them,
-// that are on the list. A site given to Add has 1. With discovery, each site
-// also passes 85% of its trust on to those that it links to, so values span
-// many powers of ten: rank by their logarithm.
+// Trust returns a score for each of sites that says how well the seeds vouch for it. Spell
+// the sites as [crawler.SiteOf] does; those not on the list are left out. A site given to
+// Add has 1. With discovery, each site also passes 85% of its trust on to those that it
+// links to, so values span many powers of ten: rank by their logarithm.
 func (l *List) Trust(ctx context.Context, sites ...string) (map[string]float64, error) {
 	trust := map[string]float64{}
 	err := l.db.Read(ctx, `SELECT site, `+trustOfSite+` FROM lohibot.sites AS s WHERE site = ANY(@sites) AND seed IS NOT NULL`,
@@ -46,7 +47,8 @@ func (l *List) Trust(ctx context.Context, sites ...string) (map[string]float64, 
 }
 
 // voter returns the name under which a site votes: its own, or for a site such
-// as alice.github.io the hosting suffix, under which names cost nothing.
+// as alice.github.io the hosting suffix. Names there cost nothing, so one person
+// could otherwise cast any number of votes.
 func voter(site string) string {
 	if suffix, isICANN := publicsuffix.PublicSuffix(site); !isICANN && strings.Contains(suffix, ".") {
 		return suffix
@@ -54,7 +56,7 @@ func voter(site string) string {
 	return site
 }
 
-// isOnTheWeb is false of an address, and of a name that only means something in
+// isOnTheWeb is false for an IP address, and for a name that only means something in
 // a local or special network. Pages link to those by mistake.
 func isOnTheWeb(site string) bool {
 	dot := strings.LastIndexByte(site, '.')

@@ -4,8 +4,8 @@
 //	SELECT url, title, description, headings, anchors FROM pages.joined
 //
 // In that view a page's anchors include the text of links from other sites. The
-// table pages.records also has each page's site, and as original the page of
-// another site that it names as canonical. To be told of each change, use a
+// table pages.records also has each page's site, and a column "original" with its
+// canonical URL if that is on another site. To be told of each change, use a
 // fleet.Follower.
 package pgstore
 
@@ -83,7 +83,7 @@ func (s *Store) Put(ctx context.Context, r *crawler.Result) error {
 	for i, link := range r.Links {
 		links[i] = keyedLink{link, crawler.PageKey(link.To)}
 	}
-	recordsJSON, recordsErr := json.Marshal(records) // which pgx does not do in all its modes
+	recordsJSON, recordsErr := json.Marshal(records) // pgx would not encode them in every query mode
 	linksJSON, linksErr := json.Marshal(links)
 	if err := errors.Join(recordsErr, linksErr); err != nil {
 		return wrap(err)

@@ -35,7 +35,7 @@ type Policy struct {
 	// result's NotBefore holds a retry back.
 	Retry time.Duration
 
-	// Adaptive visits sites that change more often than those that do not. A new or
+	// Adaptive lets the time between visits depend on whether a site changes. A new or
 	// changed site is due after half an Interval, if half its budget is left. A site
 	// that stays unchanged is due after two Intervals, then three, then four.
 	Adaptive bool
