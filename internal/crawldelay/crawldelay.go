@@ -1,7 +1,7 @@
 // Package crawldelay carries a site's Crawl-delay from the RoundTripper of
-// package robots to that of package politeness, which do not import each other,
-// and word of a wait that is too long back again.
-// Both travel in the request's context, so other transports may stand between them.
+// package robots to that of package politeness, which do not import each other. In the other
+// direction, it reports a request that was not sent because its wait was too long. Both
+// travel in the request's context, so other transports may stand between them.
 package crawldelay
 
 import (

@@ -26,9 +26,9 @@ func UnreadableEncoding(header http.Header, body []byte) string {
 	return ""
 }
 
-// Inflate returns a reader of what body stands for if its Content-Encoding is
-// deflate, which some servers send unasked, and otherwise nil. As in a browser,
-// the zlib wrapper that the standard asks for may be missing.
+// Inflate returns a reader of the decompressed body if its Content-Encoding is
+// deflate, which some servers send unasked, and otherwise nil. As in a browser, the
+// zlib wrapper that the standard asks for may be missing.
 func Inflate(header http.Header, body []byte) io.Reader {
 	if named := header["Content-Encoding"]; len(named) != 1 || !strings.EqualFold(named[0], "deflate") || len(body) == 0 {
 		return nil

@@ -6,7 +6,7 @@ import (
 )
 
 // Tidy returns h, or a copy in which "Name : value" is filed under its name.
-// net/http keeps the space, so that nobody finds such a header.
+// net/http keeps the space in the name, so Get would not find such a header.
 func Tidy(h http.Header) http.Header {
 	var tidy http.Header
 	for written, values := range h {

@@ -11,7 +11,7 @@ import (
 // LeastPause is the shortest pause towards a public address, whatever the settings.
 const LeastPause = 250 * time.Millisecond
 
-// PauseWarning is logged when a shorter pause is first raised to that.
+// PauseWarning is logged when a shorter pause is first raised to LeastPause.
 const PauseWarning = "the delay is too short for a public address, and is raised"
 
 // notPublic is IANA's registry of special-purpose IPv4 blocks, with multicast,

@@ -10,7 +10,7 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// unlisted are endings in real use that the public suffix list lacks.
+// unlisted are top-level domains in real use that the public suffix list lacks.
 var unlisted = []string{"test", "example", "invalid", "localhost", "local", "internal", "intranet", "lan", "corp", "home"}
 
 // isEnding reports whether a domain can end in label. Many such labels are

@@ -13,7 +13,7 @@ import (
 var (
 	pageName     = regexp.MustCompile(`(?i)\.(html?|php|aspx?|jsp)$|^[^.]*[/=]`)
 	rankAndSpace = regexp.MustCompile(`^\d+[.)]? +`)
-	errorCell    = regexp.MustCompile(`#(N/A|[A-Z/0]{3,}[!?])("?[,;\t])`) // a spreadsheet's, and no comment
+	errorCell    = regexp.MustCompile(`#(N/A|[A-Z/0]{3,}[!?])("?[,;\t])`) // a spreadsheet's #N/A or #REF!, which starts no comment
 	comment      = regexp.MustCompile(`(^"?|\s)#.*`)
 )
 
@@ -24,7 +24,8 @@ func withoutComment(line string) string {
 	return comment.ReplaceAllString(errorCell.ReplaceAllString(line, "?$2"), "")
 }
 
-// split cuts a line at the header's separator if it has that, and otherwise at its own.
+// split cuts a line into fields. It uses the header's separator if the line contains
+// it, and otherwise the first separator in the line.
 func split(line string, ofHeader rune) []string {
 	fields := []string{line}
 	if i := strings.IndexAny(line, ",;\t\""); i >= 0 && !isOneURL(line, i) {
@@ -55,7 +56,7 @@ func isOneURL(line string, i int) bool {
 	return isURL && path != "" && !isAnother && !strings.ContainsAny(line[i:], " \t\"") && !strings.Contains(line[i:], "://")
 }
 
-// separator returns the first one that stands outside quotes.
+// separator returns the first comma, semicolon or tab that stands outside quotes.
 func separator(line string) rune {
 	quoted := false
 	for _, r := range trim(line) {
@@ -85,7 +86,7 @@ func isSite(field string) bool {
 	return strings.Contains(strings.TrimSuffix(field, "."), ".") && !strings.Contains(field, "@")
 }
 
-// isNumber knows a score such as 3.1E7, which has a dot and a letter as a domain does.
+// isNumber recognizes a score such as 3.1E7, which has a dot and a letter as a domain does.
 func isNumber(field string) bool {
 	if field[0] < '0' || field[0] > '9' { // spares ParseFloat making an error
 		return false

@@ -1,10 +1,10 @@
 // Package listfile reads lists of sites as people and spreadsheets save them.
 //
 // Columns are separated by commas, semicolons or tabs, and a header says which.
-// Without a header, ranks, dates, email addresses and notes are passed over. A
-// row such as "luna,sk", with a comma typed for the dot, is a bad line and no
-// header. A compressed file is refused, and so is one whose first name looks
-// reversed, unless it has Common Crawl's header.
+// Without a header, ranks, dates, email addresses and notes are passed over. A row
+// such as "luna,sk", with a comma typed for the dot, is reported as a bad line and
+// not taken for a header. A compressed file is refused, and so is one whose first
+// name looks reversed, as com.example does, unless it has Common Crawl's header.
 package listfile
 
 import (

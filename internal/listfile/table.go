@@ -16,14 +16,14 @@ var (
 // A table finds the sites in the rows of one file.
 type table struct {
 	header   header
-	doubtful *row // a header that only the next row can tell from a mistyped site
+	doubtful *row // either a header or a mistyped site; the next row will show which
 	started  bool // a header or a site has been read
 	sawSite  bool
 }
 
 // A header says where the sites are. The zero value says nothing.
 type header struct {
-	column    int // of the sites, from 1, if it names one
+	column    int // of the sites, counted from 1; 0 if the header does not name it
 	width     int
 	separator rune // 0 if there is only one column
 	reversed  bool // the column has com.example for example.com
@@ -73,7 +73,8 @@ func (t *table) read(line int, text string) ([]Entry, error) {
 	return entries, nil
 }
 
-// separator returns that of the header, or of the row that is probably one.
+// separator returns the header's separator, or the doubtful row's while that may be
+// the header.
 func (t *table) separator() rune {
 	if t.doubtful != nil && len(t.doubtful.fields) > 1 {
 		return separator(t.doubtful.text)
@@ -81,7 +82,8 @@ func (t *table) separator() rune {
 	return t.header.separator
 }
 
-// reversedHeader reads a header that would otherwise pass for a comment.
+// reversedHeader reads Common Crawl's header, whose "#host_rev" would otherwise pass
+// for a comment.
 func reversedHeader(text string) (_ header, ok bool) {
 	if !strings.Contains(strings.ToLower(text), "_rev") {
 		return header{}, false

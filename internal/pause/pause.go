@@ -1,4 +1,4 @@
-// Package pause times things by a context.
+// Package pause has a sleep that a context can end, and a context that ends late.
 package pause
 
 import (
@@ -20,7 +20,7 @@ func For(ctx context.Context, d time.Duration) error {
 }
 
 // Outlive returns a context that ends grace after ctx does. If ctx has already
-// ended, it has that as its deadline.
+// ended, the new one ends grace from now.
 func Outlive(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	if ctx.Err() != nil {
 		return context.WithTimeout(context.WithoutCancel(ctx), grace)

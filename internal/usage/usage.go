@@ -11,8 +11,9 @@ import (
 // Search is the use that a search engine makes of a page.
 const Search = "search"
 
-// pair is more forgiving than the draft, which drops a whole statement for one
-// capital letter or stray space. An owner's no should not hang on that.
+// pair matches "search=no". It is more forgiving than the draft, which drops a whole
+// statement for one capital letter or stray space. A typo should not cancel an
+// owner's refusal.
 var pair = regexp.MustCompile(`(?:^|[,\s])([\w.*-]+)\s*=\s*([^\s,;]*)`)
 
 // Allows returns what a statement such as "search=yes, ai-train=no" says of a
@@ -28,7 +29,7 @@ func Allows(statement, use string) (allowed, stated bool) {
 	return allowed, stated
 }
 
-// label gives one name to the use that the two vocabularies name differently.
+// label returns a use in lower case, and the draft's "train-ai" as Cloudflare's "ai-train".
 func label(use string) string {
 	if use = strings.ToLower(use); use != "train-ai" {
 		return use

@@ -62,7 +62,7 @@ type Evidence struct {
 	Markup, Text []byte
 	Title        string
 
-	scripts, frames []string // those of the signs that the page has, each once
+	scripts, frames []string // the scriptID and frame values of signs that the page has, each once
 }
 
 // NoteScript takes the id of one of the page's scripts.

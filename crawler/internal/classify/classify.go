@@ -13,20 +13,21 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// ErrSignIn is the detail of a redirect that led to a sign-in form or a gate.
+// ErrSignIn is the detail of a redirect that led to a sign-in form, or to a question
+// of age or cookies.
 var ErrSignIn = errors.New("a redirect to a sign-in page or another wall")
 
 // Asked is how the reply came to be asked for.
 type Asked struct {
 	Redirected  bool // another URL redirected here
-	Conditional bool // the request had validators
+	Conditional bool // the request had If-None-Match or If-Modified-Since
 }
 
-// A Meaning is what a reply amounts to.
+// A Meaning is what became of a request, such as a page to store, a redirect or a wall.
 type Meaning struct {
 	Fate     fate.Fate
 	Location string // of a redirect
-	Err      error  // the detail of a fate other than success
+	Err      error  // says why, if no page came of it
 }
 
 // Reply returns the meaning of a reply for a page or a sitemap.

@@ -22,7 +22,8 @@ type source struct {
 	trust func(context.Context, ...string) (map[string]float64, error)
 }
 
-// query plans each statement for its values: a plan that suits a new table would read all of a full one.
+// query has PostgreSQL plan the statement anew each time. A plan cached while a
+// table was nearly empty would scan all of it once it is large.
 func query[T any](ctx context.Context, s source, scan pgx.RowToFunc[T], sql string, args pgx.NamedArgs) ([]T, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -31,7 +32,8 @@ func query[T any](ctx context.Context, s source, scan pgx.RowToFunc[T], sql stri
 }
 
 const (
-	// xmin is the transaction that wrote a row. In a restored dump that is not txn, which is then another server's number.
+	// xmin is the transaction that wrote a row. It matches txn unless the row was
+	// restored from a dump, in which case txn is another server's number.
 	allChanges = `(
 		SELECT name, is_purge, txn, version, xmin, false AS is_withdrawal FROM pages.changes UNION ALL
 		SELECT name, is_purge, txn, version, xmin, true FROM lohibot.withdrawals) AS c`
@@ -45,7 +47,7 @@ type head struct {
 	Mark     mark
 
 	now       time.Time // by its clock
-	continues bool      // it has all that the sink's position stands for
+	continues bool      // the sink's position is valid here: this is the same database, and not an older copy
 }
 
 // look returns the head of the database.
@@ -130,7 +132,8 @@ func (s source) allWithdrawn(ctx context.Context) ([]change, error) {
 		WHERE NOT is_purge OR EXISTS (SELECT FROM lohibot.opt_outs WHERE domain = name) ORDER BY stamp DESC`, nil)
 }
 
-// changedSites returns the first of the sites that changed between two marks, and come after one of them.
+// changedSites returns up to limit sites that changed between two marks, oldest
+// change first, starting past the change after.
 func (s source) changedSites(ctx context.Context, from, to mark, after change, limit int) ([]change, error) {
 	later := after
 	if later.Txn < from.Next {

@@ -5,10 +5,11 @@
 // pages.changes for the store, and lohibot.withdrawals for the opt-outs and removals
 // that a worker may not have taken there yet. A changed site is sent whole, as it is now.
 //
-// Each round sends all that is urgent, and then a few sites. To send a site twice
-// does no harm, but a purge also drops what was stored after an opt-in. So a pass
-// over the sites ends at a mark up to which all purges have been sent: what is newer
-// than a purge is then always sent after it, also when a kill makes both come again.
+// Each round first sends the purges and removals, which are called urgent, and then
+// a few changed sites. After a crash either may be sent again. That is harmless for
+// a site, but a repeated purge also drops the pages stored since the domain opted
+// back in. So sites are sent only up to a moment (a mark) whose purges have all been
+// sent: pages newer than a purge then always follow it, even when both are repeated.
 package feed
 
 import (
@@ -50,10 +51,10 @@ type Feed struct {
 	progress Progress
 }
 
-// Progress is what a fleet.Progress is made of.
+// Progress says how far the sink has come. See fleet.Progress.
 type Progress struct {
 	Done, Total int
-	AsOf        time.Time // the sink has all that was stored before
+	AsOf        time.Time // the sink has all that was stored before this time
 	Err         error
 }
 
@@ -106,7 +107,8 @@ func (f *Feed) Follow(ctx context.Context, sink crawler.Sink, log *slog.Logger) 
 	}
 }
 
-// errOvertaken ends a round when nothing has failed.
+// errOvertaken is no failure: it ends a round early, so that a new purge or removal
+// is sent at once.
 var errOvertaken = errors.New("something urgent has come")
 
 // A run is one call of Follow.
@@ -194,7 +196,7 @@ func (r *run) sendUrgent(ctx context.Context, changes []change) error {
 			sites = append(sites, c.Name)
 		} else if !isRegistrySuffix(c.Name) {
 			domains = append(domains, c.Name)
-			if site := weburl.Site(c.Name); site != c.Name { // the rest of it may need another home page
+			if site := weburl.Site(c.Name); site != c.Name { // a subdomain: send the rest of the site again, as its home page may have changed
 				sites = append(sites, site)
 			}
 		}
@@ -249,13 +251,14 @@ func (r *run) sendSites(ctx context.Context) error {
 	return nil
 }
 
-// sendSome sends at least one of the sites.
+// sendSome sends the first of sites, and as many more as fit in a tick.
 func (r *run) sendSome(ctx context.Context, sites []change) (sent int, _ error) {
 	results, err := r.read(ctx, names(sites))
 	if err != nil {
 		return 0, err
 	}
-	// The sink would ignore an earlier stamp, so this one must outlast a kill and a clock that then goes back.
+	// Save the stamp before using it. Otherwise, after a crash and a clock that goes
+	// back, we would use earlier stamps, and the sink would ignore those results.
 	stamp := r.nextStamp()
 	if err := r.save(ctx); err != nil {
 		return 0, err
@@ -268,7 +271,8 @@ func (r *run) sendSome(ctx context.Context, sites []change) (sent int, _ error) 
 	return sent, nil
 }
 
-// nextSites returns a batch of the pass. A whole one has the sink's own sites too, so that those which the fleet lacks are emptied.
+// nextSites returns a batch of the pass. A pass over all sites includes those that
+// the sink holds, so that those which the fleet lacks are emptied.
 func (r *run) nextSites(ctx context.Context) ([]change, error) {
 	pass := r.at.Pass
 	if !pass.IsWhole {
@@ -289,8 +293,8 @@ func (r *run) nextSites(ctx context.Context) ([]change, error) {
 	return next[:min(len(next), r.batch)], nil
 }
 
-// put gives the sink a result. Its Started is not the visit's, as the sink would
-// then prefer what it holds to the older pages of a restored database.
+// put gives the sink a result. It sets Started to stamp: with the visit's own time,
+// the sink would ignore the older pages of a restored database.
 func (r *run) put(ctx context.Context, result *crawler.Result, stamp time.Time) error {
 	result.Started = stamp
 	return r.unlessUrgent(ctx, func(ctx context.Context) error {

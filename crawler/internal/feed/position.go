@@ -26,8 +26,9 @@ func (m mark) equals(other mark) bool {
 // A position is how far a sink has come. Sinks store it as JSON, so keep the names of the fields.
 type position struct {
 	// Numbers of transactions mean nothing in another database, and a restored one
-	// uses them again. Database tells a dump from its origin. A copy of the files
-	// has the same, but if it is older it lacks Witness, the newest change that was seen.
+	// uses them again. Two fields detect that. Database identifies the database, and
+	// changes when a dump is restored. A restored copy of the files keeps its identity,
+	// but if it is older it lacks Witness, the newest change that we have seen.
 	Database string
 	Witness  witness
 
@@ -38,7 +39,8 @@ type position struct {
 	Stamp time.Time // the latest Started that the sink was given
 }
 
-// A pass is the sites that changed between Copied and To, in that order, or else all sites by name.
+// A pass is one sweep over the sites to send: those that changed between Copied and
+// To, oldest change first, or if IsWhole all sites by name.
 type pass struct {
 	To      mark
 	IsWhole bool
@@ -53,6 +55,8 @@ type change struct {
 	Txn     int64
 }
 
+// A witness is a change that the database once had. If it is missing later, the
+// database has been restored from an older copy.
 type witness struct {
 	change
 	IsWithdrawal bool
@@ -110,7 +114,8 @@ func withPosition(sink crawler.Sink) keeper {
 	return keeper{&plainSink{Sink: sink}}
 }
 
-// position takes one that it cannot read for none, which costs only time.
+// position returns the sink's position. A malformed one counts as none, so every
+// site is copied again.
 func (k keeper) position(ctx context.Context) (p position, _ error) {
 	text, err := k.Position(ctx)
 	if err != nil {

@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// count counts only a part of a long pass, as an opt-out may be waiting. The rest is estimated.
+// count finds how many sites the pass has. It counts mostCounted at most, so as not
+// to hold up an opt-out. The rest is estimated.
 func (r *run) count(ctx context.Context) error {
 	pass := r.at.Pass
 	var left, estimate int
@@ -29,7 +30,8 @@ func (r *run) count(ctx context.Context) error {
 	return nil
 }
 
-// tell reports how far a pass has come. The log hears of none that is only a few fresh visits.
+// tell reports how far a pass has come. It logs only a pass over all sites or one
+// that lags, and not the usual few fresh visits.
 func (r *run) tell(ctx context.Context, pass *pass, isOver bool) {
 	if isOver {
 		r.report(func(p *Progress) { *p = Progress{AsOf: pass.To.At} })

@@ -17,7 +17,8 @@ import (
 // read returns a result for each of sites that replaces it with what the store holds, less what has been withdrawn.
 func (s source) read(ctx context.Context, sites []string) ([]*crawler.Result, error) {
 	// Earlier releases kept no order, so there the shortest URL stands for the home page.
-	// Here and below, a LIMIT that cuts nothing makes PostgreSQL look each name up.
+	// Here and below, a LIMIT that cuts nothing makes PostgreSQL look each name up in
+	// the index, and not scan the table.
 	results, err := query(ctx, s, func(row pgx.CollectableRow) (*crawler.Result, error) {
 		r := &crawler.Result{Outcome: crawler.Completed, Replace: true}
 		err := row.Scan(&r.Site, &r.Started, &r.Trust, &r.Records, &r.Originals, &r.Links)
@@ -50,10 +51,12 @@ type withdrawal struct {
 	Name       string
 	IsPurge    bool
 	Stamp      time.Time
-	IsOptedOut bool // still
+	IsOptedOut bool // the domain has not been opted in since
 }
 
-// dropWithdrawn does to results what a worker will do to the store. So an opt-in brings no old page back.
+// dropWithdrawn takes opted-out domains and removed sites out of results, as a
+// worker may not have erased them from the store yet. Pages from before an opt-out
+// are dropped even if the domain has since opted in.
 func (s source) dropWithdrawn(ctx context.Context, results []*crawler.Result) error {
 	hosts := map[string]bool{}
 	for _, r := range results {
@@ -118,7 +121,7 @@ func isRegistrySuffix(domain string) bool {
 
 // addTrust asks the list about the sites that an earlier release stored without their trust.
 func (s source) addTrust(ctx context.Context, results []*crawler.Result) error {
-	const least = 1e-12 // as 0 would count as a seed's
+	const least = 1e-12 // sinks read 0 as the full trust of a seed
 	var unknown []string
 	for _, r := range results {
 		if r.Trust == 0 && len(r.Records) > 0 {

@@ -2,13 +2,14 @@
 //
 // The two look alike from one request. A failure is the site's if something
 // else has worked since. It is ours if nothing has, and either there is no
-// route or 8 unrelated sites or addresses have failed in silence. The crawler
-// then warns, holds its visits and takes no seeds, for up to [Limit].
+// route or 8 unrelated sites or addresses have not answered. The crawler then warns,
+// holds its visits and takes no seeds, for up to [Limit].
 //
 // To learn whether anything works, it probes a site of the crawl that has
-// answered before, unless that has opted out or cut its visit short. A probe of
-// DNS asks for the site's IPv6 address, which no cache has from us. A probe of
-// the network opens a connection and closes it, without a request.
+// answered before, called a witness, unless that site has opted out or cut its visit
+// short. A probe of DNS asks for the site's IPv6 address: the crawl never does, so
+// the answer is unlikely to be cached. A probe of the network opens a connection and
+// closes it, without a request.
 //
 // This has limits:
 //
@@ -59,7 +60,8 @@ type Failure struct {
 type Layer struct {
 	Name string
 
-	// CheapProbes has each failure checked by a probe. Otherwise only a suspected outage is.
+	// CheapProbes makes the Detector probe after every failure. Without it, it probes
+	// only when it suspects an outage.
 	CheapProbes bool
 
 	// Unproven, if not zero, is how long to wait if nothing has ever answered
@@ -84,7 +86,7 @@ type Detector struct {
 	downSince   time.Time // zero unless there is an outage
 	downAt      Mark
 	recovered   Mark // when the last outage ended
-	gaveUp      bool // on an outage that stayed unproven
+	gaveUp      bool // nothing answered within Layer.Unproven, so the sites are taken to be dead
 }
 
 // New returns a Detector that logs the start and the end of each outage.
@@ -156,7 +158,8 @@ func (d *Detector) IsOurs(ctx context.Context, f Failure) (bool, error) {
 	return d.verdict(f)
 }
 
-// isUnproven needs d.mu.
+// isUnproven reports whether the failures may as well be dead sites: there is a
+// route, and no witness to probe. It needs d.mu.
 func (d *Detector) isUnproven(f Failure) bool { return len(d.witnesses) == 0 && !f.NoRoute }
 
 func (d *Detector) giveUpIfUnproven(f Failure) (gaveUp bool) {
@@ -200,7 +203,7 @@ func (d *Detector) noteFailure(target string) Mark {
 	}
 	failed := d.tick()
 	d.lastFailure = time.Now()
-	if !d.gaveUp { // or a list of dead sites would fill the map
+	if !d.gaveUp { // after giving up, a long list of dead sites would fill the map
 		d.failing[target] = failed
 	}
 	return failed

@@ -25,7 +25,7 @@ const (
 // nothing is contacted that the crawl was not given.
 type Witness struct {
 	Target string // the site or the address
-	Site   string // that it belongs to
+	Site   string // the site that Target belongs to
 	Probe  Probe
 
 	used bool // it has answered a probe, and a cache may answer the next
@@ -100,7 +100,8 @@ func (d *Detector) retire(w Witness, keep bool) {
 	}
 }
 
-// startProbe returns no witnesses if the question has been settled since failed.
+// startProbe returns no witnesses if an attempt has succeeded, or another probe has
+// begun, since the failure.
 func (d *Detector) startProbe(failed Mark) []Witness {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -5,16 +5,17 @@
 // What goes beyond it comes from a pool that all visits share. So greedy sites
 // can empty the pool, but cannot take anything from an ordinary one.
 //
-// A visit has six such uses, and the crawler four pools:
+// A visit has six such uses, which draw on four pools:
 //
 //   - Bodies. A large one waits for its share, which counts against no timeout.
 //     While others wait, a body that brings under 32 KiB a second fails.
 //   - The links of pages that have just been parsed. Parsing waits for a share.
 //   - URLs, links and headings. When this pool is empty, further ones are dropped.
-//   - Rules and memories. When this one is empty, a large robots.txt counts as
-//     unavailable, and a large memory is ignored.
+//   - robots.txt rules and each site's crawler.Memory. When this pool is empty, a large
+//     robots.txt counts as unavailable, and a large Memory is ignored.
 //
-// Connections, one page for each processor, and the garbage collector's headroom come on top.
+// Not counted are connections, one page for each processor, and the garbage
+// collector's headroom.
 package quota
 
 import (

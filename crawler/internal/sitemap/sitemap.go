@@ -49,7 +49,7 @@ func readXML(file []byte) iter.Seq[Entry] {
 					entryTag, urlTag = "", ""
 				}
 			case child != "" && entryTag == "":
-				// The prefixes must agree, because an image:loc is no page.
+				// The child must have the entry's namespace prefix: <image:loc> is an image, not the page.
 				entryTag, urlTag = string(s.name), string(s.name[:prefix])+child
 			case urlTag != "" && string(s.name) == urlTag:
 				url := strings.TrimSpace(s.url())

@@ -17,8 +17,8 @@ func SeedsFlag(set *flag.FlagSet) *string {
 }
 
 // Seeds yields sites, then the seeds of the file at path if one is named. The
-// sequence ends early, and without an error, when ctx does; so must ctx in the
-// end, to close the file.
+// sequence ends early, and without an error, when ctx does. The caller must end ctx
+// sooner or later, as that closes the file.
 func Seeds(ctx context.Context, sites []string, path string) (iter.Seq2[crawler.Seed, error], error) {
 	sources := []iter.Seq2[crawler.Seed, error]{crawler.Seeds(sites...)}
 	if path != "" {

@@ -34,7 +34,7 @@ func (s *signing) signer() (*verify.Signer, error) {
 		return nil, fmt.Errorf("-key: %w", err)
 	}
 	signer, err := verify.NewSigner(key, s.agent)
-	if err != nil { // the key is a good one
+	if err != nil { // the key has been checked, so the origin is at fault
 		return nil, fmt.Errorf("%w: -signature-agent: %w", ErrUsage, errors.Unwrap(err))
 	}
 	if s.dictionary {
