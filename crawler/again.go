@@ -35,7 +35,7 @@ func (c *Crawler) LookAgain(ctx context.Context, seed Seed) (*Result, error) {
 	})
 	defer f.Close(false)
 
-	urls := revisit.StoredURLs(string(seed.Memory), r.Site)
+	urls := revisit.URLsToCheck(string(seed.Memory), r.Site)
 	if len(urls) == 0 {
 		urls = []weburl.URL{parsed.url}
 	}
@@ -54,7 +54,7 @@ func (c *Crawler) LookAgain(ctx context.Context, seed Seed) (*Result, error) {
 		}
 	}
 
-	memory, gone := revisit.WithoutPages(string(seed.Memory), r.Site, func(u weburl.URL) bool { return f.CheckKnownRules(u) != nil })
+	memory, gone := revisit.Forbid(string(seed.Memory), r.Site, f.RobotsFiles(), func(u weburl.URL) bool { return f.CheckKnownRules(u) != nil })
 	r.Memory, r.Gone = Memory(memory), gone
 	r.Replace = parsed.url.IsMainHost() && !slices.ContainsFunc(urls, func(u weburl.URL) bool { return fate.Of(f.CheckKnownRules(u)) != fate.AllDisallowed })
 	asked, pause := f.Waits()

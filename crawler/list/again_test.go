@@ -16,7 +16,9 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/crawler/fleet"
+	"github.com/lohisoft/lohibot/crawler/index"
 	"github.com/lohisoft/lohibot/crawler/list"
+	"github.com/lohisoft/lohibot/crawler/pgstore"
 	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
@@ -91,6 +93,10 @@ func TestLookAgainDropsWhatIsForbiddenNow(t *testing.T) {
 		after := r.history("uni.test")
 		r.want("the budget and the next visit", fmt.Sprint(after.Spent, after.NextVisit), fmt.Sprint(before.Spent, before.NextVisit))
 		r.want("the history", fmt.Sprint(len(after.Visits), " ", after.Visits[0].Via), "3 uni.test")
+		record, err := r.Requests(r.Context(), "uni.test")
+		r.must(err)
+		last := record[len(record)-1]
+		r.want("the record", fmt.Sprintf("%d: %s %d %q", len(record), last.URL, last.Status, last.Failure), fmt.Sprintf(`%d: https://lib.uni.test/robots.txt 200 ""`, len(r.web.Requests())))
 
 		r.web.Handle("*/robots.txt", crawlertest.Reply(http.StatusOK, ""))
 		r.web.Handle("lib.uni.test/robots.txt", crawlertest.Reply(http.StatusBadGateway, "")) // so only the Memory could bring its page
@@ -229,6 +235,56 @@ func TestLookAgainWaitsForAnOpenVisitAndOutlastsAStop(t *testing.T) {
 		r.delivered(2)
 		r.untilLooked()
 		r.want("gone, requests, warnings", fmt.Sprint(r.last("a.test").Gone, len(r.web.Requests())-r.asked("a.test"), r.logged("WARN")), "[https://a.test/late] 3 0")
+	})
+}
+
+// The index is the list's sink, or in a fleet follows one.
+func TestWhatIsWithdrawnLeavesTheIndexAndOtherLinkTextsStay(t *testing.T) {
+	skipIfShort(t)
+	test := func(r *rig, x *index.Index) {
+		untilIndexed := func(want string) {
+			r.Helper()
+			r.until(want, func() bool {
+				pages, err := x.Pages(r.Context(), "uni.test")
+				r.must(err)
+				return strings.Contains(describe(&crawler.Result{Records: pages}), want)
+			})
+		}
+		r.crawlUni()
+		untilIndexed("[Library[library] Open[open day says library says staff] Staff[staff] Uni[home]]")
+		r.must(r.OptOut(r.Context(), "lib.uni.test"))
+		untilIndexed("[Open[open day says staff] Staff[staff] Uni[home]]")
+		r.robots("uni.test", "Disallow: /staff")
+		r.look("uni.test")
+		untilIndexed("[Open[open day] Uni[home]]")
+	}
+	open := func(r *rig) *index.Index {
+		x, err := index.Open(r.Context(), filepath.Join(r.TempDir(), "index.db"), r.cfg.Crawler.Logger)
+		r.must(err)
+		r.Cleanup(func() { r.must(x.Close()) })
+		return x
+	}
+	t.Parallel()
+	t.Run("solo", func(t *testing.T) {
+		r := newRig(t, openSolo(t))
+		x := open(r)
+		r.refuse = x.Put
+		test(r, x)
+	})
+	t.Run("fleet", func(t *testing.T) {
+		url := pgtest.Database(t)
+		r := newRig(t, openFleet(t, url))
+		store, err := pgstore.Open(t.Context(), url)
+		r.must(err)
+		t.Cleanup(store.Close)
+		r.must(store.Migrate(t.Context()))
+		follower, err := fleet.NewFollower(url)
+		r.must(err)
+		t.Cleanup(follower.Close)
+		x := open(r)
+		r.start(func(ctx context.Context) error { return follower.Follow(ctx, x, r.cfg.Crawler.Logger) })
+		r.refuse = store.Put
+		test(r, x)
 	})
 }
 

@@ -17,7 +17,7 @@ const Revised crawler.Outcome = "revised"
 const queueRevision = `
 	INSERT INTO lohibot.outbox (result, started, priority, holds_up) SELECT @result, @started, @priority, @site WHERE @has_news AND ` + isCurrent
 
-// revision gives r the pages that its Memory has. That goes into no result, as in commit.
+// revision packs r with the pages that its Memory has, in place of that.
 func revision(l *lease, r crawler.Result, hasNews bool) (args, error) {
 	r.Originals = map[string]string{}
 	for _, p := range revisit.Records(string(r.Memory), l.site) {
@@ -74,7 +74,7 @@ func (l *List) resend(ctx context.Context, domain, site string) error {
 	if err != nil {
 		return err
 	}
-	params, err := revision(turn, crawler.Result{Memory: turn.seed.Memory}, len(revisit.StoredURLs(string(turn.seed.Memory), site)) > 0)
+	params, err := revision(turn, crawler.Result{Memory: turn.seed.Memory}, len(revisit.Records(string(turn.seed.Memory), site)) > 0)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,8 @@ func (f *Fetcher) RobotsFiles() (files []seen.RobotsFile) {
 		case got.rules != nil:
 			file.Status, file.Lines = got.rules.Status(), maps.Collect(got.rules.Lines())
 			file.Use, file.Barring = f.robots.gate.Use, f.robots.barring
+		case errors.Is(got.err, errNoBudget): // we did not follow its redirect, which says nothing of the file
+			continue
 		case why == fate.RobotsFailed, why == fate.Challenge:
 			file.Failed = true
 			if unavailable, ok := errors.AsType[*robots.UnavailableError](got.err); ok {

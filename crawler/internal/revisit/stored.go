@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/lohisoft/lohibot/crawler/internal/content"
+	"github.com/lohisoft/lohibot/crawler/internal/fate"
 	"github.com/lohisoft/lohibot/crawler/internal/harvest"
+	"github.com/lohisoft/lohibot/crawler/internal/seen"
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
@@ -18,34 +20,42 @@ func unpackFor(packed, site string) *memory {
 	return nil
 }
 
-// StoredURLs returns the pages that the sink holds.
-func StoredURLs(packed, site string) (urls []weburl.URL) {
-	if m := unpackFor(packed, site); m != nil {
-		for _, p := range m.Pages {
-			if p.isStored() {
-				urls = append(urls, p.URL)
-			}
+// URLsToCheck returns the pages that the sink holds or, if there are none, the roots whose robots.txt was last read.
+func URLsToCheck(packed, site string) (urls []weburl.URL) {
+	m := unpackFor(packed, site)
+	if m == nil {
+		return nil
+	}
+	for _, p := range m.Pages {
+		if p.isStored() {
+			urls = append(urls, p.URL)
 		}
+	}
+	if urls == nil {
+		urls = slices.DeleteFunc(m.Seen.URLs(), func(u weburl.URL) bool { return !content.IsOnSite(u.Host(), site) })
 	}
 	return urls
 }
 
-// WithoutPages returns the memory less the pages that drop reports true for and
-// the links from and to them, and those of the pages that the sink holds.
-func WithoutPages(packed, site string, drop func(weburl.URL) bool) (_ string, gone []string) {
+// Forbid returns the memory less the forbidden pages and the links from and to them,
+// and those of the pages that the sink holds. It notes the files that were read for that.
+func Forbid(packed, site string, files []seen.RobotsFile, isForbidden func(weburl.URL) bool) (_ string, gone []string) {
 	m := unpackFor(packed, site)
 	if m == nil {
 		return "", nil
 	}
+	var log seen.Log
 	dropped := map[weburl.URL]bool{}
 	m.Pages = slices.DeleteFunc(m.Pages, func(p page) bool {
-		dropped[p.URL] = drop(p.URL)
+		dropped[p.URL] = isForbidden(p.URL)
 		if dropped[p.URL] && p.isStored() {
 			gone = append(gone, string(p.URL))
+			log.Note(p.URL, fate.Disallowed)
 		}
 		return dropped[p.URL]
 	})
 	m.keepLinks(func(l link) bool { return !dropped[l.To] })
+	m.Seen = log.AddTo(m.Seen, seen.Visit{Robots: files})
 	return m.pack(), gone
 }
 
