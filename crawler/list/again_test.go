@@ -64,7 +64,7 @@ func (r *rig) passForLooks(d time.Duration) {
 	r.sql(`UPDATE lohibot.looks SET looked_at = looked_at - ` + r.span(d))
 }
 
-func describe(r *crawler.Result) string {
+func pagesOf(r *crawler.Result) string {
 	var pages []string
 	for _, page := range r.Records {
 		pages = append(pages, fmt.Sprint(page.Title, slices.Sorted(slices.Values(page.Anchors))))
@@ -81,7 +81,7 @@ func TestLookAgainDropsWhatIsForbiddenNow(t *testing.T) {
 		r.robots("uni.test", "Disallow: /staff")
 		r.want("requests", r.look("https://WWW.uni.test/any"), "uni.test/robots.txt lib.uni.test/robots.txt")
 		r.delivered(2)
-		r.want("result", describe(r.last("uni.test")),
+		r.want("result", pagesOf(r.last("uni.test")),
 			"revised [Library[library] Open[open day says library] Uni[home]] gone:[https://uni.test/staff] replace:false")
 
 		r.passForLooks(time.Hour)
@@ -89,7 +89,7 @@ func TestLookAgainDropsWhatIsForbiddenNow(t *testing.T) {
 		r.robots("uni.test", "Content-Usage: /open search=n")
 		r.look("uni.test")
 		r.delivered(3)
-		r.want("by preferences", describe(r.last("uni.test")), "revised [Uni[]] gone:[https://lib.uni.test/ https://uni.test/open] replace:false")
+		r.want("by preferences", pagesOf(r.last("uni.test")), "revised [Uni[]] gone:[https://lib.uni.test/ https://uni.test/open] replace:false")
 		after := r.history("uni.test")
 		r.want("the budget and the next visit", fmt.Sprint(after.Spent, after.NextVisit), fmt.Sprint(before.Spent, before.NextVisit))
 		r.want("the history", fmt.Sprint(len(after.Visits), " ", after.Visits[0].Via), "3 uni.test")
@@ -102,7 +102,7 @@ func TestLookAgainDropsWhatIsForbiddenNow(t *testing.T) {
 		r.web.Handle("lib.uni.test/robots.txt", crawlertest.Reply(http.StatusBadGateway, "")) // so only the Memory could bring its page
 		r.passWeeks(1)
 		r.delivered(4)
-		r.want("the next visit has the library", fmt.Sprint(strings.Contains(describe(r.last("uni.test")), "Library")), "false")
+		r.want("the next visit has the library", fmt.Sprint(strings.Contains(pagesOf(r.last("uni.test")), "Library")), "false")
 
 		r.passForLooks(time.Hour)
 		r.robots("uni.test", "Disallow: /")
@@ -247,7 +247,7 @@ func TestWhatIsWithdrawnLeavesTheIndexAndOtherLinkTextsStay(t *testing.T) {
 			r.until(want, func() bool {
 				pages, err := x.Pages(r.Context(), "uni.test")
 				r.must(err)
-				return strings.Contains(describe(&crawler.Result{Records: pages}), want)
+				return strings.Contains(pagesOf(&crawler.Result{Records: pages}), want)
 			})
 		}
 		r.crawlUni()
@@ -325,7 +325,7 @@ func TestP7OptOutOfASubdomainLeavesTheSiteItsOwnLinkTexts(t *testing.T) {
 			r.must(r.OptOut(r.Context(), "lib.uni.test"))
 			r.delivered(3)
 			purge, rest := r.accepted()[1], r.accepted()[2]
-			r.want("after the purge", describe(rest), want)
+			r.want("after the purge", pagesOf(rest), want)
 			r.want("it is the later, and the requests", fmt.Sprint(rest.Started.After(purge.Started), len(r.web.Requests())-before), "true 0")
 		})
 	})
@@ -335,7 +335,7 @@ func TestP7OptOutOfASubdomainLeavesTheSiteItsOwnLinkTexts(t *testing.T) {
 			path := filepath.Join(r.TempDir(), "exclude")
 			r.follow(r.optOutFile(path, "lib.uni.test", "part.unknown.test"), path)
 			r.delivered(3)
-			r.want("after the purge", describe(r.accepted()[2]), want)
+			r.want("after the purge", pagesOf(r.accepted()[2]), want)
 			r.until("both to be dealt with", func() bool { return r.Count(r.Context(), `lohibot.opt_outs WHERE is_resent`) == 2 })
 		})
 	})
@@ -352,7 +352,7 @@ func TestP7OptOutOfASubdomainLeavesTheSiteItsOwnLinkTexts(t *testing.T) {
 			r.delivered(1)
 			release()
 			r.delivered(3)
-			got := describe(r.accepted()[2])
+			got := pagesOf(r.accepted()[2])
 			r.want(got, fmt.Sprint(strings.Contains(got, "Open[] Uni[home]"), strings.Contains(got, "ibrary")), "true false")
 		})
 	})
