@@ -355,7 +355,7 @@ func TestFollowedIndexEqualsARebuiltOneWhateverHappens(t *testing.T) {
 				case 4:
 					d.deliver()
 				case 5:
-					r.Purge = []string{"www." + s} // as a Guard knows
+					r.Purge = []string{"www." + s} // an opt-out that only a Guard knows of
 					fallthrough
 				default:
 					r.Replace = rnd.IntN(2) == 0

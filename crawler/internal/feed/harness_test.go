@@ -137,7 +137,7 @@ type mirror struct {
 
 	mu      sync.Mutex
 	results []*crawler.Result
-	before  func(context.Context, *crawler.Result) error // each Put, unless nil
+	before  func(context.Context, *crawler.Result) error // if set, called before each Put
 }
 
 func newMirror(tb testing.TB) *mirror { return openMirror(tb, filepath.Join(tb.TempDir(), "index.db")) }
@@ -212,7 +212,7 @@ func (m *mirror) want(want string) {
 	}
 }
 
-// wantAsRebuilt compares m with an index that follows from nothing.
+// wantAsRebuilt compares m with a new index that has copied the whole database.
 func (m *mirror) wantAsRebuilt(url string) {
 	m.tb.Helper()
 	rebuilt := newMirror(m.tb)

@@ -32,7 +32,8 @@ func inNetwork(t *testing.T, cheapProbes bool, witnesses int, test func(*network
 	})
 }
 
-// blamed fails so many sites in turn, and returns how many were blamed.
+// blamed lets the given number of sites fail in turn, and returns how many failures
+// were taken for the site's own.
 func (n *network) blamed(sites int, noRoute bool) (blamed int) {
 	for i := range sites {
 		isOurs, err := n.IsOurs(n.t.Context(), Failure{Began: n.Begin(), Target: fmt.Sprint("bad", i), NoRoute: noRoute, Err: io.EOF})
