@@ -41,13 +41,14 @@ func keySlot(first, second byte, length int) uint8 {
 	return (first | 0x20) + (second | 0x20) + uint8(length)*7
 }
 
-// These hold each key in its slot, and its packed name if packName takes all of it.
+// These are indexed by keySlot. packedBySlot has the key's name as packName returns
+// it, or 0 if packName takes only a part of it, as of "aria-hidden".
 var keysBySlot, packedBySlot = func() (slots [256]key, names [256]uint64) {
 	for k := keyOther + 1; k < keyCount; k++ {
 		name := keyNames[k]
 		slot := keySlot(name[0], name[1], len(name))
 		slots[slot] = k
-		if packed, end := packName([]byte(name+`="value"`), 0); end == len(name) { // it needs eight bytes
+		if packed, end := packName([]byte(name+`="value"`), 0); end == len(name) { // packName needs eight bytes to read
 			names[slot] = packed
 		}
 	}
@@ -117,7 +118,8 @@ func (s *skimmer) value(k key) []byte {
 	return nil
 }
 
-// decodeSimply returns an attribute's value if it needs nothing undone but &amp;.
+// decodeSimply returns an attribute's value decoded, if &amp; is the only thing in
+// it that needs decoding.
 func decodeSimply(value []byte) (_ []byte, ok bool) {
 	switch {
 	case !mayNeedDecoding(value):

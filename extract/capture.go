@@ -12,15 +12,16 @@ import (
 type capture struct {
 	text
 
-	// spare is the muted text for one audience. It serves where there is no
-	// other, as when each letter is in an aria-hidden element to animate it.
+	// spare holds text that is meant only for screen readers or only for the eye,
+	// whichever comes first. It is used if the element has no other text, as when each
+	// letter is in an aria-hidden element to animate it.
 	spare text
 
 	captureState
 }
 
-// A captureState is what starts anew with each element. It is apart from the
-// buffers, because what holds no pointers is cheap to clear.
+// A captureState is what starts anew with each element. It is separate from the
+// buffers because a struct without pointers is cheap to clear.
 type captureState struct {
 	open        bool
 	depth       int // of the block elements opened inside it
@@ -29,8 +30,10 @@ type captureState struct {
 	firstProse  int // likewise, at a <p>
 	secondBlock int // likewise, at the end of the block after the first
 
-	// An element that was only meant to hold an image, or to be an end tag,
-	// has no text of its own: the first block after it is the page's.
+	// meantEmpty says that an unclosed element probably has no text of its own: it
+	// starts with an image or a <p>, is written as <a/>, or is an <h1> typed for </h1>.
+	// If a block also came before any text (blockFirst), the text is the page's prose
+	// and is dropped.
 	meantEmpty, blockFirst bool
 
 	// The open element inside it whose text is not for everyone, if any.
@@ -123,8 +126,8 @@ func (c *capture) unclosed() string {
 	return c.upTo(c.firstLine)
 }
 
-// blockEdge takes +1 at the start of a block, -1 at its end and 0 for a rule.
-// It reports whether a block around the element ended, leaving it unclosed.
+// blockEdge takes +1 at the start of a block, -1 at its end and 0 for an <hr>. It
+// reports whether a block around the element ended, leaving it unclosed.
 func (c *capture) blockEdge(step int) (orphaned bool) {
 	c.lineBreak()
 	c.firstBlock = cmp.Or(c.firstBlock, len(c.buf))

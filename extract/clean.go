@@ -40,14 +40,15 @@ func withoutDecoration(s string) string {
 
 func cleanHeading(s string) string {
 	s = strings.TrimRight(s, " ¶🔗")
-	if !isWordy(s) && utf8.RuneCountInString(s) < 2 { // a longer one may name an operator
+	if !isWordy(s) && utf8.RuneCountInString(s) < 2 { // a longer run of signs, such as "&&", may name an operator
 		return ""
 	}
 	return s
 }
 
 // cleanLinkText returns what a link's text says of its target: nothing for
-// "Next »", and "Install" for "Next: Install". It reports whether the link turns a page, as those do.
+// "Next »", and "Install" for "Next: Install". It also reports whether the text is
+// such a direction, as in a pager.
 func cleanLinkText(s string) (_ string, turnsPage bool) {
 	s = withoutDecoration(s)
 	if label, rest := cutLabel(s); rest != "" && fillerOf(label) != noFiller {

@@ -10,7 +10,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// A page with a password field and less than this has no other purpose.
+// A page with a password field, and with fewer bytes of text and fewer links than
+// these, is only a sign-in form.
 const signInText, signInLinks = 300, 10
 
 // conclude sets the fields that depend on the whole page.
@@ -33,7 +34,8 @@ var placeholders = map[placeholder.Kind]Placeholder{
 	placeholder.NotFound: NotFound, placeholder.Gate: Gate,
 }
 
-// ownProse returns the bytes of prose in the page's main element, or else outside its furniture.
+// ownProse returns the bytes of prose in the page's main element, or else outside
+// its menus, sidebars and footers.
 func (r *reader) ownProse() int {
 	if r.mainIsRead {
 		return r.mainProse

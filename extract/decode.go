@@ -14,9 +14,9 @@ import (
 )
 
 // decode returns the page as UTF-8, and the encoding it had if that was another.
-// Invalid UTF-8 is left for the few strings that are kept to repair.
+// Invalid UTF-8 is not repaired here, but later and only in the few strings that are kept.
 func (r *reader) decode(page []byte, contentTypes []string) ([]byte, encoding.Encoding) {
-	var mark []byte // shown more, package charset would start a search of its own
+	var mark []byte // only the byte order mark: given more, package charset would look for a meta tag itself
 	if len(page) > 0 && page[0] >= 0xef {
 		mark = page[:min(len(page), len("\ufeff"))]
 	}
@@ -56,12 +56,14 @@ func headerCharset(contentTypes []string) (label string) {
 func declaredCharset(label []byte) string {
 	_, name := charset.Lookup(string(label))
 	if strings.HasPrefix(name, "utf-16") {
-		return "utf-8" // the label could not have been read if it were true
+		return "utf-8" // we read the label as ASCII, so the page cannot be UTF-16
 	}
 	return name
 }
 
-// ownCharset looks at the whole page, where package charset stops after 1,024 bytes.
+// ownCharset returns the encoding that the page declares, or else UTF-8 if it is
+// valid as that, or else windows-1252. It searches the whole page, whereas package
+// charset stops after 1,024 bytes.
 func ownCharset(z *skimmer, page []byte) string {
 	z.reset(page)
 	for kind := z.Next(dropIndents); kind != html.ErrorToken; kind = z.Next(dropIndents) {

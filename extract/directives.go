@@ -45,7 +45,7 @@ func (p *Page) addDirectives(list, token string) {
 			if forUs && !t.IsZero() && (p.UnavailableAfter.IsZero() || t.Before(p.UnavailableAfter)) {
 				p.UnavailableAfter = t
 			}
-		case strings.HasPrefix(word, "max-"): // the "none" of max-image-preview is not ours
+		case strings.HasPrefix(word, "max-"): // skip the value: "max-image-preview: none" is not the directive "none"
 			list = list[len(firstWord(list)):]
 		case word == "noindex", word == "nofollow", word == "nosnippet": // as in "noindex: true"
 			if forUs && !strings.EqualFold(firstWord(list), "false") {
@@ -73,7 +73,8 @@ func (p *Page) limitSnippet(n int) {
 
 func isSeparator(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
 
-// firstWord looks at no more than a value can be, to keep a long list linear.
+// firstWord reads at most 18 bytes, which is enough for any value, so that a long
+// list without separators does not take quadratic time.
 func firstWord(s string) string {
 	s = s[:min(len(s), 18)]
 	if end := strings.IndexFunc(s, isSeparator); end >= 0 {

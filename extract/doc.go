@@ -3,7 +3,8 @@
 //
 // It never returns the page's text. A [Page] has no field for it, and broken
 // markup cannot smuggle it into one: a heading or link that is never closed
-// keeps only its first line, and a link around a card keeps the card's heading.
+// keeps only its first line, and a link that wraps a whole teaser, with heading and
+// summary, keeps only the heading.
 //
 // What it keeps is clean. Headings come without permalink signs, icons, ruby
 // readings and hidden text, and those of menus, footers and dialogs are left out.
@@ -11,8 +12,8 @@
 // read next, each [Link] says where on the page it stands.
 //
 // The package uses no network and applies no policy. It reports that a page
-// says noindex, or looks like a bot challenge, a question of age, a "not found"
-// or a parked domain; the caller acts on that.
+// says noindex, or looks like a bot challenge, an age check, a "not found" or a
+// parked domain; the caller acts on that.
 //
 // # Limits
 //

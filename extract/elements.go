@@ -53,8 +53,8 @@ type element struct {
 	traits traits
 }
 
-// An elementCache spares most tags their look-up. It goes by the number that
-// packName makes of a name.
+// An elementCache saves most calls of atom.Lookup. Its key is the tag's name as
+// packName returns it.
 type elementCache [128]cachedElement
 
 type cachedElement struct {

@@ -6,7 +6,8 @@ func (r *reader) startHeading(level int, selfClosing bool) {
 	r.blockEdge(+1)
 	r.heading.start(maxTitle, selfClosing || lacksSlash)
 	r.headingLevel, r.link.hasHeading = level, true
-	// An h1 for screen readers names the page. Lesser ones name its menus.
+	// An h1 that only screen readers get usually names the page, so it is kept. Such an
+	// h2 or h3 usually labels a menu.
 	who := r.z.tag.audience()
 	r.headingHidden = who == nobody || who == screenReadersOnly && level > 1
 }

@@ -17,7 +17,8 @@ type layout struct {
 	inMain  int // the open main and article elements
 }
 
-// A region is an open element that may turn out to be more than a container.
+// A region is an open element that is judged when it ends: a list, a hidden element,
+// or what may be a menu, a footer or another part of the layout.
 type region struct {
 	depth    int // its index in layout.open
 	part     part
@@ -30,10 +31,10 @@ type region struct {
 // progress is how much of the page had been read at some point.
 type progress struct {
 	links, headings int
-	text            int // bytes of the page's text that are kept for the digest
-	linked, prose   int // bytes of text outside headings: in links, and not in links
-	aside           int // of prose, those in menus, sidebars, footers and hidden parts
-	hasLead         bool
+	text            int  // bytes of the page's text that are kept for the digest
+	linked, prose   int  // bytes of text outside headings: in links, and not in links
+	aside           int  // of prose, those in menus, sidebars, footers and hidden parts
+	hasLead         bool // an h1 or the main element has been seen
 }
 
 // inTrail marks the links of breadcrumbs and pagers while the page is read, so
@@ -138,7 +139,8 @@ func (r *reader) closeFrom(depth int) {
 }
 
 // judge marks the links of a region that has ended, and forgets its headings
-// and its text if they are not the page's own.
+// and its text if it is hidden or is furniture: a menu, a footer or the like, which
+// every page of the site repeats.
 func (r *reader) judge(reg *region, isContainer, hasEndTag bool) {
 	if reg.part == noPart && !reg.hidden {
 		return
@@ -196,7 +198,7 @@ func (r *reader) judge(reg *region, isContainer, hasEndTag bool) {
 	if isFurniture || prose < nearEmpty {
 		r.aside = start.aside + prose
 	}
-	if prose < nearEmpty { // more than that may be what tells this page from another
+	if prose < nearEmpty { // longer text stays in the digest: it may be what tells this page from another
 		if !isFurniture && len(r.hiddenWords) < 2*nearEmpty {
 			r.hiddenWords = append(r.hiddenWords, r.words[start.text:min(len(r.words), start.text+2*nearEmpty)]...)
 		}
@@ -204,8 +206,8 @@ func (r *reader) judge(reg *region, isContainer, hasEndTag bool) {
 	}
 }
 
-// place moves links to a place, unless they have one that is further from the
-// page's text than upTo.
+// place sets the Place of each link to the given one, unless its Place is already
+// greater than upTo. The greater a Place, the further it is from the page's text.
 func place(links []Link, to, upTo Place) {
 	for i := range links {
 		if links[i].Place <= upTo {

@@ -51,7 +51,7 @@ func (t *tag) audience() audience {
 	if t.name == atom.Rt || t.name == atom.Rp || t.name == atom.Rtc || t.isUndisplayed() {
 		return nobody
 	}
-	// Beside other classes, one of these often holds only on small screens.
+	// These count only as the sole class: "hidden md:block" hides only on small screens.
 	switch string(t.raw(keyClass)) {
 	case "hidden", "hide", "d-none":
 		return screenReadersOnly
@@ -127,7 +127,7 @@ func (t *tag) declaredPart() part {
 func (t *tag) guessedPart() part { return max(partNamedIn(t.raw(keyID)), partNamedIn(t.raw(keyClass))) }
 
 // partNamedIn runs over most of a page's class names, so it looks closer only
-// where the last three bytes may be the end of a telling word.
+// where the last three bytes may be the end of a word such as "nav" or "footer".
 func partNamedIn(names []byte) (found part) {
 	var last uint32
 	for i, c := range names {
@@ -194,7 +194,7 @@ func namesPageFooter(names []byte) bool {
 		"elementor-location", "fusion", "shopify-section":
 		return true
 	}
-	return len(prefix) <= 2 && string(prefix) != "no" && string(prefix) != "is" // a theme's initials
+	return len(prefix) <= 2 && string(prefix) != "no" && string(prefix) != "is" // a theme's initials, as in "td-footer"
 }
 
 func hasAnySuffix(b []byte, suffixes ...string) bool {

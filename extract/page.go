@@ -51,7 +51,7 @@ type Options struct {
 type Page struct {
 	Title       string
 	Description string
-	Headings    []Heading // h1 to h3, in order, but for those of menus, footers and hidden parts
+	Headings    []Heading // h1 to h3, in order, without those of menus, footers and hidden parts
 	Links       []Link    // to HTTP and HTTPS URLs, in order
 
 	Lang       string   // its language tag in lower case, such as "en" or "pt-br"
@@ -62,8 +62,8 @@ type Page struct {
 
 	// Digest is a checksum of the title, description, headings and visible text,
 	// without menus, footers and the options of a select. Pages that differ only
-	// in scripts, attributes or hidden fields have the same. It is the same in
-	// every process, but may change with this package's version.
+	// in scripts, attributes or hidden fields have the same Digest. It does not vary
+	// between processes, but may change with this package's version.
 	Digest uint64
 
 	// NearEmpty says that the page has under 500 bytes of text.
@@ -73,7 +73,7 @@ type Page struct {
 	// was asked for, and has nothing of its own.
 	Placeholder Placeholder
 
-	// What the robots meta tags and the headers ask, added up.
+	// What the robots meta tags and the headers ask. Where they differ, the strictest counts.
 	NoIndex          bool      // store nothing of the page
 	NoFollow         bool      // use none of its links
 	NoSnippet        bool      // store no description
@@ -84,11 +84,11 @@ type Page struct {
 	// or a Refresh header.
 	Refresh string
 
-	// DelayedRefresh is the URL that it goes on to within 30 seconds, or where a
-	// page with nothing else to offer sends clients without scripts.
+	// DelayedRefresh is the target of a refresh with a delay of up to 30 seconds. On a
+	// page with no content of its own, it may also be that of a refresh inside noscript.
 	DelayedRefresh string
 
-	// The signs of a wall.
+	// Signs that the page is behind a paywall, a login or bot protection.
 	Paywalled bool   // it is marked isAccessibleForFree: false
 	SignIn    bool   // it is nearly empty but for a password field
 	Challenge string // it is a bot challenge by this vendor
@@ -116,7 +116,7 @@ const (
 type Link struct {
 	URL      string // resolved as a browser would, with its fragment
 	Text     string // for an image, its alt; empty if it is only a sign or a word like "Next"
-	NoFollow bool   // its rel is nofollow, ugc or sponsored, or it answers a question of age or of cookies
+	NoFollow bool   // its rel is nofollow, ugc or sponsored, or it answers an age check or a cookie prompt
 	Place    Place
 	Level    uint8  // how many lists and submenus are around it
 	Lang     string // its hreflang in lower case, which may be "x-default"
@@ -137,8 +137,8 @@ const (
 // readers keep their buffers between pages. A Page holds only copies of those.
 var readers = sync.Pool{New: func() any { return new(reader) }}
 
-// Parse reads an HTML page. Any bytes are a page, so the only errors are r's.
-// If r is a [*bytes.Buffer], its bytes are read in place.
+// Parse reads an HTML page. Malformed HTML is not an error, so any error comes from
+// reading r. If r is a [*bytes.Buffer], its bytes are read in place.
 func Parse(r io.Reader, opts Options) (*Page, error) {
 	buf, ok := r.(*bytes.Buffer)
 	if !ok {

@@ -94,7 +94,8 @@ func (r *reader) read(body []byte, opts Options) *Page {
 
 	r.links = r.page.Links
 	r.page.Lang = cmp.Or(r.page.Lang, languageTag([]byte(opts.Header.Get("Content-Language"))))
-	// On a page with something to offer, such a refresh leads to a plea to turn scripts on.
+	// Follow a refresh inside noscript only from an empty page. From any other, it
+	// usually leads to "please turn on JavaScript".
 	if r.visible < nearEmpty && len(r.page.Links) == 0 && len(r.page.Headings) == 0 && r.page.Description == "" {
 		r.page.DelayedRefresh = cmp.Or(r.page.DelayedRefresh, r.refreshWithoutScripts)
 	}

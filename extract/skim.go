@@ -24,7 +24,7 @@ type skimmer struct {
 	elements  elementCache
 
 	oneTag bytes.Reader
-	plain  *html.Tokenizer // reads oneTag, and is never shown its end
+	plain  *html.Tokenizer // reads oneTag; it is reused, so it must never reach EOF
 }
 
 func (s *skimmer) reset(page []byte) {
@@ -35,8 +35,8 @@ func (s *skimmer) Raw() []byte       { return s.page[s.start:s.end] }
 func (s *skimmer) rest() []byte      { return s.page[s.end:] }
 func (s *skimmer) NextIsNotRawText() { s.rawTextOf = 0 }
 
-// indents says what Next does with the white space before a token. Most of a
-// page's texts are nothing else. Raw text always keeps it.
+// indents says what Next does with the white space before a token. Most text tokens
+// are only indentation. Raw text always keeps it.
 type indents bool
 
 const keepIndents, dropIndents indents = false, true
@@ -59,7 +59,8 @@ func (s *skimmer) Next(mode indents) html.TokenType {
 		return s.scanOther()
 	}
 
-	// The cache is read here, because a call for every tag would cost more than that.
+	// The cache is read inline, because a function call for every tag would cost more
+	// than the look-up.
 	packed, end := packName(b, i)
 	slot := s.elements.slotFor(packed)
 	if end < len(b) && classes[b[end]]&endsName != 0 && slot.packed == packed {
@@ -138,7 +139,8 @@ func (s *skimmer) scanRestOfTag(kind html.TokenType, i int) html.TokenType {
 }
 
 func (s *skimmer) askPlain(tag []byte) html.TokenType {
-	// A tokenizer clears a map for each tag, as large as its largest tag made it.
+	// A tokenizer clears a map for each tag, and one huge tag leaves that map large. So
+	// replace the tokenizer after a large tag.
 	if s.plain == nil || s.oneTag.Size() > 1<<10 {
 		s.plain = html.NewTokenizer(&s.oneTag)
 	}
@@ -147,8 +149,9 @@ func (s *skimmer) askPlain(tag []byte) html.TokenType {
 	return s.plain.Next()
 }
 
-// Text leaves line ends as they are, since the reader collapses them. Of raw
-// text it is asked only for a title's.
+// Text returns the current text with its character references decoded. It leaves
+// line ends as they are, since the reader collapses them. The only raw text that it
+// is called for is a title.
 func (s *skimmer) Text() []byte {
 	text := s.Raw()
 	if s.inRawText && bytes.IndexByte(text, 0) >= 0 {
@@ -180,7 +183,8 @@ func rawTextLen(b []byte, element atom.Atom) int {
 		if b[i] == '/' && startsWithName(b[i+1:], name) {
 			return i - len("<")
 		}
-		// After "<!--" and "<script", the next end tag may belong to the latter.
+		// After "<!--" and "<script", the next </script> may close that inner script, so let
+		// package html decide.
 		inComment = inComment || element == atom.Script && bytes.HasPrefix(b[i:], []byte("!--"))
 		if inComment && startsWithName(b[i:], name) {
 			z := html.NewTokenizer(io.MultiReader(strings.NewReader("<script>"), bytes.NewReader(b)))

@@ -12,7 +12,8 @@ var (
 	// one may lack its closing braces, since texts are cut at their limit.
 	expression = regexp.MustCompile(`\{\{.*?\}\}\}?|\{\{.{100,}|\{%.*?%\}|<%.*?%>|\$\{[^}]+\}|\{\$[A-Za-z][^}]*\}|%%\w+%%`)
 
-	// loneExpression matches a marked text in which an expression stands by itself, as in "{{title}} | Shop".
+	// loneExpression matches the result of [marked] if an expression stands by itself,
+	// as in "{{title}} | Shop".
 	loneExpression = regexp.MustCompile(`(^|[|–—·-] )(\x00 ?)+($|[|–—·-])`)
 
 	expressionStarts = []string{"{{", "{%", "&lt;%", "${", "{$", "%%"}

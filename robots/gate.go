@@ -39,7 +39,7 @@ func (e *ForbiddenError) Unwrap() error { return ErrForbidden }
 type UnavailableError struct {
 	NotBefore time.Time // when the Gate will ask again
 	Err       error
-	Status    int // of the answer, if that was the reason; otherwise 0
+	Status    int // the HTTP status, such as 503, if that was the reason; otherwise 0
 }
 
 func (e *UnavailableError) Error() string { return "robots.txt is unavailable: " + e.Err.Error() }
@@ -61,8 +61,8 @@ type Gate struct {
 
 	// Fetch sends one GET for u. Check and Rules need it; Transport does not.
 	// The Gate follows up to five redirects by calling it again, and closes the
-	// body. It knows a bot challenge by its headers; to report one from the
-	// body, return an error. If Fetch decodes a Content-Encoding other than
+	// body. It recognizes a bot challenge only by its headers; if Fetch finds one in the
+	// body, it should return an error. If Fetch decodes a Content-Encoding other than
 	// gzip, it must remove that header. The Gate itself decodes deflate.
 	Fetch func(ctx context.Context, u *url.URL) (*http.Response, error)
 
@@ -71,7 +71,7 @@ type Gate struct {
 
 	mu    sync.Mutex
 	cache *lru.Cache[string, *origin]
-	inUse map[string]*origin // never evicted, or a second fetch could start
+	inUse map[string]*origin // origins that callers hold; evicting one would let a second fetch start
 }
 
 type fetchFunc = func(context.Context, *url.URL) (*http.Response, error)
@@ -179,8 +179,9 @@ func (g *Gate) leave(key string, o *origin) {
 	}
 }
 
-// share saves a request when redirects ended at another origin's own
-// robots.txt, as from example.com to www.example.com.
+// share also caches the rules for source's origin. That saves a request when
+// redirects ended at another origin's own robots.txt, as from example.com to
+// www.example.com.
 func (g *Gate) share(source weburl.URL, from *origin) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -60,7 +60,8 @@ func parse(file []byte, token string) (*Rules, error) {
 
 const gzipStart = "\x1f\x8b"
 
-// isBinary is false for a page or a picture, which some servers send for any path.
+// isBinary reports whether text is in no known format. An HTML page or a picture does not
+// count: some servers send one for any path, and it means that there are no rules.
 func isBinary(text string) bool {
 	const sniffed = 512
 	return http.DetectContentType([]byte(text[:min(len(text), sniffed)])) == "application/octet-stream"
@@ -73,7 +74,7 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // readable returns the part of file that counts, with LF for every line end.
 func readable(file []byte) string {
 	if len(file) > maxFileSize {
-		// Half a line could allow more than the whole line does.
+		// Cut at a line end: "Allow: /public/a" cut to "Allow: /p" would allow too much.
 		file = file[:bytes.LastIndexAny(file[:maxFileSize+1], "\r\n")+1]
 	}
 	for _, b := range []byte("\ufeff") { // even a part of a byte order mark
@@ -99,7 +100,7 @@ type group struct {
 type parser struct {
 	token         string
 	own, everyone group
-	understood    bool // at least one line
+	understood    bool // at least one line had a known key
 	afterRule     bool // so the next User-agent line starts a new group
 	afterDelay    bool // so the delays after the next User-agent line are for another robot
 	sitemaps      []string
@@ -161,7 +162,7 @@ func (p *parser) agent(value string) {
 
 // names reports whether the value of a User-agent line is token. By section
 // 2.2.1 a name ends at the first character that is no letter, - or _. Real
-// tokens such as K9bot hold others, so the rule applies only after the token.
+// tokens such as K9bot hold others, so that is checked only for the character after the token.
 func names(value, token string) bool {
 	if token == "" || token == "*" || len(value) < len(token) || !strings.EqualFold(value[:len(token)], token) {
 		return false

@@ -10,7 +10,8 @@ import (
 )
 
 // Section 2.2.2 compares paths and patterns in one spelling. Browsers and
-// net/url disagree on escaping the characters added here, so both forms are equal.
+// net/url disagree on escaping the characters added here, so their escaped and plain
+// forms count as equal.
 const interchangeable = weburl.Unreserved + "!'()[]"
 
 var (
@@ -20,7 +21,8 @@ var (
 )
 
 func normalPath(u *url.URL) string {
-	// EscapedPath drops RawPath, and with it each %2F, over one unescaped character.
+	// If RawPath has even one character that should be escaped, EscapedPath ignores it
+	// and each %2F becomes a slash. So use RawPath whenever it matches Path.
 	path := u.EscapedPath()
 	if unescaped, err := url.PathUnescape(u.RawPath); err == nil && unescaped == u.Path {
 		path = u.RawPath
@@ -47,8 +49,9 @@ func newPattern(value string) pattern {
 	return pattern(body)
 }
 
-// matches asks temoto only about a path that holds the pattern's literal text,
-// because temoto compiles a regular expression for each rule that it is shown.
+// matches first checks that the path holds the pattern's literal text, because the
+// library that does the matching, temoto/robotstxt, compiles a regular expression
+// for each rule that it is shown.
 func (p pattern) matches(path string) bool {
 	return p.literalsFit(path) && p.temotoMatches(path)
 }

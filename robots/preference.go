@@ -10,13 +10,13 @@ import (
 )
 
 // Preference returns what the file's Content-Signal and Content-Usage lines say
-// of putting the page at u to a use, such as "search", "ai-input" or "ai-train"
-// (which is also called "train-ai"). If they say nothing of it, the use is
-// Allowed and Line is 0. Whether u may be fetched at all is for [Rules.Allowed] to say.
+// about one use of the page at u, such as "search", "ai-input" or "ai-train" (which
+// is also called "train-ai"). If they do not mention the use, it is Allowed and Line
+// is 0. Whether u may be fetched at all is for [Rules.Allowed] to say.
 //
-// A line may start with a path. Of those that name the use, the one with the
-// longest matching path decides. A refusal wins a tie, and wins where
-// Content-Signal and Content-Usage disagree.
+// A line may start with a path. Of the lines that name the use, the one with the
+// longest matching path decides. A refusal wins a tie, and wins where Content-Signal
+// and Content-Usage disagree.
 func (r *Rules) Preference(u *url.URL, use string) Verdict {
 	path, verdict := normalPath(u), Verdict{Allowed: true}
 	for _, rules := range r.rulesOn(use) {

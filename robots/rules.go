@@ -112,8 +112,8 @@ func (r *Rules) Lines() iter.Seq2[int, string] {
 // redirects, or 0 for rules from [Parse]. With a 4xx, even a 403, all is allowed.
 func (r *Rules) Status() int { return r.status }
 
-// CrawlDelay returns the pause that the file asks of the crawler, or 0. Of
-// several, it is the longest.
+// CrawlDelay returns the pause that the file asks of the crawler, or 0. If several
+// Crawl-delay lines apply, it returns the longest.
 func (r *Rules) CrawlDelay() time.Duration { return r.crawlDelay }
 
 // Sitemaps returns the URLs of the Sitemap lines, as they are written.

@@ -17,8 +17,8 @@ import (
 // finds in the error of an [http.Client].
 //
 // If g has no Fetch, robots.txt is fetched through next, with the User-Agent
-// and From of the request that needs it and none of its other headers. If next
-// leads to a politeness.Limiter's Transport, that obeys the Crawl-delay.
+// and From of the request that needs it and none of its other headers. If next is or wraps
+// the Transport of a politeness.Limiter, the Crawl-delay is passed on to it and obeyed.
 func (g *Gate) Transport(next http.RoundTripper) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
@@ -32,7 +32,8 @@ type transport struct {
 }
 
 // downloading marks the context of the Gate's own requests. They need no check,
-// and one would wait for ever if Gate.Fetch uses a client with this transport.
+// and if Gate.Fetch uses a client with this transport, a check would wait for ever
+// for its own download.
 type downloading struct{}
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -60,8 +61,9 @@ func (t *transport) check(req *http.Request) (crawlDelay time.Duration, _ error)
 	if fetch == nil {
 		fetch = t.fetchAs(req.Header)
 	}
-	// One caller's impatience says nothing of the site. Like the end of a context,
-	// it must not be cached as a failure.
+	// The Limiter may refuse to fetch robots.txt because the wait would outlast this
+	// request's deadline. That is not the site's failure, so cancel ctx, which keeps it
+	// from being cached.
 	ctx, giveUp := context.WithCancelCause(req.Context())
 	defer giveUp(nil)
 	rules, err := t.gate.rules(crawldelay.OnTooSoon(ctx, giveUp), req.URL, fetch)
