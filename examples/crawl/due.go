@@ -59,7 +59,7 @@ func (p *past) unfinishedThen(list iter.Seq2[crawler.Seed, error]) iter.Seq2[cra
 	}
 }
 
-// isUsedUp reports whether visits that were discarded have spent all of a site's budget.
+// isUsedUp reports whether visits that were cut short have spent all of a site's budget.
 func (p *past) isUsedUp(site string) bool {
 	s := p.site(site)
 	return !s.Finished && s.Spent >= p.policy.Budget

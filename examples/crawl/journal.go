@@ -13,8 +13,8 @@ import (
 const maxPending = 1024
 
 // A journal writes a site's records, and its report line once they are on the
-// disk. The line is the commit: whatever follows the last one's OutSize, a
-// resume takes back.
+// disk. The line is the commit: a resume cuts the output back to the OutSize of the
+// report's last line.
 type journal struct {
 	past   *past
 	report *output // nil without -report

@@ -21,14 +21,14 @@ type ledger struct {
 	mu       sync.Mutex
 	slots    *slotFile
 	accounts map[string]*account // by site
-	err      error               // the disk's first
+	err      error               // the first error of the disk
 }
 
 // An account is a site's standing in this run.
 type account struct {
 	schedule.Standing
 	pause  time.Duration // after the last response
-	slot   int64         // an offset in the file, or noSlot while the report says it all
+	slot   int64         // an offset in the file, or noSlot if the report already has this standing
 	writes int           // to the slot
 }
 
@@ -92,7 +92,8 @@ func (l *ledger) count(r crawler.Request) (ok bool, _ error) {
 			return false, nil
 		}
 	}
-	// If the response is never seen, the pause before it is the best guess for the one after.
+	// If we are killed before the response, assume that it asked for the same pause as
+	// the last one.
 	return true, l.save(r.Site, a, now.Add(a.pause))
 }
 
@@ -126,7 +127,7 @@ func (l *ledger) noteWait(site string, until time.Time) (written bool, _ error) 
 }
 
 // settle adds to line what only the ledger knows. Call done once the line is on
-// the disk, and the site's slot is free for another.
+// the disk, to free the site's slot for another.
 func (l *ledger) settle(line *reportLine) (done func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -158,7 +159,8 @@ func (l *ledger) settle(line *reportLine) (done func()) {
 	}
 }
 
-// fail lets the sites that have a slot finish, so that their budgets are not wasted.
+// fail notes a disk error and stops taking new sites. Those that have a slot may
+// finish, so that their budgets are not wasted.
 func (l *ledger) fail(err error) {
 	l.stopTaking()
 	l.mu.Lock()

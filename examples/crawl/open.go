@@ -76,7 +76,7 @@ func (j *journal) takeUp(o options, isNewReport bool, stopTaking func()) error {
 			return err
 		}
 	}
-	if len(tallies) > 0 { // or each restart on a full disk would waste the budgets of more sites
+	if len(tallies) > 0 { // without this check, each restart on a full disk would waste the budgets of more sites
 		if err := j.out.checkSpace(); err != nil {
 			return err
 		}

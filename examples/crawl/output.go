@@ -90,7 +90,8 @@ func (o *output) close() error {
 // syncFile is a variable so that a test can tell what a power cut would leave.
 var syncFile = (*os.File).Sync
 
-// syncFolder makes the name of a new file last. Some systems cannot, and need not.
+// syncFolder makes a new file's name survive a power cut. Errors are ignored,
+// because some systems cannot sync a folder and do not need to.
 func syncFolder(path string) {
 	if folder, err := os.Open(filepath.Dir(path)); err == nil {
 		_ = folder.Sync()

@@ -75,7 +75,7 @@ func (p *past) addVisit(line reportLine, urls []string, ended time.Time) {
 	}
 }
 
-// lacks reports whether t says more than the report does.
+// lacks reports whether t has requests or a wait that the report does not show.
 func (p *past) lacks(t tally) bool {
 	s := p.site(t.Site)
 	return !s.Finished && t.Spent > s.Spent || t.NotBefore.After(p.now) && t.NotBefore.After(s.NotBefore)
@@ -95,12 +95,12 @@ func (p *past) addTallies(tallies []tally) {
 	}
 }
 
-// guard keeps a robots.txt redirect from reaching a site that is not due, and a
-// second visit from spending a small remainder on pages that are stored. The
-// first of those is the home page, which leads to the rest.
+// guard keeps a robots.txt redirect from reaching a site that is not due. When a
+// second visit has little budget left, it also skips the pages that are already
+// stored, except the home page (the first of them), whose links lead to the rest.
 func (p *past) guard(ctx context.Context, r crawler.Request) error {
 	s := p.site(r.Site)
-	mustWait := time.Until(s.NotBefore) > time.Second // the crawler has checked the opt-outs, so sleep no longer
+	mustWait := time.Until(s.NotBefore) > time.Second // a longer sleep here could miss a new opt-out
 	isScarce := p.policy.Budget-s.Spent < 2*len(s.stored)
 	if mustWait || r.Spends && s.Finished || isScarce && slices.Index(s.stored, r.URL) > 0 {
 		return crawler.ErrSkip

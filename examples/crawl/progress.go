@@ -55,7 +55,8 @@ func (p *progress) logger() *slog.Logger {
 	return slog.New(withoutSeeds{slog.NewTextHandler(p.above(p.stderr), &slog.HandlerOptions{Level: slog.LevelWarn})})
 }
 
-// withoutSeeds leaves a bad seed to observe, which words it better.
+// withoutSeeds drops the crawler's log lines about bad seeds, since progress.observe
+// reports them better.
 type withoutSeeds struct{ slog.Handler }
 
 func (h withoutSeeds) Handle(ctx context.Context, r slog.Record) error {

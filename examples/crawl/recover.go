@@ -88,7 +88,7 @@ func (j *journal) readReport(records io.ReaderAt) (outSize, reportSize int64, _ 
 }
 
 // isUnreported reports whether records could be what a crawl wrote after its
-// last report line: those of sites in the ledger or, without one, of one site.
+// last report line: the records of a single site, or of sites that are all in the ledger.
 func isUnreported(records io.Reader, tallies []tally) bool {
 	_, sites, ok := readRecords(records)
 	inLedger := map[string]bool{}
@@ -123,8 +123,8 @@ func readRecords(records io.Reader) (urls, sites []string, ok bool) {
 }
 
 // isTorn reports whether text is an unfinished line that begins with start. It
-// has no line end, or a hole of zeros where a power cut lost a block. The
-// spaces of checkSpace count as one too.
+// has no line end, or a hole of zeros where a power cut lost a block. The spaces
+// that checkSpace writes count as a torn line too.
 func isTorn(text []byte, start string) bool {
 	text, _, hasHole := bytes.Cut(text, make([]byte, 4))
 	if !hasHole && bytes.HasSuffix(text, []byte("\n")) {

@@ -32,7 +32,7 @@ func isPlainlyClean(href string) bool {
 
 func clean(href string, keepSession bool) (URL, error) {
 	href, fragment, _ := strings.Cut(href, "#")
-	if len(fragment) > 32 { // copy, or the URL would keep a long fragment in memory
+	if len(fragment) > 32 { // without a copy, the URL would keep a long fragment in memory
 		href = strings.Clone(href)
 	}
 	raw := URL(href)

@@ -43,7 +43,7 @@ func isSession(pair string) bool {
 		return true
 	case "sid": // a short one is a story or section id
 		return len(value) >= 16
-	case "s": // forums; on other sites it is a search
+	case "s": // a session id on forums, but a search on other sites
 		return len(value) == 32 && hexDigits.holdsAll(value)
 	}
 	return strings.HasPrefix(name, "aspsessionid")

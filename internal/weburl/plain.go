@@ -20,10 +20,9 @@ var (
 	hostBytes = NewByteSet("abcdefghijklmnopqrstuvwxyz0123456789-._")
 )
 
-// resolvePlain is the fast path of Resolve. Most links need no IDNA, no dot
-// segments removed but at their start, and no escaping but of letters beyond
-// ASCII, so resolving them is joining strings.
-// It returns "", true for a link that plainly is not to the web.
+// resolvePlain is the fast path of Resolve. Most links can be resolved by joining strings:
+// they need no IDNA, have ../ only at their start, and need only spaces and non-ASCII
+// letters escaped. It returns "", true for a link that plainly is not to the web.
 func (b *Base) resolvePlain(ref string) (href string, decided bool) {
 	if !neverEscaped.holdsAll(ref) {
 		ref = strings.Trim(ref, " \t\r\n")

@@ -57,7 +57,8 @@ type Reply struct {
 	borrowed int
 }
 
-// Release says that the reply's links are no longer held. It may be called twice.
+// Release gives the reply's memory back to the pool, once the caller is done with
+// its links. It may be called twice.
 func (r *Reply) Release() {
 	if r.borrowed > 0 {
 		r.pool.Return(r.borrowed)
@@ -102,15 +103,15 @@ func (rd *Reader) Read(raw *conn.Reply, u weburl.URL, kind Kind, site string) *R
 		r.CPU = time.Since(start)
 		// Waiting inside Decode keeps further pages from being parsed meanwhile.
 		if size := min(r.size()-quota.Allowance, largeReplies); size > 0 {
-			_ = rd.pool.Borrow(context.Background(), size) // the holders wait for no server, so this ends
+			_ = rd.pool.Borrow(context.Background(), size) // nobody holds this memory while waiting for a server, so the wait ends
 			r.pool, r.borrowed = rd.pool, size
 		}
 	})
 	return r
 }
 
-// hashOf stands for a page's bytes. If the page has text enough, its digest and
-// its length do that too, and spare another pass over the body.
+// hashOf returns a hash by which to recognize the same body again. For a page with enough
+// text it uses the digest and the length, which saves another pass over the body.
 func hashOf(body []byte, p *extract.Page) uint64 {
 	if p.NearEmpty {
 		return maphash.Bytes(bodySeed, body)

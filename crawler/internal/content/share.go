@@ -12,15 +12,16 @@ import (
 var (
 	shareKeys = []string{"u", "url", "link", "text"}
 
-	// referralKeys tell a site that is recommended where its visitor came from.
+	// referralKeys tell the target where its visitor came from, as ?ref= does. A link
+	// with our URL in one of these is an ordinary link, not a share button.
 	referralKeys = strings.Fields("ref referer referrer source src from origin via site website return returnurl return_url back")
 )
 
-// isShareButton reports whether a link from site only hands one of its pages
-// to another site, which it then does not recommend.
+// isShareButton reports whether a link from site is a button such as "Share on Facebook". It
+// passes on one of the site's own pages, and does not recommend its target.
 func isShareButton(to weburl.URL, site string) bool {
 	form := isShareForm(to.Path())
-	if to.Query() == "" { // a script adds the page
+	if to.Query() == "" { // a script adds the page's URL on a click
 		return form && !strings.HasSuffix(to.Path(), "/submit") && !strings.HasSuffix(to.Path(), "/send")
 	}
 	for pair := range strings.SplitSeq(strings.ToLower(to.Query()), "&") {

@@ -1,8 +1,8 @@
 // Package frontier says which of a site's URLs is worth the next request. It
 // knows nothing of the network.
 //
-// Package rank orders the pages. This one keeps out what is never worth a
-// request, says when a sitemap is, and spells each URL as the site wants it.
+// Package rank orders the pages. This package leaves out URLs that are never worth a
+// request, decides when to read a sitemap, and spells each URL as the site wants it.
 package frontier
 
 import (
@@ -39,7 +39,7 @@ type Choice struct {
 	Seed    bool
 	Guess   bool // nothing on the site names it, so it is no loss if it is not there
 
-	linked weburl.URL // URL as its link spelled it, if that was otherwise
+	linked weburl.URL // the link's own spelling, if URL has been respelled
 }
 
 // A Frontier is the URLs of one visit. It hands out each at most once.
@@ -113,7 +113,7 @@ func (f *Frontier) best(requestsLeft int) (_ Choice, ok bool) {
 		return Choice{URL: u}, true
 	}
 	u, isPoor, ok := f.pages.Peek()
-	// A sitemap is worth a request only if one is left for a page.
+	// A sitemap is worth a request only if another request is left for a page that it lists.
 	if (!ok || isPoor) && requestsLeft > 1 {
 		if sitemap, isGuess := f.sitemaps.next(); sitemap != "" {
 			return Choice{URL: f.spelling.origin(sitemap), Sitemap: true, Guess: isGuess}, true
@@ -240,7 +240,8 @@ func (f *Frontier) NoteFate(c Choice, at weburl.URL, what fate.Fate) {
 	}
 }
 
-// tryOtherSpelling queues the URL as a link spelled it, and reports whether there is such a one.
+// tryOtherSpelling queues another spelling of a URL that gave no page, such as /a
+// for /a/, if some link used one. It reports whether it did.
 func (f *Frontier) tryOtherSpelling(c Choice, at weburl.URL) bool {
 	if at != c.URL { // it was redirected, so the spelling was not at fault
 		return false

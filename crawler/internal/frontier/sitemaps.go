@@ -20,7 +20,7 @@ const (
 type sitemaps struct {
 	named    []weburl.URL // by robots.txt or an index, the best first
 	anyNamed bool
-	home     weburl.URL // once it has been read, and until /sitemap.xml has been tried
+	home     weburl.URL // the home page, from when it is read until /sitemap.xml is tried
 	feed     weburl.URL // the first that the home page announces
 
 	offered int
@@ -28,7 +28,7 @@ type sitemaps struct {
 	records int // of the visit so far
 }
 
-// next returns the next one to read, or "".
+// next returns the next sitemap or feed to read, or "".
 func (s *sitemaps) next() (u weburl.URL, isGuess bool) {
 	switch {
 	case s.asked == maxSitemaps:
@@ -52,7 +52,8 @@ func (s *sitemaps) add(u weburl.URL) {
 	s.named = s.named[:min(len(s.named), maxNamed)]
 }
 
-// promise orders the parts of an index by the names that site software gives them.
+// promise guesses from its name how useful a sitemap is: page-sitemap.xml comes
+// before post-sitemap.xml, and tag-sitemap.xml last.
 func promise(u weburl.URL) int {
 	name := string(u[strings.LastIndexByte(string(u), '/'):])
 	has := func(word string) bool { return strings.Contains(name, word) }
@@ -67,7 +68,7 @@ func promise(u weburl.URL) int {
 
 // AddSitemap takes in a sitemap that robots.txt or an index names.
 func (f *Frontier) AddSitemap(base weburl.URL, ref string) {
-	const mostWeighed = 200 // of an index of 50,000
+	const mostWeighed = 200 // an index may name 50,000 sitemaps
 	if f.sitemaps.offered == mostWeighed {
 		return
 	}

@@ -9,7 +9,7 @@ import (
 // spelling is what redirects have shown of how a site wants its URLs. Asking
 // for that form at once saves a request for each page.
 type spelling struct {
-	origins       map[string]string // the origin to use for another; itself, once that has proved wrong
+	origins       map[string]string // maps an origin to the one it redirects to, or to itself if that proved wrong
 	slash         slashRule
 	slashMistakes int
 }
@@ -27,7 +27,7 @@ const maxSlashMistakes = 2
 
 func (s *spelling) learn(from, to weburl.URL, permanent bool) {
 	if old, now := from.Origin(), to.Origin(); old != now && isSameServer(old, now) {
-		if s.origins[now] != "" { // sent back, so neither is the site's one origin
+		if s.origins[now] != "" { // redirects go both ways, so rewrite neither origin
 			s.origins[now], s.origins[old] = now, old
 		} else if s.origins[old] == "" && isTidierOrigin(from, to, permanent) {
 			if s.origins == nil {
@@ -54,7 +54,8 @@ func isSameServer(a, b string) bool {
 	return bare(a) == bare(b)
 }
 
-// isTidierOrigin never leads to HTTP, and to HTTPS only by a move for good.
+// isTidierOrigin reports whether a redirect's origin may be used for other URLs too.
+// A change of scheme counts only if it is to HTTPS and permanent.
 func isTidierOrigin(from, to weburl.URL, permanent bool) bool {
 	return from.Scheme() == to.Scheme() || to.Scheme() == "https" && permanent
 }
@@ -73,7 +74,7 @@ func (s *spelling) forgetSlash() {
 	s.slashMistakes++
 }
 
-// forget drops the rules that made asked out of linked, which gave no page.
+// forget drops the rule that respelled linked as asked, because asked gave no page.
 func (s *spelling) forget(linked, asked weburl.URL) {
 	if linked.Path() != asked.Path() {
 		s.forgetSlash()
