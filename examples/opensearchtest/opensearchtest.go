@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
@@ -25,7 +26,7 @@ import (
 var shared struct {
 	once     sync.Once
 	url, dir string
-	node     *exec.Cmd
+	input    io.Closer // of the node
 	ended    chan struct{}
 	err      error
 }
@@ -34,7 +35,7 @@ var shared struct {
 func Main(m interface{ Run() int }) int {
 	defer func() {
 		if shared.ended != nil {
-			_ = shared.node.Process.Kill() // it may have ended already
+			shared.input.Close()
 			<-shared.ended
 		}
 		os.RemoveAll(shared.dir)
@@ -99,8 +100,10 @@ func start(program string) (err error) {
 	if err != nil {
 		return err
 	}
-	node := exec.Command(filepath.Join(home, "bin", "opensearch"), "-Ediscovery.type=single-node", "-Enetwork.host=127.0.0.1",
-		"-Ehttp.port=0", "-Etransport.port=0", "-Enode.portsfile=true", "-Ecluster.routing.allocation.disk.threshold_enabled=false")
+	// The shell kills the node when its input ends, so also after tests that have panicked or timed out.
+	node := exec.Command("sh", "-c", `exec 3<&0; { read -r _ <&3; kill -9 0; } >/dev/null 2>&1 & exec "$@" </dev/null`, "sh",
+		filepath.Join(home, "bin", "opensearch"), "-Ediscovery.type=single-node", "-Enetwork.host=127.0.0.1", "-Ehttp.port=0",
+		"-Etransport.port=0", "-Enode.portsfile=true", "-Ecluster.routing.allocation.disk.threshold_enabled=false")
 	node.Env = append(os.Environ(), "OPENSEARCH_JAVA_OPTS=-Xms512m -Xmx512m -XX:TieredStopAtLevel=1",
 		"OPENSEARCH_PATH_CONF="+filepath.Join(home, "config"), "OPENSEARCH_TMPDIR="+filepath.Join(home, "tmp"))
 	for _, java := range []string{"jdk", "../../lib/jvm"} { // in the makers' archive, and in a conda prefix
@@ -109,21 +112,24 @@ func start(program string) (err error) {
 		}
 	}
 	var output strings.Builder
-	node.Dir, node.Stdout, node.Stderr, node.SysProcAttr = home, &output, &output, &syscall.SysProcAttr{Credential: owner}
+	node.Dir, node.Stdout, node.Stderr, node.SysProcAttr = home, &output, &output, &syscall.SysProcAttr{Credential: owner, Setpgid: true}
+	if shared.input, err = node.StdinPipe(); err != nil {
+		return err
+	}
 	if err := node.Start(); err != nil {
 		return err
 	}
-	shared.node, shared.ended = node, make(chan struct{})
+	shared.ended = make(chan struct{})
 	go func() {
 		_ = node.Wait() // its output says more
 		close(shared.ended)
 	}()
-	for deadline := time.After(3 * time.Minute); ; {
+	for deadline := time.After(5 * time.Minute); ; {
 		select {
 		case <-shared.ended:
 			return errors.New("it ended with:\n" + output.String())
 		case <-deadline:
-			return errors.New("it does not answer")
+			return errors.New("it has not started in five minutes")
 		case <-time.After(200 * time.Millisecond):
 		}
 		address, err := os.ReadFile(filepath.Join(home, "logs", "http.ports"))
