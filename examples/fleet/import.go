@@ -23,7 +23,8 @@ func (a *app) importFile(set *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(a.stdout, "%d sites, %d pages and %d opt-outs imported. %s belongs to the fleet now, and cannot be crawled any more.\n",
+		fmt.Fprintf(a.stdout, "%d sites, %d pages and %d opt-outs imported. %s belongs to the fleet now, and cannot be crawled any more.\n"+
+			"It keeps its pages, which the fleet's opt-outs do not reach, so delete it when all is well.\n",
 			taken.Sites, taken.Pages, taken.OptOuts, args[0])
 		if taken.Unlisted > 0 {
 			fmt.Fprintf(a.stdout, "The file has no seed for %d sites with pages. To keep them fresh, give your seeds to fleet add.\n", taken.Unlisted)
