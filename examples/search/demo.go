@@ -33,6 +33,9 @@ func (e *engine) isForDemo(ctx context.Context) (bool, error) {
 	if sites, err := e.index.Sites(ctx, "", 1); err != nil || len(sites) > 0 { // another program has filled it
 		return false, err
 	}
+	if position, err := e.index.Position(ctx); err != nil || position != "" { // or will, from a fleet
+		return false, err
+	}
 	if !e.madeFile {
 		return false, errLooksLost
 	}

@@ -100,4 +100,11 @@ func TestAFollowerFillsOpenSearch(t *testing.T) {
 	must(t, f.OptOut(t.Context(), "b.test"))
 	p.awaitPages(1)
 	p.expectHealth(http.StatusOK, "ok")
+
+	must(t, f.Remove(t.Context(), "a.test"))
+	p.awaitPages(0)
+	second := start(t, emptyWeb(t).Network(), "-db", t.TempDir()+"/db", "-opensearch", cluster)
+	if second.stop(); strings.Contains(second.String(), "demo") {
+		t.Errorf("a search that only serves the follower's empty index printed\n%s", second)
+	}
 }

@@ -92,7 +92,7 @@ func TestTLSAndCredentialsWorkAndThePasswordIsNeverShown(t *testing.T) {
 		outages.Store(2)
 		x.put(visit(1, record("a.test/", "a")))
 		x.wantPages("a.test/ a")
-		if log := x.logged(); log == "" || strings.Contains(log, "s3cret") {
+		if log := x.logged(); !strings.Contains(log, "trying again") || strings.Contains(log, "s3cret") {
 			t.Errorf("the log is %q", log)
 		}
 	}

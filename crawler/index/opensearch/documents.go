@@ -71,27 +71,19 @@ func (x *Index) bulk(ctx context.Context, writes lines) error {
 	return nil
 }
 
-// byQuery updates or deletes all the documents that match a query, and makes that visible.
-func (x *Index) byQuery(ctx context.Context, verb string, body object) error {
+// onAllShards sends a request that the engine may answer with 200 although it has done only a part.
+func (x *Index) onAllShards(ctx context.Context, verb string, body any) error {
 	var done struct {
 		TimedOut bool `json:"timed_out"`
 		Failures []struct{}
+		Shards   struct{ Failed int } `json:"_shards"`
 	}
-	err := x.call(ctx, http.MethodPost, x.name+"/_"+verb+"_by_query?refresh=true", body, &done)
-	if err == nil && (done.TimedOut || len(done.Failures) > 0) {
-		return fmt.Errorf("%w: a shard did not finish its %s", errNoAnswer, verb)
+	err := x.call(ctx, http.MethodPost, x.name+"/"+verb, body, &done)
+	if err == nil && (done.TimedOut || len(done.Failures)+done.Shards.Failed > 0) {
+		return fmt.Errorf("%w: a shard did not finish %s", errNoAnswer, verb)
 	}
 	return err
 }
 
 // refresh makes all that has been written visible to searches.
-func (x *Index) refresh(ctx context.Context) error {
-	var done struct {
-		Shards struct{ Failed int } `json:"_shards"`
-	}
-	err := x.call(ctx, http.MethodPost, x.name+"/_refresh", nil, &done)
-	if err == nil && done.Shards.Failed > 0 {
-		return fmt.Errorf("%w: a shard does not show its latest pages", errNoAnswer)
-	}
-	return err
-}
+func (x *Index) refresh(ctx context.Context) error { return x.onAllShards(ctx, "_refresh", nil) }

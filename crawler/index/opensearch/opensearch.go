@@ -3,8 +3,8 @@
 // [crawler.Sink], reads the same queries, and is served by package web. The
 // ranking is the engine's own.
 //
-// Any number of programs may search one index and write to it. The manual is
-// docs/opensearch.md in the repository.
+// Any number of programs may search one index and write to it, but only one may
+// follow a fleet into it. The manual is docs/opensearch.md in the repository.
 package opensearch
 
 import (
@@ -40,7 +40,7 @@ type Config struct {
 	// Shards is the number of shards of a new index. The default is 1.
 	Shards int
 
-	// Logger is told of purges, and of writes that are tried again. The default is [slog.Default].
+	// Logger is told of a new index, of purges, and of writes that are tried again. The default is [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -103,6 +103,9 @@ func (x *Index) prepare(ctx context.Context, shards int) error {
 	if hasStatus(err, http.StatusNotFound) {
 		body := fmt.Sprintf(definition, x.name, shards, strings.Join(words.SlavicEndings, "|"), format)
 		created := x.call(ctx, http.MethodPut, fmt.Sprint(x.name, "-", format), json.RawMessage(body), nil)
+		if created == nil {
+			x.log.Info("created an empty index", "name", x.name, "shards", shards)
+		}
 		// Another program may have been quicker, so what counts is that it is there now.
 		if err = x.call(ctx, http.MethodGet, x.name+"/_mapping", nil, &indexes); err != nil {
 			err = cmp.Or(created, err)

@@ -15,16 +15,18 @@ import (
 // mostTerms keeps a list of values well below the engine's limit for one clause.
 const mostTerms = 10000
 
+const (
+	updateMatches = "_update_by_query?refresh=true"
+	deleteMatches = "_delete_by_query?refresh=true"
+)
+
 // purge drops the pages of some domains, and the links from and to them. It may stop anywhere and be run again.
 func (x *Index) purge(ctx context.Context, domains []string) error {
 	for some := range slices.Chunk(domains, mostTerms) {
-		if err := x.refresh(ctx); err != nil {
-			return err
-		}
 		if err := x.dropPages(ctx, some); err != nil {
 			return err
 		}
-		err := x.byQuery(ctx, "update", object{"query": inLinks(oneOf("links.domains", some...)), "script": object{
+		err := x.onAllShards(ctx, updateMatches, object{"query": inLinks(oneOf("links.domains", some...)), "script": object{
 			"source": "ctx._source.links.removeIf(link -> !Collections.disjoint(link.domains, params.domains))",
 			"params": object{"domains": some},
 		}})
@@ -36,6 +38,9 @@ func (x *Index) purge(ctx context.Context, domains []string) error {
 }
 
 func (x *Index) dropPages(ctx context.Context, domains []string) error {
+	if err := x.refresh(ctx); err != nil {
+		return err
+	}
 	under := oneOf("filters", domains...)
 	a, err := x.search(ctx, "", object{"size": 0, "query": under, "aggs": within(
 		object{"terms": object{"field": "filters", "include": domains, "size": len(domains), "execution_hint": "map"}})})
@@ -48,12 +53,12 @@ func (x *Index) dropPages(ctx context.Context, domains []string) error {
 		sites = append(sites, crawler.SiteOf(domain.Key))
 	}
 	// The anchors go first: once the pages are gone, nothing says that their site has lost any.
-	err = x.byQuery(ctx, "update", object{
+	err = x.onAllShards(ctx, updateMatches, object{
 		"query":  object{"bool": object{"filter": oneOf("site", sites...), "must_not": under}},
 		"script": "ctx._source.anchors = []; ctx._source.words.anchors = []",
 	})
 	if err == nil {
-		err = x.byQuery(ctx, "delete", object{"query": under})
+		err = x.onAllShards(ctx, deleteMatches, object{"query": under})
 	}
 	if err != nil {
 		return err
@@ -99,16 +104,14 @@ func (x *Index) follow(list *politeness.OptOut) {
 		added := slices.DeleteFunc(slices.Clone(domains), func(domain string) bool { return hosts.Covers(old, domain) })
 		done := x.leaving.hide(added)
 		x.chores.Go(func() { // the next change must not wait for the cluster
-			for {
-				err := x.persist(x.open, func() error { return x.purge(x.open, added) })
+			for x.open.Err() == nil {
+				err := x.purge(x.open, added)
 				if err == nil {
 					done()
 					return
 				}
 				x.log.Warn("opted-out pages are hidden, but not removed yet", "err", err)
-				if pause.For(x.open, longestWait) != nil {
-					return
-				}
+				_ = pause.For(x.open, longestWait) // the loop sees whether it was closed
 			}
 		})
 	}
@@ -116,28 +119,17 @@ func (x *Index) follow(list *politeness.OptOut) {
 
 // leaving holds the domains whose purge is not done. A cluster with full disks
 // takes no writes and still answers searches, which must not show them meanwhile.
-type leaving struct {
-	mu     sync.Mutex
-	purges []*[]string
-}
+type leaving struct{ purges sync.Map } // by *[]string
 
 func (l *leaving) hide(domains []string) (done func()) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.purges = append(l.purges, &domains)
-	return func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.purges = slices.DeleteFunc(l.purges, func(p *[]string) bool { return p == &domains })
-	}
+	l.purges.Store(&domains, nil)
+	return func() { l.purges.Delete(&domains) }
 }
 
 // now returns the domains, sorted.
 func (l *leaving) now() (domains []string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, p := range l.purges {
-		domains = append(domains, *p...)
+	for purge := range l.purges.Range {
+		domains = append(domains, *purge.(*[]string)...)
 	}
 	slices.Sort(domains)
 	return domains

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index/find"
 	"github.com/lohisoft/lohibot/politeness"
 )
@@ -51,7 +52,7 @@ func TestObeyDropsListedDomainsAtTheStartAndLater(t *testing.T) {
 	}
 }
 
-func TestAPurgeShowsAtOnceAndSparesARegistrysSuffix(t *testing.T) {
+func TestPurgesAndRemovalsShowAtOnceAndARegistrysSuffixIsSpared(t *testing.T) {
 	x := open(t, Config{})
 	x.put(visit(1, record("a.co.uk/", "espresso")), visit(1, record("b.co.uk/", "tea")))
 	must(t, x.Put(t.Context(), optOut(2, "a.co.uk")))
@@ -62,6 +63,12 @@ func TestAPurgeShowsAtOnceAndSparesARegistrysSuffix(t *testing.T) {
 		}
 	}
 	x.wantPages("b.co.uk/ tea")
+
+	x.do(http.MethodPut, "/_settings", `{"refresh_interval": -1}`)
+	must(t, x.Put(t.Context(), &crawler.Result{Site: "b.co.uk", Started: second(3), Replace: true}))
+	if urls := x.urls("tea"); urls != nil {
+		t.Errorf("after a removal it finds %v", urls)
+	}
 }
 
 // This is what docs/opensearch.md says of the disks.

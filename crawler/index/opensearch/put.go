@@ -14,8 +14,8 @@ import (
 )
 
 // Put applies a result by the steps that [crawler.Sink] lists. When it returns nil the
-// result is on the cluster's disks; its purges show at once, and its pages within a second.
-// It purges no registry's suffix, such as co.uk. The result's Trust counts in the ranking.
+// result is on the cluster's disks; its purges and removals show at once, and its pages
+// within a second. It purges no registry's suffix, such as co.uk. The result's Trust counts in the ranking.
 //
 // While the cluster is down or too busy, Put tries again until ctx ends. The engine has no
 // transactions, so after an error a part of the result may be stored: put it again.
@@ -105,6 +105,9 @@ func (x *Index) store(ctx context.Context, whole *crawler.Result) error {
 		next.Pages = slices.Concat(fresh, stay)
 		if _, err := x.replace(ctx, turn, next); err != nil && !hasStatus(err, http.StatusConflict) {
 			return err
+		}
+		if len(pages) == 0 { // a removal must not wait for the engine's next refresh
+			return x.refresh(ctx)
 		}
 	}
 
