@@ -48,7 +48,7 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	}
 	hadLog := hasLog(file)
 	x := &Index{file: file, log: cmp.Or(log, slog.Default()), scrubDue: make(chan struct{}, 1)}
-	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)&_pragma=cache_size(-32768)"); err != nil {
+	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)&"+roomForWrites); err != nil {
 		return nil, err
 	}
 	if x.readers, err = connect(file, runtime.GOMAXPROCS(0)+2, "_query_only=on&_pragma=cache_size(-8192)"); err != nil {
@@ -67,6 +67,10 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	x.chores.Go(func() { x.keepScrubbed(x.open) })
 	return x, nil
 }
+
+// Storing a site changes hundreds of the file's pages, and the next site many of the same. So
+// 32 MiB of them are cached, and as many gather in the log before they are copied back.
+const roomForWrites = "_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(8000)"
 
 // patience is how long to wait for another program that is writing to the file.
 const patience = 30 * time.Second

@@ -21,18 +21,22 @@ func (p page) own() crawler.Record { return p.Record }
 
 func (p page) read() rank.Page { return rank.Read(p.site, p.Record, p.linkTexts) }
 
+// leadsToPage is true of the links to a page. The address alone decides, but the
+// index of links begins with the host, which may have "www." on either side.
+const leadsToPage = `host IN (pages.host, pages.host || 'www.', substr(pages.host, 1, length(pages.host) - 4)) AND address = pages.address`
+
 // linkTexts is a subquery for 50 of the distinct texts that other sites link to
 // a page with. It hops from hash to hash, so a million links cost no more than
 // fifty, and the choice favours neither the alphabet nor the order of the crawl.
 const linkTexts = `
 	WITH RECURSIVE sample (hash) AS (
-		SELECT min(hash) FROM links WHERE address = pages.address
+		SELECT min(hash) FROM links WHERE ` + leadsToPage + `
 		UNION ALL
-		SELECT (SELECT min(hash) FROM links WHERE address = pages.address AND hash > sample.hash)
+		SELECT (SELECT min(hash) FROM links WHERE ` + leadsToPage + ` AND hash > sample.hash)
 		FROM sample WHERE hash NOT NULL
 		LIMIT 50
 	)
-	SELECT (SELECT text FROM links WHERE address = pages.address AND hash = sample.hash) AS text
+	SELECT (SELECT text FROM links WHERE ` + leadsToPage + ` AND hash = sample.hash) AS text
 	FROM sample WHERE hash NOT NULL`
 
 // pages returns the pages that meet an SQL condition, in the order in which they were first stored.

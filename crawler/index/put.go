@@ -89,29 +89,30 @@ func (t *txn) store(r *crawler.Result, banned map[string]bool) {
 // storeLinks makes links the only ones from the pages at some URLs.
 func (t *txn) storeLinks(from []string, links []crawler.Link) {
 	type link struct {
-		from, address string
-		hash          uint32
+		source  int64
+		address string
+		hash    uint32
 	}
-	stale := map[link]bool{}
-	for row := range t.rows(`
-		SELECT url, links.address, hash FROM pages JOIN links ON source = id
-		WHERE url IN (SELECT value FROM json_each(?))`, array(t, from)) {
-		var l link
-		t.check(row.Scan(&l.from, &l.address, &l.hash))
-		stale[l] = true
+	ids, stale := map[string]int64{}, map[link]bool{}
+	for _, url := range from {
+		ids[url] = value[int64](t, `SELECT id FROM pages WHERE url = ?`, url)
+		for row := range t.rows(`SELECT source, address, hash FROM links WHERE source = ?`, ids[url]) {
+			var l link
+			t.check(row.Scan(&l.source, &l.address, &l.hash))
+			stale[l] = true
+		}
 	}
 	for _, found := range links {
-		l := link{found.From, crawler.PageKey(found.To), crc32.ChecksumIEEE([]byte(found.Text))}
-		if _, isStored := stale[l]; !isStored {
-			t.exec(`
-				INSERT INTO links (source, address, hash, host, text) SELECT id, ?, ?, ?, ? FROM pages WHERE url = ?
-				ON CONFLICT DO NOTHING`, l.address, l.hash, backwards(hosts.Of(found.To)), found.Text, l.from)
+		l := link{ids[found.From], crawler.PageKey(found.To), crc32.ChecksumIEEE([]byte(found.Text))}
+		if _, isStored := stale[l]; !isStored && l.source != 0 {
+			// Not INSERT … SELECT: the table has a trigger, so that would make a temporary table each time.
+			t.exec(`INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)`, l.source, l.address, l.hash, backwards(hosts.Of(found.To)), found.Text)
 		}
 		stale[l] = false
 	}
 	for l, isStale := range stale {
 		if isStale {
-			t.exec(`DELETE FROM links WHERE source = (SELECT id FROM pages WHERE url = ?) AND address = ? AND hash = ?`, l.from, l.address, l.hash)
+			t.exec(`DELETE FROM links WHERE source = ? AND address = ? AND hash = ?`, l.source, l.address, l.hash)
 		}
 	}
 }

@@ -100,11 +100,11 @@ func TestASiteIsStoredWholeOrNotAtAll(t *testing.T) {
 
 func TestLinkTextFindsItsTargetInEitherOrder(t *testing.T) {
 	for _, to := range []string{"https://www.b.test/", "http://b.test/"} {
-		for first := range 2 {
+		for first, page := range []string{"https://www.b.test/", "https://b.test/"} {
 			x := newIndex(t)
-			sites := []*crawler.Result{home("a.test", "a", to, "zrnková"), whole("b.test", crawler.Record{URL: "https://www.b.test/"})}
+			sites := []*crawler.Result{home("a.test", "a", to, "zrnková"), whole("b.test", crawler.Record{URL: page})}
 			x.store(sites[first], sites[1-first])
-			x.expect("zrnkova", "https://www.b.test/")
+			x.expect("zrnkova", page)
 			x.store(home("a.test", "a"))
 			x.expect("zrnkova")
 		}

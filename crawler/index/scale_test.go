@@ -40,7 +40,7 @@ func TestNoWriteScansATable(t *testing.T) {
 				WITH RECURSIVE n (i) AS (SELECT %d UNION ALL SELECT i + 1 FROM n WHERE i < %d)
 				SELECT i, printf('z%%0900d', i) AS name FROM n;
 			INSERT INTO pages SELECT i, 'https://' || name, name, name, name, '', '', '[]', '[]', 0 FROM more;
-			INSERT INTO links SELECT i, 'hub.test', 1, name, 'same' FROM more;
+			INSERT INTO links SELECT i, 'hub.test', 1, 'test.hub.', name FROM more;
 			INSERT INTO links SELECT i, name, 1, name, '' FROM more;
 			INSERT INTO entries SELECT i, i, 0, name, 1, 0, 0, 0, '', '' FROM more;
 			INSERT INTO sites (site) SELECT name FROM more;

@@ -4,6 +4,12 @@
 -- A hash of the address of the page on another site that this one names as canonical, or 0.
 ALTER TABLE pages ADD COLUMN original INTEGER NOT NULL DEFAULT 0;
 
+-- A site's links are spread all over an index of their targets, so each such
+-- index costs a write hundreds of the file's pages. One serves ranking and purges.
+DROP INDEX links_by_address;
+DROP INDEX links_by_host;
+CREATE INDEX links_by_target ON links (host, address, hash);
+
 -- Hashes of the texts that stand on several of the site's pages.
 ALTER TABLE sites ADD COLUMN repeated BLOB;
 
