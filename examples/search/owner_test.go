@@ -1,36 +1,39 @@
 package main
 
 import (
+	"net/http"
+	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
-func TestThePagesAreThoseOfTheFlags(t *testing.T) {
+func TestAFollowerThatMayOnlyReadAnswersOwnersAndLooksAgainOnceItMayAsk(t *testing.T) {
 	t.Parallel()
-	web, db := emptyWeb(t), filepath.Join(t.TempDir(), "db")
-	web.Handle("a.test/", crawlertest.Page())
-	first := start(t, web.Network(), "-db", db, "-user-agent", "MyBot/1.0 (+https://bot.test/)", "a.test")
-	first.await(t, crawled)
-	first.stop()
-
-	body := start(t, web.Network(), "-db", db, "-title", "Our search", "-contact", "us@bot.test").get("/site/?domain=a.test").body
-	for _, text := range []string{">Our search<", "1 page of a.test", "completed", "mailto:us@bot.test", "User-agent: MyBot\n"} {
-		if !strings.Contains(body, text) {
-			t.Errorf("no %q in\n%s", text, body)
+	server := pgtest.Start(t, "-c fsync=off")
+	crawledFleet(t, server.URL, "a.test")
+	pgtest.Exec(t, server.URL, `CREATE ROLE search LOGIN; GRANT USAGE ON SCHEMA lohibot, pages TO search; GRANT SELECT ON ALL TABLES IN SCHEMA lohibot, pages TO search`)
+	p := start(t, emptyWeb(t).Network(), "-db", filepath.Join(t.TempDir(), "db"), "-fleet", strings.Replace(server.URL, "postgres@", "search:"+password+"@", 1))
+	p.awaitPages(1)
+	for typed, want := range map[string]string{"www.a.test": `"fate":"stored"`, "a.test/nowhere": `"fate":"never-seen"`, "a.test/": `"answer":"missing"`} {
+		if body := p.get("/api/site?url=" + typed).body; !strings.Contains(body, want) {
+			t.Errorf("%s gives %s", typed, body)
 		}
 	}
-}
 
-func TestAnOwnerSeesAVisitOfTheReleasedVersion(t *testing.T) {
-	t.Parallel()
-	db := filepath.Join(t.TempDir(), "db")
-	releasedIndex(t, db, "")
-	p := start(t, emptyWeb(t).Network(), "-db", db)
-	const want = `"last_visit":{"started":"2020-01-01T00:00:01Z","requests":3,"outcome":"unrecorded"},"removal":{"robots_token":"LohiSoftBot","email":"message@lohisoft.com"`
-	if body := p.get("/api/site?domain=b.test").body; !strings.Contains(body, want) {
-		t.Errorf("got %s", body)
+	press := func(want int) {
+		t.Helper()
+		response, err := http.PostForm(p.url+"/look-again", url.Values{"domain": {"a.test"}})
+		must(t, err)
+		defer response.Body.Close()
+		if response.StatusCode != want {
+			t.Errorf("the button gives %d, want %d", response.StatusCode, want)
+		}
 	}
+	press(http.StatusForbidden)
+	pgtest.Exec(t, server.URL, `GRANT INSERT (site) ON lohibot.looks TO search`)
+	press(http.StatusAccepted)
+	press(http.StatusTooManyRequests)
 }

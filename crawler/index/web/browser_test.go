@@ -49,6 +49,44 @@ func TestByKeyboardInABrowser(t *testing.T) {
 	b.Expect(spoken, "fr")
 }
 
+func TestAnOwnerAsksWhyAndHasTheCrawlerLookAgainInABrowser(t *testing.T) {
+	t.Parallel()
+	b, web := browsertest.Start(t, "en"), cafeWeb(t)
+	cfg := crawled(t, web, cafe)
+	keepWorking(t, cfg, web)
+	v := serve(t, cfg)
+	const answer, notice = "document.querySelector('#why [role=status] p').textContent", "document.querySelector('main > [role=status]').textContent"
+
+	b.Phone()
+	for i, l := range locales {
+		b.Open(v.origin + prefix + "/site?lang=" + l.Code)
+		b.Enter("#domain", "https://www.káva.test/tajné/menu#top")
+		b.Expect(answer, l.plain("why_robots"))
+		b.Expect("document.querySelector('#why pre').textContent", "Disallow: /tajné/")
+		b.ExpectToFitAPhone()
+		b.Screenshot("why-" + l.Code)
+
+		b.Open(v.origin + prefix + "/site?domain=káva.test&lang=" + l.Code)
+		b.Enter("#url", "/old")
+		b.Expect(answer, l.plain("why_redirect"))
+		b.Expect("document.querySelector('#why a').href", "https://"+cafe+"/new")
+
+		web.Handle(cafe+"/robots.txt", robotsFile("Disallow: /tajné/\nDisallow: /tea"))
+		b.Enter(".again button", "")
+		b.Expect(spoken, l.Code)
+		if got, want := b.Eval(notice), l.plain([]string{"look_asked", "look_too_soon"}[min(i, 1)]); !strings.HasPrefix(got, want) {
+			t.Errorf("the button gives %q, want %q", got, want)
+		}
+		b.ExpectToFitAPhone()
+		b.Screenshot("again-" + l.Code)
+	}
+	v.await(cafe+"/tea", "robots")
+	b.Desktop()
+	b.Open(v.origin + prefix + "/site?url=káva.test/tea")
+	b.Expect("document.querySelector('#why pre').textContent", "Disallow: /tea")
+	b.Screenshot("why")
+}
+
 func TestOnAPhoneInEveryLanguage(t *testing.T) {
 	t.Parallel()
 	b := browsertest.Start(t, "en")

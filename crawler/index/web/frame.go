@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"html"
 	"net/http"
 	"net/url"
@@ -15,8 +16,12 @@ type frame struct {
 	Root           string // the way from this page to the search page, which holds under any prefix
 	Operator       operator
 	Visited, Sites int
-	Problem        *problem // nil if there is none
+	Problem        *problem // shown in place of the content; nil if there is none
+	Notice         *problem // shown above it
 }
+
+// verdict returns what decides the status of the answer, or nil.
+func (f frame) verdict() *problem { return cmp.Or(f.Problem, f.Notice) }
 
 func (h *handler) frame(r *http.Request, p *problem) frame {
 	l, isChosen := localeOf(r)

@@ -98,6 +98,11 @@ func (v visitor) ask(method, address string) reply {
 	v.t.Helper()
 	request, err := http.NewRequestWithContext(v.t.Context(), method, address, nil)
 	must(v.t, err)
+	return v.send(request)
+}
+
+func (v visitor) send(request *http.Request) reply {
+	v.t.Helper()
 	request.Header.Set("Accept-Language", v.language)
 	response, err := http.DefaultClient.Do(request)
 	must(v.t, err)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index"
+	"github.com/lohisoft/lohibot/crawler/internal/seen"
 )
 
 // textsOf returns the forms of each text of a language.
@@ -79,6 +80,15 @@ func TestTheTextsAreThoseThatThePagesUse(t *testing.T) {
 		crawler.Unavailable, crawler.Unreachable, crawler.TimedOut, crawler.Vetoed, crawler.Canceled, unfinished, unrecorded,
 	} {
 		used["outcome_"+string(outcome)] = true
+	}
+	for f := range seen.Count {
+		used["why_"+f.String()] = true
+	}
+	for _, id := range []string{"why_" + pending, "robots_" + robotsRead, "robots_" + robotsMissing, "robots_" + robotsRefused, "robots_" + robotsFailed} {
+		used[id] = true
+	}
+	for _, p := range []*problem{lookAsked, lookTooSoon, lookMustWait, lookNotListed, lookNoRight, lookFailed} {
+		used[p.TextID] = true
 	}
 	for id := range textsOf(t, "en") {
 		if !used[id] && !strings.HasPrefix(id, "date") && !strings.HasPrefix(id, "error_") { // those have tests of their own

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -14,7 +15,10 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index"
 	"github.com/lohisoft/lohibot/crawler/index/internal/query"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
+	"github.com/lohisoft/lohibot/crawler/internal/seen"
 	"github.com/lohisoft/lohibot/crawler/list"
+	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 // A holding is what is held of a domain. Anyone may ask, so one that has opted
@@ -25,6 +29,9 @@ type holding struct {
 	Pages     []crawler.Record `json:"pages,omitzero"`
 	Links     []crawler.Link   `json:"links,omitempty"`
 	LastVisit *visit           `json:"last_visit,omitzero"`
+	MovedTo   string           `json:"moved_to,omitzero"`
+	Robots    []robotsAnswer   `json:"robots,omitzero"`
+	Why       *explanation     `json:"why,omitzero"`
 	Removal   *operator        `json:"removal,omitzero"`
 
 	Incomplete  bool     `json:"incomplete,omitzero"` // it is only a name, or only an ending
@@ -47,65 +54,106 @@ const (
 type account struct {
 	frame
 	holding
-	Typed       string
-	KnowsVisits bool // there is a list, and it has answered
+	Typed, TypedURL string
+	KnowsVisits     bool      // there is a list, and it has answered
+	CanLook         bool      // it offers "Look again"
+	Next            time.Time // when "Look again" may be pressed next, if it has just been
 }
 
-func (h *handler) account(r *http.Request) account {
-	var held holding
-	var knowsVisits bool
-	values, p := parseValues(r.URL.RawQuery)
-	text := typed(values.Get("domain"))
-	if domain := query.Domain(text); domain != "" {
-		var history list.History
-		history, knowsVisits = h.history(r.Context(), domain)
+// account answers for a url, or for a domain, which may also be typed as the address of a page.
+func (h *handler) account(r *http.Request, rawQuery string) (a account) {
+	values, p := parseValues(rawQuery)
+	a.Typed, a.TypedURL = typed(values.Get("domain"), weburl.MaxLen), typed(values.Get("url"), weburl.MaxLen)
+	domain := query.Domain(a.Typed)
+	u, err := pastedURL(cmp.Or(a.TypedURL, a.Typed), domain)
+	if err == nil && (a.TypedURL != "" || u != u.Root()) {
+		a.TypedURL, domain = cmp.Or(a.TypedURL, a.Typed), strings.TrimPrefix(u.Host(), "www.")
+		a.Typed = readableHost(domain)
+	} else {
+		u = ""
+	}
+	switch {
+	case p != nil:
+	case u == "" && a.TypedURL != "":
+		p = errNoURL
+	case domain == "":
+		p = errNoDomain
+	default:
+		var listed listing
+		listed, a.KnowsVisits = h.listing(r.Context(), domain)
 		p = h.consult(r, false, func(ctx context.Context) (err error) {
-			held, err = h.holding(ctx, domain, history)
+			a.holding, err = h.holding(ctx, domain, u, listed)
 			return err
 		})
-	} else if p == nil {
-		p = errNoDomain
 	}
-	return account{h.frame(r, p), held, text, knowsVisits}
+	a.frame, a.CanLook = h.frame(r, p), !h.NoCrawl
+	return a
 }
 
-func (h *handler) holding(ctx context.Context, domain string, history list.History) (held holding, err error) {
-	nothing := holding{Domain: domain, Removal: &h.operator}
-	held = holding{Domain: domain, Held: true, LastVisit: lastVisit(history), Removal: &h.operator}
+// holding also explains u, unless that is "".
+func (h *handler) holding(ctx context.Context, domain string, u weburl.URL, listed listing) (held holding, err error) {
+	var memory revisit.Account
+	isExcluded := slices.ContainsFunc(listed.Exclusions, func(x list.Exclusion) bool { return weburl.IsUnder(domain, x.Domain) })
+	if !isExcluded {
+		memory = revisit.AccountOf(string(listed.memory))
+	}
+	held = holding{Domain: domain, Held: true, LastVisit: lastVisit(listed.History), MovedTo: string(memory.MovedTo), Removal: &h.operator}
 	held.Pages, err = h.Index.Pages(ctx, domain)
 	if err == nil {
 		held.Links, err = h.Index.Links(ctx, domain)
 	}
-	isExcluded := slices.ContainsFunc(history.Exclusions, func(x list.Exclusion) bool { return strings.HasSuffix("."+domain, "."+x.Domain) })
-	isCrawled := domain == history.Site && history.Seed != "" && held.LastVisit != nil && !isExcluded
+	isCrawled := (domain == listed.Site || memory.Knows(domain)) && listed.Seed != "" && held.LastVisit != nil && !isExcluded
 	switch {
 	case errors.Is(err, index.ErrOptedOut):
-		return nothing, nil
-	case err != nil, len(held.Pages) > 0, isCrawled:
+		return h.nothingOf(domain, u), nil
+	case err != nil:
+		return held, err
+	case len(held.Pages) > 0, isCrawled:
+		held.Robots = robotsAnswers(memory.Robots, domain, held.Pages)
+		if u != "" {
+			held.Why, err = h.explain(ctx, u, held.Pages, memory)
+		}
 		return held, err
 	case isIncomplete(domain):
 		suggestions, err := h.domainsNamed(ctx, domain)
 		return holding{Domain: domain, Incomplete: true, Suggestions: suggestions}, err
 	}
-	return nothing, nil
+	return h.nothingOf(domain, u), nil
 }
 
-// historyLimit is how long an owner waits for the list, whose database may be down.
-const historyLimit = time.Second
-
-// history runs outside the gate, so that no search waits behind a list on another machine.
-func (h *handler) history(ctx context.Context, domain string) (_ list.History, isKnown bool) {
-	if h.List == nil || crawler.SiteOf(domain) == "" {
-		return list.History{}, h.List != nil
+func (h *handler) nothingOf(domain string, u weburl.URL) holding {
+	nothing := holding{Domain: domain, Removal: &h.operator}
+	if u != "" {
+		nothing.Why = &explanation{URL: string(u), Fate: seen.Unknown.String()}
 	}
-	ctx, cancel := context.WithTimeout(ctx, historyLimit)
+	return nothing
+}
+
+// A listing is what the list has of a site.
+type listing struct {
+	list.History
+	memory crawler.Memory
+}
+
+// listLimit is how long an owner waits for the list, whose database may be down.
+const listLimit = time.Second
+
+// listing runs outside the gate, so that no search waits behind a list on another machine.
+func (h *handler) listing(ctx context.Context, domain string) (l listing, isKnown bool) {
+	if h.List == nil || crawler.SiteOf(domain) == "" {
+		return l, h.List != nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, listLimit)
 	defer cancel()
-	history, err := h.List.History(ctx, domain)
+	var err error
+	if l.History, err = h.List.History(ctx, domain); err == nil {
+		l.memory, err = h.List.Memory(ctx, l.Site)
+	}
 	if err != nil {
 		h.sometimes.Do(func() { h.Logger.Warn("owners are told of no visits while the list does not answer", "err", err) })
-		return list.History{}, false
+		return listing{}, false
 	}
-	return history, true
+	return l, true
 }
 
 func lastVisit(history list.History) *visit {
@@ -144,7 +192,7 @@ func (h *handler) domainsNamed(ctx context.Context, name string) (domains []stri
 }
 
 func (h *handler) ownerPage(w http.ResponseWriter, r *http.Request) {
-	a := h.account(r)
+	a := h.account(r, r.URL.RawQuery)
 	if a.Typed == "" && a.Problem == errNoDomain { // the form has not been filled in yet
 		a.Problem = nil
 	}
@@ -152,7 +200,7 @@ func (h *handler) ownerPage(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *handler) ownerAPI(w http.ResponseWriter, r *http.Request) {
-	if a := h.account(r); a.Problem != nil {
+	if a := h.account(r, r.URL.RawQuery); a.Problem != nil {
 		h.sendProblem(w, a.Problem)
 	} else {
 		h.sendJSON(w, nil, a.holding)
@@ -165,4 +213,4 @@ func (a account) Meaning(outcome crawler.Outcome) string {
 }
 
 // Languages returns the entries of the language switch.
-func (a account) Languages() []choice { return a.choices("site", "domain", a.Typed) }
+func (a account) Languages() []choice { return a.choices("site", "domain", a.Typed, "url", a.TypedURL) }

@@ -77,14 +77,15 @@ func TestAnOwnerSeesWhatIsHeld(t *testing.T) {
 		shop = `{"url":"https://shop.a.test/","title":"Our shop","description":"","headings":[],"anchors":["Shop"]}`
 	)
 	visit := fmt.Sprintf(`"last_visit":{"requests":%d,"outcome":"completed"},`, spent)
+	const noFile = `{"url":"https://a.test/robots.txt","answer":"missing"},{"url":"https://shop.a.test/robots.txt","answer":"missing"}`
 	for typed, want := range map[string]string{
-		"a.test":                  `{"domain":"a.test","held":true,"pages":[` + home + "," + shop + `],` + visit + removal,
-		"https://WWW.A.test/page": `{"domain":"a.test","held":true,"pages":[` + home + "," + shop + `],` + visit + removal,
-		"shop.a.test":             `{"domain":"shop.a.test","held":true,"pages":[` + shop + `],` + visit + removal,
-		"shut.test":               `{"domain":"shut.test","held":true,"pages":[],"last_visit":{"requests":0,"outcome":"forbidden"},` + removal,
+		"a.test":                  `{"domain":"a.test","held":true,"pages":[` + home + "," + shop + `],` + visit + `"robots":[` + noFile + `],` + removal,
+		"https://WWW.A.test/page": `{"domain":"a.test","held":true,"pages":[` + home + "," + shop + `],` + visit + `"robots":[` + noFile + `],"why":{"url":"https://www.a.test/page","fate":"never-seen","budget":20},` + removal,
+		"shop.a.test":             `{"domain":"shop.a.test","held":true,"pages":[` + shop + `],` + visit + `"robots":[{"url":"https://shop.a.test/robots.txt","answer":"missing"}],` + removal,
+		"shut.test":               `{"domain":"shut.test","held":true,"pages":[],"last_visit":{"requests":0,"outcome":"forbidden"},"robots":[{"url":"https://shut.test/robots.txt","answer":"read","status":200,"lines":1}],` + removal,
 	} {
 		body := v.get("/api/site?domain=" + url.QueryEscape(typed)).body
-		if got := regexp.MustCompile(`"started":"20[^"]+Z",`).ReplaceAllString(body, ""); got != want || got == body {
+		if got := regexp.MustCompile(`"(started|asked|since)":"20[^"]+Z",`).ReplaceAllString(body, ""); got != want || got == body {
 			t.Errorf("%q gives\n%s, want\n%s", typed, body, want)
 		}
 	}

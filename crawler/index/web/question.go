@@ -27,7 +27,7 @@ func parseQuestion(rawQuery string) (question, *problem) {
 	if p != nil {
 		return question{}, p
 	}
-	q := question{Text: typed(values.Get("q"))}
+	q := question{Text: typed(values.Get("q"), query.MaxBytes)}
 	q.asTyped, _ = strconv.ParseBool(values.Get("as_typed")) // all else is no
 	page, err := strconv.Atoi(cmp.Or(values.Get("page"), "1"))
 	if err != nil || page < 1 || page > maxPage {
@@ -65,8 +65,8 @@ func parseValues(rawQuery string) (url.Values, *problem) {
 }
 
 // typed makes text fit to go back into the page and its links. It keeps only
-// enough for the index to see that it was too long.
-func typed(text string) string {
+// enough to show that it had more than maxBytes.
+func typed(text string, maxBytes int) string {
 	text = strings.TrimSpace(strings.ToValidUTF8(text, " "))
-	return strings.ToValidUTF8(text[:min(len(text), query.MaxBytes+utf8.UTFMax)], "")
+	return strings.ToValidUTF8(text[:min(len(text), maxBytes+utf8.UTFMax)], "")
 }

@@ -38,7 +38,7 @@ func (h *handler) sendPage(w http.ResponseWriter, page *template.Template, v vie
 	http.SetCookie(w, &http.Cookie{Name: "reload-on-back", Value: "1", Path: "/", MaxAge: 1, HttpOnly: true, SameSite: http.SameSiteStrictMode})
 	w.Header().Set("Content-Language", v.framed().Code)
 	w.Header().Add("Vary", "Accept-Language")
-	send(w, v.framed().Problem, "text/html; charset=utf-8", body.Bytes())
+	send(w, v.framed().verdict(), "text/html; charset=utf-8", body.Bytes())
 }
 
 func (h *handler) sendJSON(w http.ResponseWriter, p *problem, content any) {

@@ -4,8 +4,9 @@
 //
 //	/?q=WORDS            the search page; also at /search
 //	/site?domain=NAME    the owner's page
-//	/api/search?q=WORDS  the search as JSON
-//	/api/site?domain=…   the owner's page as JSON
+//	/site?url=URL        the same, with what became of that page
+//	/look-again          by POST with a domain: has its robots.txt read again
+//	/api/…               search, site and look-again as JSON
 //
 // The manual is docs/pages.md in the repository.
 package web
@@ -16,6 +17,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,8 +56,12 @@ type Config struct {
 	Name string
 
 	// List is the crawl list, from which the owner's page tells of the last
-	// visit. Without one, or while its database is down, it tells of none.
+	// visit, of robots.txt and of why a page is not stored, and which it asks to
+	// look again. Without one, or while its database is down, it shows only the index.
 	List *list.List
+
+	// NoCrawl says that no worker runs on List, so the owner's page does not offer to look again.
+	NoCrawl bool
 
 	// Progress, if set, says how far a first crawl or a catching up has come.
 	// The pages show it until all the sites are done. It is called for each
@@ -101,9 +107,13 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cache-Control", "no-store")        // or a cache, or Back, could show a site that has opted out
 
 	route := strings.Trim(r.URL.Path, "/")
-	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		header.Set("Allow", "GET, HEAD")
-		h.refuse(w, r, route, errMethod)
+	methods, refusal := []string{http.MethodGet, http.MethodHead}, errMethod
+	if strings.TrimPrefix(route, "api/") == "look-again" {
+		methods, refusal = []string{http.MethodPost}, errNotPost
+	}
+	if !slices.Contains(methods, r.Method) {
+		header.Set("Allow", strings.Join(methods, ", "))
+		h.refuse(w, r, route, refusal)
 		return
 	}
 	switch route {
@@ -111,6 +121,10 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.searchPage(w, r)
 	case "site":
 		h.ownerPage(w, r)
+	case "look-again":
+		h.sendPage(w, ownerPage, h.lookAgain(w, r))
+	case "api/look-again":
+		h.lookAgainAPI(w, r)
 	case "api/search":
 		h.searchAPI(w, r)
 	case "api/site":

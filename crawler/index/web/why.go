@@ -1,0 +1,123 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/index"
+	"github.com/lohisoft/lohibot/crawler/internal/revisit"
+	"github.com/lohisoft/lohibot/crawler/internal/seen"
+	"github.com/lohisoft/lohibot/internal/weburl"
+)
+
+// An explanation is what became of a URL that was typed. Anyone may ask, so it
+// names no other URL unless the index has that page.
+type explanation struct {
+	URL  string `json:"url"`
+	Fate string `json:"fate"`
+	Page string `json:"page,omitzero"` // the stored page that it is, repeats or redirects to
+
+	Robots string `json:"robots,omitzero"` // the file whose line forbids it
+	Line   int    `json:"line,omitzero"`
+	Text   string `json:"text,omitzero"`
+
+	Since  time.Time `json:"since,omitzero"`  // when the visits began that have not met it
+	Budget int       `json:"budget,omitzero"` // if that may be the reason
+}
+
+// pending is the fate of a page that the crawler has stored, and that the index lacks so far.
+const pending = "pending"
+
+// explain goes by the index for what is stored, and by the site's memory for the rest.
+func (h *handler) explain(ctx context.Context, u weburl.URL, pages []crawler.Record, memory revisit.Account) (*explanation, error) {
+	if page := pageAt(pages, u); page != "" {
+		return &explanation{URL: string(u), Fate: seen.Stored.String(), Page: page}, nil
+	}
+	answer := memory.Answer(u)
+	e := &explanation{URL: string(u), Fate: answer.Fate.String(), Robots: string(answer.Robots), Line: answer.Line, Text: answer.Text}
+	switch {
+	case answer.Fate == seen.Stored:
+		e.Fate = pending
+	case answer.Fate == seen.NeverSeen:
+		e.Since, e.Budget = memory.Since, memory.Budget
+	case answer.Fate == seen.NotChosen:
+		e.Budget = memory.Budget
+	case answer.Page != "": // it may be on another host of the site
+		pages, err := h.Index.Pages(ctx, answer.Page.Host())
+		if err != nil && !errors.Is(err, index.ErrOptedOut) {
+			return nil, err
+		}
+		e.Page = pageAt(pages, answer.Page)
+	}
+	return e, nil
+}
+
+// pageAt returns the URL of the page that is u, or else of one that is u in another spelling, or "".
+func pageAt(pages []crawler.Record, u weburl.URL) (url string) {
+	key := seen.Key(u)
+	for _, p := range pages {
+		if stored, _, err := weburl.Typed(p.URL); err == nil && (stored == u || url == "" && seen.Key(stored) == key) {
+			url = p.URL
+		}
+	}
+	return url
+}
+
+// pastedURL reads an address as it is copied from a browser or a letter. One that is only a path is on domain.
+func pastedURL(text, domain string) (weburl.URL, error) {
+	for _, pair := range []string{"<>", "()", `""`, "''"} {
+		if inner, isOpened := strings.CutPrefix(text, pair[:1]); isOpened {
+			text = strings.TrimSuffix(strings.TrimRight(inner, ".,;"), pair[1:])
+		}
+	}
+	if strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "//") && domain != "" {
+		text = domain + text
+	}
+	u, _, err := weburl.Typed(text)
+	return u, err
+}
+
+// A robotsAnswer is what one origin's robots.txt answered.
+type robotsAnswer struct {
+	URL    string    `json:"url"`
+	Asked  time.Time `json:"asked"`
+	Answer string    `json:"answer"`
+	Status int       `json:"status,omitzero"`
+	Lines  int       `json:"lines,omitzero"`    // that apply to the crawler
+	IsLong bool      `json:"too_long,omitzero"` // so not all of those are kept
+}
+
+// What a robots.txt can answer.
+const (
+	robotsRead    = "read"
+	robotsMissing = "missing"
+	robotsRefused = "refused" // which allows everything
+	robotsFailed  = "failed"  // which allows nothing
+)
+
+// robotsAnswers leaves out the hosts that were neither typed nor have a stored page.
+func robotsAnswers(files []seen.RobotsFile, domain string, pages []crawler.Record) (answers []robotsAnswer) {
+	for _, f := range files {
+		hasPage := slices.ContainsFunc(pages, func(p crawler.Record) bool { return strings.HasPrefix(p.URL, string(f.Root)) })
+		if !hasPage && strings.TrimPrefix(f.Root.Host(), "www.") != domain {
+			continue
+		}
+		a := robotsAnswer{URL: string(f.Root) + "robots.txt", Asked: f.Asked, Answer: robotsRead, Status: f.Status, Lines: len(f.Lines) + f.Omitted, IsLong: f.Omitted > 0}
+		switch {
+		case f.Failed:
+			a.Answer = robotsFailed
+		case f.Status == http.StatusNotFound, f.Status == http.StatusGone:
+			a.Answer, a.Status = robotsMissing, 0 // the crawler also takes a redirect to a sign-in or home page for a 404
+		case f.Status >= http.StatusBadRequest:
+			a.Answer = robotsRefused
+		}
+		answers = append(answers, a)
+	}
+	slices.SortStableFunc(answers, func(a, b robotsAnswer) int { return len(a.URL) - len(b.URL) }) // the main host first
+	return answers
+}
