@@ -1,6 +1,10 @@
 // Botpage serves what LohiSoft publishes about its crawler: the page /bot, in
 // five languages, the address list /bot/ips.json and, given keys,
 // their directory. All are made from the value that the crawler runs by.
+//
+// This links the page to the owner's page of a running examples/search:
+//
+//	go run ./examples/botpage -listen 127.0.0.1:8081 -site-page http://127.0.0.1:8080/site
 package main
 
 import (

@@ -53,7 +53,7 @@ func TestEveryLanguageIsMadeFromTheBot(t *testing.T) {
 			">.crawl.example.org<", "dig +short -x 2001:db8::1\n", "dig +short one.crawl.example.org AAAA\n",
 			`"https://example.org/bot/ips.json"`, `id="purpose"`, `id="stored"`, `id="etiquette"`,
 			"nslookup 2001:db8::1\n", "nslookup one.crawl.example.org<", "-A OtherBot ", `id="also-stored"`, `id="removal"`, `id="revisits"`,
-			"Content-Signal: search=no\n", "Content-Usage: search=n<", `id="questions"`, `id="memory"`,
+			"Content-Signal: search=no\n", "Content-Usage: search=n<", `id="questions"`, `id="memory"`, `id="answers"`, `id="requests"`,
 			`<link rel="client-ranges" href="https://example.org/bot/ips.json">`,
 		} {
 			if !strings.Contains(html.UnescapeString(page), fact) {
