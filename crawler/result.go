@@ -47,16 +47,16 @@ type Result struct {
 	// index that has both pages can compare them, and show just the original.
 	Originals map[string]string `json:",omitzero"`
 
-	// Replace says that Records and Links are now the whole site. It is set
-	// after a whole visit that met no failure, when robots.txt forbids all, and
-	// when the site has moved for good. With a Memory it is also set within three
-	// visits of a new or lost one, whatever is wrong with a site that answers.
-	// An outage never sets it.
+	// Replace says that Records and Links are now the whole site, so a sink
+	// drops its other pages. It is set after a visit that chose its pages afresh
+	// and met no failure, when robots.txt forbids all, and when the site has moved
+	// for good. After a Memory is first made or is lost, it is also set within three
+	// visits of a site that answers, even if some pages fail. An outage never sets it.
 	Replace bool
 
-	// Gone lists the URLs to drop in a merge: pages that are missing, moved for
-	// good, behind a wall, marked noindex or now disallowed, and those that
-	// seven visits could not read.
+	// Gone lists the URLs that a sink must drop when Replace is not set: pages
+	// that are missing, moved for good, behind a wall, marked noindex or now
+	// disallowed, and those that seven visits could not read.
 	Gone []string
 
 	// Purge lists opted-out domains that the visit met. They may be subdomains.
