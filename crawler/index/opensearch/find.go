@@ -20,8 +20,8 @@ const (
 	mostLinked  = 20   // pages that are found by other sites' links
 )
 
-// Find returns the pages that answer a query, up to the 10,000th. If over ten pages of
-// several sites do, each site shows only its best. It stops when ctx ends.
+// Find returns the pages that answer a query, up to the 10,000th. If more than ten match and
+// they are of several sites, only the best of each site is returned. It stops when ctx ends.
 func (x *Index) Find(ctx context.Context, q find.Query) (find.Found, error) {
 	if q.Offset < 0 || q.Limit < 0 {
 		return find.Found{}, fmt.Errorf("opensearch: a query's Offset and Limit cannot be negative, and are %d and %d", q.Offset, q.Limit)

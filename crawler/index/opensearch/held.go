@@ -12,8 +12,8 @@ import (
 // mostLinkTexts is how many texts of other sites' links are shown for a page.
 const mostLinkTexts = 50
 
-// Pages returns the stored pages of a domain and of the hosts under it, as far as
-// they are of one site: a public suffix has none. The domain is in lower-case ASCII.
+// Pages returns the stored pages of a domain and its subdomains. The domain is in lower-case
+// ASCII, and is a site or a part of one, so a public suffix such as co.uk gives no pages.
 // The pages' Anchors include the texts of other sites' links that they are found by.
 // A domain on the list given to [Index.Obey] gives [find.ErrOptedOut].
 func (x *Index) Pages(ctx context.Context, domain string) (records []crawler.Record, err error) {
@@ -43,8 +43,8 @@ func (x *Index) Pages(ctx context.Context, domain string) (records []crawler.Rec
 	return records, err
 }
 
-// Links returns the stored links from those pages to other sites. The index keeps
-// only the [crawler.PageKey] of a link's target, so To is "https://" and that key.
+// Links returns the stored links to other sites from the pages that [Index.Pages] returns.
+// The index keeps only the [crawler.PageKey] of a link's target, so To is "https://" and that key.
 func (x *Index) Links(ctx context.Context, domain string) (links []crawler.Link, err error) {
 	hidden := x.leaving.now()
 	pages, err := x.held(ctx, domain)

@@ -1,7 +1,7 @@
 // Package opensearch is a search index in an OpenSearch cluster, for more sites
 // than one SQLite file holds. Like the index of package index it is a
-// [crawler.Sink], reads the same queries, and is served by package web. The
-// ranking is the engine's own.
+// [crawler.Sink], reads the same queries, and is served by package web, with
+// Config.Remote set. The ranking is the engine's own.
 //
 // Any number of programs may search one index and write to it, but only one may
 // follow a fleet into it. The manual is docs/opensearch.md in the repository.
@@ -31,7 +31,7 @@ type Config struct {
 	// When one fails, the next is asked. The path names the index, and is "lohibot" if there is none.
 	URLs []string
 
-	// Password is for the users in URLs that have none there. No error and no log shows either kind.
+	// Password is used for each user in URLs that has none there. No password appears in errors or logs.
 	Password string
 
 	// TLS may name the cluster's authority, or a client certificate. The default trusts the system's authorities.

@@ -74,7 +74,7 @@ func (x *Index) dropPages(ctx context.Context, domains []string) error {
 // While a domain is listed, Put stores nothing of it. A registry's suffix, such
 // as co.uk, is passed over. Call Obey once; a nil list is empty.
 //
-// A crawl sends its purges to Put, so Obey is for when none may be running.
+// A crawl sends its purges to Put, so Obey matters when the index is served without one.
 func (x *Index) Obey(ctx context.Context, list *politeness.OptOut) error {
 	if list == nil {
 		return nil

@@ -28,6 +28,7 @@ type gate struct {
 	lanes
 	addresses [256]lanes // by hash, so that their number is bounded
 	seed      maphash.Seed
+	firstTry  time.Duration // the limit of the quick lane
 }
 
 type lanes struct{ quick, second, slow lane }
@@ -35,10 +36,16 @@ type lanes struct{ quick, second, slow lane }
 // A lane admits as many jobs as its capacity, in the order of their coming.
 type lane chan struct{}
 
-func newGate() *gate {
-	g := &gate{lanes: lanes{make(lane, max(1, runtime.GOMAXPROCS(0)/2)), make(lane, 1), make(lane, 1)}, seed: maphash.MakeSeed()}
+func newLanes(quickJobs int) lanes { return lanes{make(lane, quickJobs), make(lane, 1), make(lane, 1)} }
+
+func newGate(isRemote bool) *gate {
+	atOnce, perAddress, firstTry := max(1, runtime.GOMAXPROCS(0)/2), 1, quickLimit
+	if isRemote { // to wait for other machines takes no core
+		atOnce, perAddress, firstTry = 16, 8, slowLimit
+	}
+	g := &gate{lanes: newLanes(atOnce), seed: maphash.MakeSeed(), firstTry: firstTry}
 	for i := range g.addresses {
-		g.addresses[i] = lanes{make(lane, 1), make(lane, 1), make(lane, 1)}
+		g.addresses[i] = newLanes(perAddress)
 	}
 	return g
 }
@@ -93,7 +100,7 @@ func (g *gate) runQuick(ctx context.Context, own lanes, job func(context.Context
 		return errBusy
 	}
 	defer leave()
-	return within(ctx, quickLimit, job)
+	return within(ctx, g.firstTry, job)
 }
 
 func within(ctx context.Context, limit time.Duration, job func(context.Context) error) error {

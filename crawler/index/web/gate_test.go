@@ -21,7 +21,7 @@ type load struct {
 
 func inLoad(t *testing.T, test func(*testing.T, *load)) {
 	synctest.Test(t, func(t *testing.T) {
-		l := &load{gate: newGate()}
+		l := &load{gate: newGate(false)}
 		l.quick = make(lane, 1)
 		test(t, l)
 	})
@@ -145,5 +145,20 @@ func TestOrdinaryJobThatRunsLateDoesNotQueueBehindSlowOnes(t *testing.T) {
 		if took, err := l.ask(t.Context(), address, 2*quickLimit); err != nil || took != 3*quickLimit {
 			t.Errorf("it gave %v after %v", err, took)
 		}
+	})
+}
+
+func TestSearchesOfARemoteIndexRunOnceAndSideBySide(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := &load{gate: newGate(true)}
+		var visitors sync.WaitGroup
+		for range 8 {
+			visitors.Go(func() {
+				if took, err := l.ask(t.Context(), "192.0.2.1:1", time.Second); err != nil || took != time.Second {
+					t.Errorf("behind a proxy, it gave %v after %v", err, took)
+				}
+			})
+		}
+		visitors.Wait()
 	})
 }

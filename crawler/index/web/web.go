@@ -43,6 +43,10 @@ type Config struct {
 	// Index is what is searched.
 	Index Index
 
+	// Remote says that other machines do the work of Index, as with package opensearch.
+	// Up to 16 searches then run at once, and only one that takes seconds counts as slow.
+	Remote bool
+
 	// UserAgent is that of the crawler that fills the index, such as
 	// "MyBot/1.0 (+https://example.com/bot)". From it the owner's page takes
 	// the name for robots.txt, and the email address or URL to turn to.
@@ -87,7 +91,7 @@ func New(cfg Config) (http.Handler, error) {
 		return nil, &crawler.ConfigError{Field: "Index", Err: errors.New("is missing")}
 	}
 	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
-	return &handler{Config: cfg, operator: operator, gate: newGate(), sometimes: rate.Sometimes{Interval: time.Minute}}, nil
+	return &handler{Config: cfg, operator: operator, gate: newGate(cfg.Remote), sometimes: rate.Sometimes{Interval: time.Minute}}, nil
 }
 
 type handler struct {
