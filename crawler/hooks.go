@@ -22,8 +22,8 @@ type Request struct {
 	Site string
 
 	// Spends says that the request counts against the budget of Site. It is
-	// false for a robots.txt, and for a request that the guard has allowed before
-	// and that found no connection then.
+	// false for a robots.txt. It is also false for the second try of a request that
+	// the guard allowed but that could not connect, as that was counted the first time.
 	Spends bool
 
 	// Source is our address. It is zero if none is configured and there is no connection yet.
@@ -35,9 +35,9 @@ type Request struct {
 var ErrSkip = errors.New("skip this URL")
 
 // An OptOutError is what a [Config.Guard] returns if it keeps an opt-out list of
-// its own. The visit then treats the domain as opted out. For a public suffix
-// such as co.uk, it purges only the visited site. Erase the site's [Memory] when
-// you add to such a list: a guard is not asked about remembered pages.
+// its own. The visit then treats the domain as opted out. If Domain is a public
+// suffix such as co.uk, only the visited site is purged. Erase the site's [Memory]
+// when you add to such a list: a guard is not asked about remembered pages.
 type OptOutError struct {
 	Domain string // in lower-case ASCII; the request's host is it or is under it
 }
@@ -59,7 +59,7 @@ type Event struct {
 	Bytes     int        // of the body, as far as it was read and before it was unzipped
 	Source    netip.Addr // our address; zero if none is configured and there was no connection
 	Server    netip.Addr // the address that was asked
-	NotBefore time.Time  // when the site that got it may be asked again
+	NotBefore time.Time  // the earliest time for the next request to that site
 }
 
 // An EventKind says what happened. Later releases may add more.

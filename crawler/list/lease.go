@@ -12,11 +12,11 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// A site's history counts its own visits apart from those with a Via, which
-// others can cause. So nobody can push a visit out of it.
+// Strangers can cause visits with a Via. Those are counted apart, so that they
+// push no real visit out of a site's history.
 const (
 	visitsKept  = 30
-	recordsKept = 5 // visits with their requests; no more with a Via are kept at all
+	recordsKept = 5 // visits that keep their requests, and all that are kept of those with a Via
 )
 
 var errLeaseLost = errors.New("the lease on the site has run out")

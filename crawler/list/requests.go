@@ -47,8 +47,9 @@ type Request struct {
 
 // Requests returns what was sent to the site that a domain or URL belongs to, the
 // oldest first. The list keeps the requests of a site's last 5 visits, robots.txt and
-// failed ones included, and besides of the last 5 that have a [Visit.Via]. It writes
-// each one down before it is sent. [List.Remove] deletes them.
+// failed requests included, and also those of the last 5 visits that only read a
+// robots.txt (see [Visit.Via]). It writes each request down before it is sent.
+// [List.Remove] deletes them.
 //
 // They name pages that were never stored, so show them only to the operator.
 func (l *List) Requests(ctx context.Context, domain string) ([]Request, error) {

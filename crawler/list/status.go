@@ -72,12 +72,16 @@ type History struct {
 	Trust      float64     // see [List.Trust]
 }
 
-// A Visit is one time that a worker had the site.
+// A Visit is one period in which a worker held the lease on a site.
 type Visit struct {
-	Started  time.Time
-	Worker   string
-	Via      string // if set, the worker only read the robots.txt of that site: this one at its owner's wish, or another that redirects here
-	Requests int    // besides those for robots.txt; counted before each is sent
+	Started time.Time
+	Worker  string
+
+	// Via is set if the worker only read a robots.txt, and says whose: this site's,
+	// at its owner's wish, or that of another site, which redirects here.
+	Via string
+
+	Requests int // besides those for robots.txt; counted before each is sent
 	Pages    int
 
 	// Outcome is empty with Via, while the visit runs, and if its worker died

@@ -37,16 +37,17 @@ type Taken struct {
 	Unlisted int
 }
 
-// TakeOver moves old, a list of package solo, into l, which is a fleet's: all that
-// it knows, and to sink the pages that its own sink holds. If the fleet goes on
-// with that same store, pages is nil. Progress goes to log; nil means [slog.Default].
+// TakeOver moves old, a list of package solo, into l, the list of a fleet. It copies
+// all that old knows of its sites, and copies the stored pages from pages to sink. Pass
+// nil for pages if the fleet goes on with the same store.
+// Progress goes to log; nil means [slog.Default].
 //
 // It refuses a list that is being crawled, and old is never crawled again. Where both
 // lists know a site, the budgets add up, the later wait holds and the newer pages stay.
 // The fleet's workers may run meanwhile.
 //
 // After an error or a kill, call it again: it goes on where it stopped, and until
-// then some sites are not visited. A call after that brings only new opt-outs.
+// then some sites are not visited. Once it has succeeded, a further call copies only new opt-outs.
 func (l *List) TakeOver(ctx context.Context, old *List, pages Archive, sink crawler.Sink, log *slog.Logger) (Taken, error) {
 	heir, isFleet := l.db.(driver.Heir)
 	retiree, isSolo := old.db.(driver.Retiree)

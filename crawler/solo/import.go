@@ -15,8 +15,8 @@ import (
 type Past struct {
 	Site      string
 	LastVisit time.Time // its last request, or later; zero if it has had none
-	Spent     int       // the requests that count against its budget until an interval after that
-	Finished  bool      // it needs no visit until then
+	Spent     int       // the requests that count against its budget until one interval after LastVisit
+	Finished  bool      // it needs no visit until one interval after LastVisit
 	NotBefore time.Time // the end of its wait, if any
 }
 
