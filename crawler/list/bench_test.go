@@ -53,7 +53,7 @@ func BenchmarkRecord(b *testing.B) {
 	url := pgtest.Database(b)
 	r := newRig(b, openFleet(b, url))
 	var served atomic.Int64
-	r.web.Handle("*/*", http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+	r.web.Handle("*/*", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, "<!doctype html><title>Version %d</title>%20000s", served.Add(1), "")
 		for _, path := range numbered("/a-section/the-name-of-a-page%03d", 20) {
 			fmt.Fprintf(w, `<a href="%s">more</a>`, path)

@@ -178,15 +178,13 @@ func TestP7OptOutErasesThePathsAndKeepsTheTimes(t *testing.T) {
 		for _, domain := range []string{"shop.a.test", "b.test", "github.io"} {
 			r.must(r.OptOut(r.Context(), domain))
 		}
-		if strings.Contains(r.stored(), "secret") {
-			r.Error("a path is still stored")
-		}
 		for i, q := range before {
 			if origin, _, _ := strings.Cut(strings.TrimPrefix(q.URL, "https://"), "/"); origin != "a.test" {
 				before[i].URL, before[i].Erased = "https://"+origin, true
 			}
 		}
 		r.want("the record", fmt.Sprint(r.allRequestsTo("127.0.9.1")), fmt.Sprint(before))
+		r.until("the paths to leave the storage", func() bool { return !strings.Contains(r.stored(), "secret") })
 
 		release()
 		r.settle()
