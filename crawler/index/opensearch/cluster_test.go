@@ -68,6 +68,30 @@ func TestWhenANodeStopsTheNextIsAsked(t *testing.T) {
 	}
 }
 
+func TestWithOnlyReplicasLeftAFollowerCanStillHideADomain(t *testing.T) {
+	url := opensearchtest.Index(t)
+	direct := open(t, at(url))
+	direct.put(visit(1, record("a.test/", "coffee")))
+	must(t, direct.SetPosition(t.Context(), "17"))
+	x := open(t, at(through(t, url, func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		if isBulk(r) || r.URL.Query().Get("preference") == "_primary" {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else {
+			engine.ServeHTTP(w, r)
+		}
+	})))
+	if got, err := x.Position(t.Context()); got != "17" || err != nil {
+		t.Errorf("the position is %q, %v", got, err)
+	}
+	ctx, giveUp := context.WithCancel(t.Context())
+	ended := make(chan error, 1)
+	go func() { ended <- x.Put(ctx, optOut(2, "a.test")) }()
+	eventually(t, "the domain is hidden", func() bool { return x.urls("coffee") == nil })
+	if giveUp(); <-ended == nil {
+		t.Error("Put reported success")
+	}
+}
+
 func TestTLSAndCredentialsWorkAndThePasswordIsNeverShown(t *testing.T) {
 	url := opensearchtest.Index(t)
 	var outages atomic.Int64

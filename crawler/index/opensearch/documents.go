@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 )
 
 // A document is the engine's answer to reading or writing one by its id.
@@ -18,17 +17,16 @@ type document[T any] struct {
 	refusal
 }
 
-// get reads a document for each id. It asks the primary shards, as a copy may lag behind a write.
-func get[T any](ctx context.Context, x *Index, routing string, ids []string) ([]document[T], error) {
+// fromPrimary is the option of a get that must see every write: a replica that is cut off may lack some.
+const fromPrimary = "preference=_primary"
+
+// get reads a document for each id.
+func get[T any](ctx context.Context, x *Index, options string, ids []string) ([]document[T], error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	path := x.name + "/_mget?preference=_primary"
-	if routing != "" {
-		path += "&routing=" + url.QueryEscape(routing)
-	}
 	var got struct{ Docs []document[T] }
-	if err := x.call(ctx, http.MethodPost, path, object{"ids": ids}, &got); err != nil {
+	if err := x.call(ctx, http.MethodPost, x.name+"/_mget?"+options, object{"ids": ids}, &got); err != nil {
 		return nil, err
 	}
 	if len(got.Docs) != len(ids) {

@@ -130,7 +130,7 @@ func (x *Index) compose(ctx context.Context, r *crawler.Result, stay []string, n
 	if len(r.Records) == 0 {
 		return nil, nil
 	}
-	stored, err := get[crawler.Record](ctx, x, r.Site, stay)
+	stored, err := get[crawler.Record](ctx, x, fromPrimary+"&routing="+url.QueryEscape(r.Site), stay)
 	var others []crawler.Record
 	for _, doc := range stored {
 		if doc.Found {
@@ -166,7 +166,7 @@ func (x *Index) look(ctx context.Context, r *crawler.Result) (site document[ledg
 	for _, domain := range domains {
 		ids = append(ids, purgeID(domain))
 	}
-	docs, err := get[ledger](ctx, x, "", ids)
+	docs, err := get[ledger](ctx, x, fromPrimary, ids)
 	if err != nil {
 		return site, nil, err
 	}
