@@ -41,6 +41,7 @@ const noSite = "health.invalid"
 // startServing serves the pages, /metrics and /healthz until ctx ends.
 func (e *engine) startServing(ctx context.Context, jobs *errgroup.Group, o options, a addresses, stdout io.Writer) error {
 	cfg := web.Config{Index: e.index, List: e.list.List, Name: o.title, UserAgent: o.userAgent, Contact: o.contact, Progress: e.progress.get, Logger: e.log}
+	cfg.Remote = o.cluster.urls != ""
 	checks := []monitor.Check{{Failure: "the index does not answer", Test: func(ctx context.Context) error {
 		_, err := e.index.Pages(ctx, noSite)
 		return err
