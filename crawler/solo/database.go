@@ -32,7 +32,8 @@ type database struct {
 
 func openDatabase(path string) (*database, error) {
 	wait := fmt.Sprintf("_busy_timeout=%d&", patience.Milliseconds())
-	writer, err := connect(path, 1, wait+"_txlock=immediate&_synchronous=normal&_pragma=secure_delete(on)&_pragma=temp_store(memory)")
+	// An index in the same file changes the same pages again and again, so the log is copied back at 32 MiB and not at 4.
+	writer, err := connect(path, 1, wait+"_txlock=immediate&_synchronous=normal&_pragma=secure_delete(on)&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(8000)")
 	if err != nil {
 		return nil, err
 	}
