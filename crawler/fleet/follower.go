@@ -25,9 +25,9 @@ type Follower struct {
 	isFollowing atomic.Bool
 }
 
-// A Copy is a sink that notes how far it has followed. It must keep that note with
-// its pages, so that both are lost or restored together, and have one follower at a
-// time. Package index has one.
+// A Copy is a sink that stores its position in the fleet's changes, so that a Follower can
+// go on from there. It must keep that with its pages, so that both are lost or restored
+// together, and have one follower at a time. An *index.Index is a Copy.
 type Copy interface {
 	crawler.Sink
 
@@ -57,15 +57,16 @@ func (f *Follower) Close() { f.db.pool.Close() }
 
 // Follow gives sink every stored site, and then each change within a second or so,
 // until ctx ends. It then returns nil. Opt-outs and removals go first, whether or
-// not a worker runs. A Put that keeps one waiting is cancelled, and made again later.
+// not a worker runs. A Put that holds one of them up is cancelled, and made again later.
 //
 // Each result is a purge, or a whole site with Replace set: its Records, Links,
 // Originals and Trust. Its Started is when it was read from the database.
 //
 // A [Copy] goes on from its position. If it has none, or the database has been
-// restored or is another, it gets every site again and loses those that the fleet
-// lacks, though not while the fleet has none at all. Any other sink gets every site
-// at each call, and is not told of those that a restored database has lost.
+// restored or replaced, it gets every site again, and those that the fleet lacks are
+// emptied. As a guard against a wrong database, none is while the fleet has no sites
+// at all. Any other sink gets every site at each call, and is not told of those that
+// a restored database has lost.
 //
 // Follow outlasts a database or a sink that is down. Their errors and its progress go
 // to log, where nil means [slog.Default]. A Follower serves one call at a time.

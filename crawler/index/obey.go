@@ -17,7 +17,7 @@ import (
 // While a domain is listed, Put stores nothing of it. A registry's suffix, such
 // as co.uk, is passed over. Call Obey once; a nil list is empty.
 //
-// A crawl sends its purges to Put, so Obey is for when none may be running.
+// Obey is needed only where the index may be served without a crawl, since a crawl sends its purges to Put.
 func (x *Index) Obey(ctx context.Context, list *politeness.OptOut) error {
 	if list == nil {
 		return nil

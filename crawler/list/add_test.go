@@ -19,11 +19,11 @@ func TestAdd(t *testing.T) {
 	skipIfShort(t)
 	onBothLists(t, func(r *rig) {
 		r.add("known.test")
-		list := "domain\nwww.KNOWN.test\nhttp://Müller.test/a\x00\xff\nmüller.test\nno site\n"
+		seeds := "domain\nwww.KNOWN.test\nhttp://Müller.test/a\x00\xff\nmüller.test\nno site\n"
 		for i := range 10_000 {
-			list += fmt.Sprintf("s%d.test\n", i%5001)
+			seeds += fmt.Sprintf("s%d.test\n", i%5001)
 		}
-		added, err := r.Add(r.Context(), crawler.ReadSeeds(io.MultiReader(strings.NewReader(list), iotest.ErrReader(io.ErrClosedPipe))))
+		added, err := r.Add(r.Context(), crawler.ReadSeeds(io.MultiReader(strings.NewReader(seeds), iotest.ErrReader(io.ErrClosedPipe))))
 		if !errors.Is(err, io.ErrClosedPipe) {
 			r.Errorf("Add returned %v", err)
 		}
@@ -31,7 +31,7 @@ func TestAdd(t *testing.T) {
 		r.want("seed", r.history("müller.test").Seed, "http://xn--mller-kva.test/a%00%EF%BF%BD")
 		status, err := r.Status(r.Context())
 		r.must(err)
-		r.want("status", fmt.Sprintf("%+v", status), "{Sites:5003 Visiting:0 Due:5003 Waiting:0 Outcomes:map[] OptedOut:0 Undelivered:0 Unvisited:5003 Candidates:0}")
+		r.want("status", fmt.Sprintf("%+v", status), fmt.Sprintf("%+v", list.Status{Sites: 5003, Due: 5003, Unvisited: 5003, OldestDue: status.OldestDue}))
 	})
 }
 

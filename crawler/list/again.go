@@ -25,10 +25,11 @@ const betweenLooks = time.Hour
 // may be called again for the site. A worker in any process starts within a second,
 // before all that is due, or as soon as the site's open visit and its pause are over.
 //
-// Anyone may be allowed to call it. It spends no budget, moves no visit and ages no
-// page, and a robots.txt that fails erases nothing. [ErrTooSoon] and [ErrMustWait] also
-// come with a time. The crawler's Guard is asked, but not its Admit:
-// the sink still has the pages of a site that it refuses.
+// It is safe to offer to the public. It spends no budget, does not change when the next
+// visit is due, and is not one of the seven visits after which an unread page is dropped.
+// A robots.txt that fails erases nothing. With [ErrTooSoon] and [ErrMustWait], next says
+// when to try again. The crawler's Guard is asked. Its Admit is not, because the sink
+// may still hold pages of a site that Admit refuses.
 //
 // In a fleet, a database user that can only read gets [ErrMayNotAsk]. This lets it ask, and do nothing else:
 //
