@@ -184,10 +184,12 @@ func (w *worker) noteWait(ctx context.Context, site string, notBefore time.Time)
 		args{"site": site, "wait": time.Until(notBefore), "slack": clockSlack}, nil)
 }
 
-// giveBack ends a lease that was taken for another site's robots.txt.
+// giveBack ends a lease that was taken only for a robots.txt. It wakes the site, whose
+// own visit may have been claimed meanwhile and would otherwise wait for a lease.
 func (w *worker) giveBack(ctx context.Context, l *lease) error {
 	return w.db.Write(ctx, moveSiteBack+`
-		UPDATE lohibot.sites SET lease_until = now(), not_before = greatest(not_before, now() + @delay), `+timesAreSetNow+`
+		UPDATE lohibot.sites SET lease_until = now(), not_before = greatest(not_before, now() + @delay), `+timesAreSetNow+`,
+			wake_at = CASE WHEN seed IS NOT NULL THEN greatest(due_at, not_before, now() + @delay) END
 		WHERE site = @site AND epoch = @epoch;`+endRecord,
 		args{"site": l.site, "epoch": l.epoch, "delay": w.policy.Delay, "slack": clockSlack, "last_line": l.record.lastLine()}, nil)
 }

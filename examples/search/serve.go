@@ -42,6 +42,7 @@ const noSite = "health.invalid"
 func (e *engine) startServing(ctx context.Context, jobs *errgroup.Group, o options, a addresses, stdout io.Writer) error {
 	cfg := web.Config{Index: e.index, List: e.list.List, Name: o.title, UserAgent: o.userAgent, Contact: o.contact, Progress: e.progress.get, Logger: e.log}
 	cfg.Remote = o.cluster.urls != ""
+	cfg.NoCrawl = !o.hasSeeds() && e.follower == nil && e.demo == nil
 	checks := []monitor.Check{{Failure: "the index does not answer", Test: func(ctx context.Context) error {
 		_, err := e.index.Pages(ctx, noSite)
 		return err
