@@ -22,7 +22,7 @@ func (d *database) Drive(ctx context.Context, steps driver.Steps, cfg driver.Set
 	}
 	cfg.Concurrency = min(cfg.Concurrency, river.QueueNumWorkersMax)
 	visits := &visitor{steps: steps, cfg: cfg}
-	client, err := d.newClient(visits)
+	client, err := d.newClient(visits, ctx.Done())
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (d *database) Drive(ctx context.Context, steps driver.Steps, cfg driver.Set
 	return nil
 }
 
-func (d *database) newClient(visits *visitor) (*river.Client[pgx.Tx], error) {
+func (d *database) newClient(visits *visitor, stopped <-chan struct{}) (*river.Client[pgx.Tx], error) {
 	steps, cfg := visits.steps, visits.cfg
 	workers := river.NewWorkers()
 	river.AddWorker(workers, visits)
@@ -55,7 +55,7 @@ func (d *database) newClient(visits *visitor) (*river.Client[pgx.Tx], error) {
 			choreQueue:    {MaxWorkers: 1, FetchPollInterval: choreEvery},
 		},
 		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(river.PeriodicInterval(choreEvery), chores, &river.PeriodicJobOpts{RunOnStart: true})},
-		Logger:       slog.New(warningsOnly{cfg.Log.Handler()}),
+		Logger:       slog.New(warningsOnly{cfg.Log.Handler(), stopped}),
 
 		MaxAttempts:                 1, // a delivery has its own
 		JobTimeout:                  cfg.Lease,
@@ -98,9 +98,18 @@ func (d *database) mendJobs(ctx context.Context, cfg driver.Settings) error {
 		driver.Args{"too_late": driver.LongestRetry(cfg.Lease) + time.Minute}, nil)
 }
 
-// warningsOnly keeps River's routine messages out of a log that is about sites.
-type warningsOnly struct{ slog.Handler }
+// warningsOnly keeps River's routine messages out of a log that is about sites. After
+// a stop it keeps all out, as River reports the connections that this closes as errors.
+type warningsOnly struct {
+	slog.Handler
+	stopped <-chan struct{}
+}
 
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+	select {
+	case <-h.stopped:
+		return false
+	default:
+		return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+	}
 }

@@ -64,7 +64,9 @@ func (l *Log) allows(message string) bool {
 func (l *Log) Retry(ctx context.Context, doing string, try func(context.Context) error) error {
 	for failures := 1; ; failures++ {
 		err := try(ctx)
-		l.Failure(ctx, doing, err)
+		if !errors.Is(ctx.Err(), context.Canceled) { // a stop may also show as a connection that broke
+			l.Failure(ctx, doing, err)
+		}
 		if err == nil || pause.For(ctx, BackOff(failures)) != nil {
 			return err
 		}
