@@ -189,7 +189,7 @@ func (w *worker) noteWait(ctx context.Context, site string, notBefore time.Time)
 func (w *worker) giveBack(ctx context.Context, l *lease) error {
 	return w.db.Write(ctx, moveSiteBack+`
 		UPDATE lohibot.sites SET lease_until = now(), not_before = greatest(not_before, now() + @delay), `+timesAreSetNow+`,
-			wake_at = CASE WHEN seed IS NOT NULL THEN greatest(due_at, not_before, now() + @delay) END
+			wake_at = CASE WHEN wake_at IS NOT NULL THEN greatest(due_at, not_before, now() + @delay) END
 		WHERE site = @site AND epoch = @epoch;`+endRecord,
 		args{"site": l.site, "epoch": l.epoch, "delay": w.policy.Delay, "slack": clockSlack, "last_line": l.record.lastLine()}, nil)
 }
