@@ -74,6 +74,7 @@ func TestAnOwnerAsksWhyAndHasTheCrawlerLookAgainInABrowser(t *testing.T) {
 		web.Handle(cafe+"/robots.txt", robotsFile("Disallow: /tajné/\nDisallow: /tea"))
 		b.Enter(".again button", "")
 		b.Expect(spoken, l.Code)
+		b.Expect(box, "káva.test")
 		if got, want := b.Eval(notice), l.plain([]string{"look_asked", "look_too_soon"}[min(i, 1)]); !strings.HasPrefix(got, want) {
 			t.Errorf("the button gives %q, want %q", got, want)
 		}

@@ -89,16 +89,17 @@ func (f *RobotsFile) shorten(before RobotsFile) {
 // forbidden, it may have had it on another origin, or with another final slash.
 func forbiddingLine(files []RobotsFile, u weburl.URL, wasForbidden bool) Answer {
 	spellings := []weburl.URL{u}
-	if wasForbidden {
+	switch {
+	case wasForbidden:
 		path := u.WithoutQuery()
 		bare, query := weburl.URL(strings.TrimSuffix(string(path), "/")), u[len(path):]
 		spellings = append(spellings, bare+"/"+query)
 		if u.Path() != "/" {
 			spellings = append(spellings, bare+query)
 		}
-	} else if len(files) > 0 && files[0].Omitted == 0 {
+	case len(files) > 0 && files[0].Omitted == 0:
 		files = files[:1]
-	} else {
+	default: // a line that was left out may allow it
 		return Answer{}
 	}
 	for _, f := range files {
