@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -53,23 +52,25 @@ func (e *engine) prepareDemo(ctx context.Context, o options) (_ func(context.Con
 	return func(ctx context.Context) error { return e.indexDemo(ctx, o.userAgent) }, err
 }
 
-// indexDemo visits each demo site once. If it is stopped, the index still
-// counts as new and the next start goes on.
+// indexDemo visits each demo site, and then works on, for the button "Look again".
+// If it is stopped early, the index still counts as new and the next start goes on.
 func (e *engine) indexDemo(ctx context.Context, userAgent string) error {
 	e.log.Info("no site given: indexing the built-in demo web")
-	cfg := solo.Config{Crawler: e.cfg.Crawler, Grace: e.cfg.Grace, Name: demoWorker}
-	errFinished := errors.New("the demo is finished")
-	jobs, working := errgroup.WithContext(ctx)
-	jobs.Go(func() error { return e.work(working, cfg, nil) })
-	jobs.Go(func() error { return cmp.Or(e.awaitDemo(working), errFinished) })
-	if err := jobs.Wait(); !errors.Is(err, errFinished) {
-		return err
-	}
-	if err := e.file.SetCrawler(context.WithoutCancel(ctx), userAgent); err != nil {
-		return err
-	}
-	e.log.Info("crawl finished; try a search for kava")
-	return nil
+	jobs, ctx := errgroup.WithContext(ctx)
+	jobs.Go(func() error {
+		return e.work(ctx, solo.Config{Crawler: e.cfg.Crawler, Grace: e.cfg.Grace, Name: demoWorker}, nil)
+	})
+	jobs.Go(func() error {
+		if err := e.awaitDemo(ctx); err != nil {
+			return err
+		}
+		if err := e.file.SetCrawler(context.WithoutCancel(ctx), userAgent); err != nil {
+			return err
+		}
+		e.log.Info("crawl finished; try a search for kava")
+		return nil
+	})
+	return jobs.Wait()
 }
 
 // awaitDemo returns when no demo site has a visit ahead of it today, and all are stored.

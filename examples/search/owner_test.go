@@ -4,11 +4,40 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lohisoft/lohibot/examples/pgtest"
 )
+
+func (s site) lookAgain(domain string, want int) {
+	s.t.Helper()
+	response, err := http.PostForm(s.url+"/look-again", url.Values{"domain": {domain}})
+	must(s.t, err)
+	defer response.Body.Close()
+	if response.StatusCode != want {
+		s.t.Errorf("the button gives %d, want %d", response.StatusCode, want)
+	}
+}
+
+func TestTheDemoLooksAgainAndASearchThatOnlyServesDoesNotOfferIt(t *testing.T) {
+	t.Parallel()
+	db := filepath.Join(t.TempDir(), "db")
+	p := start(t, emptyWeb(t).Network(), "-db", db)
+	p.await(t, crawled)
+	const question = "/api/site?domain=privat-archiv.test"
+	asked := regexp.MustCompile(`"asked":"(.*?)"`)
+	before := asked.FindStringSubmatch(p.get(question).body)[1]
+	eventually(t, "the next second", func() bool { return time.Now().UTC().Format(time.RFC3339) > before })
+	p.lookAgain("privat-archiv.test", http.StatusAccepted)
+	eventually(t, "the look", func() bool { return asked.FindStringSubmatch(p.get(question).body)[1] > before })
+	p.stop()
+
+	p = start(t, emptyWeb(t).Network(), "-db", db)
+	p.lookAgain("kaviaren-luna.test", http.StatusForbidden)
+}
 
 func TestAFollowerThatMayOnlyReadAnswersOwnersAndLooksAgainOnceItMayAsk(t *testing.T) {
 	t.Parallel()
@@ -23,17 +52,8 @@ func TestAFollowerThatMayOnlyReadAnswersOwnersAndLooksAgainOnceItMayAsk(t *testi
 		}
 	}
 
-	press := func(want int) {
-		t.Helper()
-		response, err := http.PostForm(p.url+"/look-again", url.Values{"domain": {"a.test"}})
-		must(t, err)
-		defer response.Body.Close()
-		if response.StatusCode != want {
-			t.Errorf("the button gives %d, want %d", response.StatusCode, want)
-		}
-	}
-	press(http.StatusForbidden)
+	p.lookAgain("a.test", http.StatusForbidden)
 	pgtest.Exec(t, server.URL, `GRANT INSERT (site) ON lohibot.looks TO search`)
-	press(http.StatusAccepted)
-	press(http.StatusTooManyRequests)
+	p.lookAgain("a.test", http.StatusAccepted)
+	p.lookAgain("a.test", http.StatusTooManyRequests)
 }
