@@ -1,0 +1,68 @@
+package index
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+// contents returns the rows that an upgrade must keep, and those that it derives from them.
+func (x testIndex) contents() (rows []string) {
+	must(x.t, x.read(x.t.Context(), func(t *txn) {
+		rows = column[string](t, `
+			SELECT json_array(id, url, site, title, description, headings, anchors) FROM pages
+			UNION ALL SELECT json_array(source, address, text) FROM links
+			UNION ALL SELECT json_array(site, trust, start, weights) FROM sites
+			UNION ALL SELECT json_array(site, started) FROM results
+			UNION ALL SELECT json_array(domain, started) FROM purges
+			UNION ALL SELECT json_array(place, digest) FROM entries
+			UNION ALL SELECT json_array(rowid) FROM terms('many')
+			UNION ALL SELECT json_array(word, pages) FROM vocabulary ORDER BY 1`)
+	}))
+	return rows
+}
+
+func TestAKilledUpgradeLosesNothing(t *testing.T) {
+	if path := os.Getenv("INDEX_TO_UPGRADE"); path != "" {
+		openAt(t, path)
+		select {} // until it is killed
+	}
+	slow(t)
+	eachRelease(t, func(t *testing.T, path string) {
+		const sites = 3 * rebuildStep
+		file, err := connect(path, 1, "")
+		must(t, err)
+		_, err = file.Exec(fmt.Sprintf(`
+			WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+			INSERT INTO pages SELECT NULL, 'https://s' || i || '.test/', 's' || i || '.test', 'test.s' || i || '.', 's' || i || '.test', 'Many', '', '[]', '[]' FROM n;
+			DELETE FROM stale`, sites))
+		must(t, err)
+		must(t, file.Close())
+		spared := filepath.Join(t.TempDir(), "spared.db")
+		copyFile(t, path, spared)
+
+		file, err = connect(path, 1, "")
+		must(t, err)
+		defer file.Close()
+		for _, moment := range []string{ // once the schema is new, and once some entries are built
+			fmt.Sprint(`SELECT user_version = `, len(schema.Scripts), ` FROM pragma_user_version`),
+			`SELECT count(*) > 0 FROM entries`,
+		} {
+			upgrade := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestAKilledUpgradeLosesNothing$")
+			upgrade.Env = append(os.Environ(), "INDEX_TO_UPGRADE="+path)
+			must(t, upgrade.Start())
+			eventually(t, moment, func() (hasCome bool) { return file.QueryRow(moment).Scan(&hasCome) == nil && hasCome })
+			must(t, upgrade.Process.Kill())
+			if upgrade.Wait() == nil {
+				t.Fatal("it ended by itself")
+			}
+		}
+		if got, want := openAt(t, path).contents(), openAt(t, spared).contents(); len(want) < sites || !slices.Equal(got, want) {
+			t.Errorf("its %d rows differ from the %d of an upgrade that was not killed", len(got), len(want))
+		}
+		testOpensWhole(t, path)
+	})
+}
