@@ -11,9 +11,9 @@ import (
 // ErrOptedOut is the error of [Index.Pages] and [Index.Links] for a domain on the list given to [Index.Obey].
 var ErrOptedOut = find.ErrOptedOut
 
-// Pages returns the stored pages of a domain and of the hosts under it, as far as
-// they are of one site: a public suffix has none. The domain is in lower-case ASCII.
-// The pages' Anchors include the texts of other sites' links that they are found by.
+// Pages returns the stored pages of a domain and of its subdomains. Give the domain
+// in lower-case ASCII. A public suffix such as co.uk is no site, and so has no pages.
+// Their Anchors include the texts with which other sites link to them.
 func (x *Index) Pages(ctx context.Context, domain string) (records []crawler.Record, err error) {
 	err = x.readDomain(ctx, domain, func(t *txn, isHidden func(url string) bool) {
 		records = each(t.pages(`site = ?2 AND `+underPrefix, backwards(domain), crawler.SiteOf(domain)), page.record)
@@ -22,8 +22,8 @@ func (x *Index) Pages(ctx context.Context, domain string) (records []crawler.Rec
 	return records, err
 }
 
-// Links returns the stored links from those pages to other sites. The index keeps
-// only the [crawler.PageKey] of a link's target, so To is "https://" and that key.
+// Links returns the links from a domain's [Index.Pages] to other sites. The index keeps
+// only the [crawler.PageKey] of a link's target, so To is "https://" followed by that key.
 func (x *Index) Links(ctx context.Context, domain string) (links []crawler.Link, err error) {
 	err = x.readDomain(ctx, domain, func(t *txn, isHidden func(url string) bool) {
 		for row := range t.rows(`

@@ -27,7 +27,8 @@ type (
 	Span = find.Span
 )
 
-// Find returns the pages that answer a query. It stops when ctx ends.
+// Find returns the pages that answer a query, the best first. It counts them up
+// to 1,000, or to Offset plus Limit if that is more. It stops when ctx ends.
 func (x *Index) Find(ctx context.Context, q Query) (Found, error) {
 	if q.Offset < 0 || q.Limit < 0 {
 		return Found{}, fmt.Errorf("index: a query's Offset and Limit cannot be negative, and are %d and %d", q.Offset, q.Limit)

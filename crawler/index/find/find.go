@@ -1,5 +1,5 @@
-// Package find has the question that a search index is asked, and its answer.
-// Every kind of index shares them, so this package links no database.
+// Package find defines a search's [Query] and its answer, [Found]. The indexes
+// in SQLite and in OpenSearch share them, so this package links no database.
 package find
 
 import (
@@ -13,7 +13,7 @@ var ErrOptedOut = errors.New("the domain has opted out")
 // A Query is what a visitor asks for.
 type Query struct {
 	// Text is what was typed. It may have "phrases", -words, site:domain and
-	// OR, and all else is words, so no text is an error.
+	// OR. All else counts as words, so any text is a valid query.
 	Text string
 
 	AsTyped bool // correct no typing errors
@@ -23,8 +23,8 @@ type Query struct {
 
 // Found is the answer to a [Query].
 type Found struct {
-	Hits      []Hit // the best first, and equals always in the same order
-	Total     int   // of the hits, without Offset and Limit
+	Hits      []Hit // the best first; ties always come in the same order
+	Total     int   // how many hits there are, whatever Offset and Limit
 	Uncounted bool  // there are more than Total
 
 	// Corrected is the text that was searched for in place of a mistyped one, or "".
@@ -37,8 +37,8 @@ type Found struct {
 // A Hit is a page that was found. Its texts are the page's own, so escape them.
 type Hit struct {
 	URL         string // HTTP or HTTPS
-	Title       string // as in its record
-	Description string // likewise
+	Title       string // as stored; Headline is better to show
+	Description string // as stored; Excerpt is better to show
 
 	// Headline names the page. It is the title, led by a heading or a link's text if
 	// the title does not tell the page apart. It is empty if the page has none of them.
@@ -47,10 +47,12 @@ type Hit struct {
 	// Excerpt is the description, or some headings if the page has no description of its own.
 	Excerpt Text
 
-	// NextBest says that the page lacks a word of the query. Such hits come after all others.
+	// NextBest says that the page lacks a word of the query. Such hits come after
+	// all others, and only if fewer than three pages have every word.
 	NextBest bool
 
-	// MoreOn is the page's site, if its further hits were put off to make way for other sites.
+	// MoreOn is the page's site if that has more hits, which were moved down to make
+	// way for other sites. It is for a link such as "More from this site".
 	MoreOn string
 }
 
