@@ -82,6 +82,8 @@ func BenchmarkSearch(b *testing.B) {
 		{"three-common", some(0, 1, 2)},
 		{"name", "site123"},
 		{"name-and-common", "site123 " + some(0)},
+		{"name-and-middling", "site123 " + some(100)}, // the next best follow
+		{"name-and-rare", "site123 " + some(5000)},
 		{"unfinished", some(0)[:3]},
 		{"phrase", `"` + some(0, 1) + `"`},
 		{"most-words", some(0, 100, 5000, 9000)},

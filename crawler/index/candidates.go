@@ -49,12 +49,14 @@ type search struct {
 	leadingWords  int     // how many words that name has
 	leadsByDomain bool    // it is their domain, and not only in a title
 
-	read map[place]stored // the entries that have been scored
+	read     map[place]stored  // the entries that have been scored
+	answered map[match][]place // all the pages of the matches that have had fewer than were asked for
 }
 
 func newSearch(t *txn, text string, limit int) *search {
 	q := query.Parse(text)
-	s := &search{txn: t, text: text, query: q, limit: limit, terms: each(q.Terms, t.lookUp), size: t.size(), read: map[place]stored{}}
+	s := &search{txn: t, text: text, query: q, limit: limit, terms: each(q.Terms, t.lookUp), size: t.size()}
+	s.read, s.answered = map[place]stored{}, map[match][]place{}
 	s.findNamed()
 	s.findLeading()
 	s.matches = s.withEveryWord()
@@ -89,13 +91,19 @@ func (s *search) places(limit int, wanted ...match) (places []place) {
 	if slices.Contains(wanted, nothing) {
 		return nil
 	}
+	asked := restrict(s.query, wanted...)
+	if all, isKnown := s.answered[asked]; isKnown {
+		return slices.Clone(all[:min(len(all), limit)])
+	}
 	// As one row, because the driver can stop a query only until its first row is there.
-	list := value[string](s.txn, `SELECT ifnull(group_concat(rowid, ' '), '') FROM (SELECT rowid FROM terms(?) LIMIT ? + 0)`,
-		restrict(s.query, wanted...), limit)
+	list := value[string](s.txn, `SELECT ifnull(group_concat(rowid, ' '), '') FROM (SELECT rowid FROM terms(?) LIMIT ? + 0)`, asked, limit)
 	for number := range strings.FieldsSeq(list) {
 		n, err := strconv.ParseInt(number, 10, 64)
 		s.check(err)
 		places = append(places, place(n))
+	}
+	if len(places) < limit {
+		s.answered[asked] = places
 	}
 	return places
 }
@@ -179,7 +187,7 @@ func (s *search) likeliest(matches []place) []place {
 // withSomeWords returns candidates for the next best: the pages that have the most words, and the rarest.
 func (s *search) withSomeWords() []place {
 	for i, t := range s.query.Terms {
-		if !t.Exact && !t.Optional {
+		if !t.Exact && !t.Optional && i >= s.leadingWords { // "gamespot" does not mean games
 			s.loosen(&s.terms[i], t.Word)
 		}
 	}

@@ -24,6 +24,7 @@ func (t *txn) lookUp(q query.Term) rank.Term {
 	for _, q := range either {
 		t.addForms(&term, rank.Exact, listedWords, array(t, append([]string{q.Word}, q.Spellings...)))
 	}
+	term.ExactPages = term.Pages
 	for _, q := range either {
 		if q.Exact || words.IsFiller(q.Word) {
 			continue

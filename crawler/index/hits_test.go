@@ -87,6 +87,7 @@ func TestAMirrorYieldsToItsOriginal(t *testing.T) {
 	x.store(site("knots.test"))
 	x.expect("tying", original)
 	x.expect("knot atlas", "https://knots.test/")
+	x.expect("knot altas", "https://knots.test/")
 	x.expect("tying nowhere", original)
 	x.expect("tying site:app.test", mirror)
 	x.expectFirst(mirror, mirror)

@@ -7,7 +7,6 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/lohisoft/lohibot/crawler/index/internal/query"
-	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
 )
 
 const (
@@ -67,7 +66,7 @@ func (s *search) findLeading() {
 	}
 	typed := each(s.query.Terms, func(t query.Term) string { return t.Word })
 	for n := min(len(typed)-1, longestLeading); n > 0; n-- {
-		if last := s.query.Terms[n-1]; last.Optional || last.Or != nil || n == 1 && s.isOrdinary(s.terms[0]) {
+		if last := s.query.Terms[n-1]; last.Optional || last.Or != nil {
 			continue
 		}
 		name := strings.Join(typed[:n], "")
@@ -78,16 +77,26 @@ func (s *search) findLeading() {
 				continue
 			}
 		}
-		s.leading, s.leadingWords, s.leadsByDomain = homes, n, isDomain
+		if n > 1 || !s.beginsOrdinarily(typed, isDomain) {
+			s.leading, s.leadingWords, s.leadsByDomain = homes, n, isDomain
+		}
 		return
 	}
 }
 
-// isOrdinary reports whether a word is too common to be taken for a name, whoever has it as a domain.
-func (s *search) isOrdinary(t rank.Term) bool {
-	const leastPages, oneIn = 100, 50
-	return t.Pages >= max(leastPages, s.size/oneIn)
+// beginsOrdinarily reports whether the first word is no name here, although a site goes by it. It is a
+// common word, or the rest is a domain and the likelier name, as in "hotel javor".
+func (s *search) beginsOrdinarily(typed []string, isDomain bool) bool {
+	const leastPages, oneIn, times = 100, 50, 10
+	pages := s.terms[0].ExactPages
+	if pages >= max(leastPages, s.size/oneIn) {
+		return true
+	}
+	rarest := max(1, slices.MinFunc(s.required(), byPages).Pages)
+	return (!isDomain || pages >= times*rarest) && s.isDomain(strings.Join(typed[1:], ""))
 }
+
+func (s *search) isDomain(name string) bool { return len(s.homesWith(domainKey, name)) > 0 }
 
 // isHosted reports whether a site is under a company's suffix, as ann.github.io is.
 func isHosted(site string) bool {

@@ -53,7 +53,7 @@ func (s *search) nearNames() (near []nearName) {
 	}
 	guesses := byOdds(asTyped, slices.DeleteFunc(s.lookUpSlips(asTyped, names), func(g guess) bool { return g.pages > mostNamesakes }))
 	for _, g := range guesses[:min(len(guesses), mostGuesses)] {
-		for _, r := range s.score(s.places(mostNamesakes, phrase(g.text))) {
+		for _, r := range withoutCopies(s.score(s.places(mostNamesakes, phrase(g.text)))) {
 			odds := words.OddsOfSlip(asTyped, g.text) * r.score.Value
 			if nameKey(r.site) == g.text || nameKey(rank.DomainName(r.site)) == g.text {
 				odds *= oddsOfDomain

@@ -79,7 +79,7 @@ func (s *search) rank(matches []place) []result {
 	pinAll(rest, sites, byPartOfQuery)
 	pinAll(rest, s.leading, byStartOfQuery)
 	for i, r := range rest {
-		if r.pin == byStartOfQuery { // the name counts for more than any number of other words
+		if r.pin == byStartOfQuery && !s.asksForPage() { // the name counts for more than any number of other words
 			rest[i].score.Words = max(r.score.Words, wanted-1)
 		}
 	}

@@ -249,6 +249,31 @@ func TestAnOrdinaryWordIsNoNameAtTheStartOfAQuery(t *testing.T) {
 	x.expect("hotel terchova", "https://luna.test/")
 }
 
+func TestANameAfterItsTrade(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("wiki.test", "Wiki"), home("mods.test", "Cheats | Maps"), home("zulip.test", "Chat"), home("canva.test", "Design"))
+	for n := range 10 {
+		x.store(home(siteName(n), "A fan wiki"))
+	}
+	x.expectFirst("wiki zulip", "https://zulip.test/") // the rarer by far
+	x.expectFirst("maps canva", "https://canva.test/") // a domain before a name in a title
+	x.expectFirst("canva zulip", "https://canva.test/")
+}
+
+func TestANameIsNotTakenForAnotherWord(t *testing.T) {
+	x := newIndex(t)
+	x.store(home("gamespot.test", "Reviews"), home("stock.test", "Images for games"), home("creality.test", "Printers"),
+		home("openemu.test", "Emulator"), home("games.test", "Games"))
+	for n := range timesCommoner {
+		x.store(home(siteName(n), "Reality forum"))
+	}
+	must(t, x.write(t.Context(), func(t *txn) { t.exec(`INSERT INTO vocabulary VALUES ('open', 1000)`) }))
+	x.expectFirst("gamespot images", "https://gamespot.test/")
+	x.expectFirst("openemu games", "https://openemu.test/") // although its stem is an ordinary word
+	x.expectCorrected("creality forum", "", "https://creality.test/")
+	x.expectCorrected("forum creality", "", "https://creality.test/")
+}
+
 func TestTheDomainThatIsClosestToTheQueryWins(t *testing.T) {
 	x := newIndex(t)
 	x.store(home("canal.test", "Canal"), home("canalplus.test", "Films"), home("sun.test", "The Sun"), home("thesun.test", "Daily"))

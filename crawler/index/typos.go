@@ -53,7 +53,7 @@ func (s *search) corrections(near []nearName) map[string]string {
 		if isKnown && !t.Optional {
 			known[i] = forms(t)
 		}
-		if (!isKnown || t.Pages <= rarePages) && mayBeMistyped(typed) && len(suspects) < mostCorrected {
+		if mayBeMistyped(typed) && len(suspects) < mostCorrected && (!isKnown || t.Pages <= rarePages && !s.isDomain(typed.Word)) {
 			suspects = append(suspects, suspect{i, isKnown, s.guesses(typed.Word, isKnown, t.Pages)})
 		}
 	}
@@ -218,7 +218,12 @@ func (t *txn) lookUpSlips(typed string, slips []string) []guess {
 	return t.lookUpAll(slips)
 }
 
-func (t *txn) lookUpAll(some []string) []guess { return t.readGuesses(listedWords, array(t, some)) }
+func (t *txn) lookUpAll(some []string) []guess {
+	if len(some) == 0 {
+		return nil
+	}
+	return t.readGuesses(listedWords, array(t, some))
+}
 
 func (t *txn) readGuesses(query string, args ...any) (guesses []guess) {
 	for row := range t.rows(query, args...) {

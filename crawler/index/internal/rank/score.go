@@ -14,9 +14,10 @@ const (
 
 // A Term is a word of the query, as the index knows it.
 type Term struct {
-	Forms    map[string]float64 // the words that count for it, and how much
-	Pages    int                // about how many have it
-	Optional bool
+	Forms      map[string]float64 // the words that count for it, and how much
+	Pages      int                // about how many have it
+	ExactPages int                // and how many as it was typed
+	Optional   bool
 }
 
 // Rarity returns how telling the term is in an index of so many pages.
