@@ -194,7 +194,11 @@ func (s *search) withSomeWords() []place {
 	known := slices.DeleteFunc(s.required(), func(t rank.Term) bool { return len(t.Forms) == 0 })
 	slices.SortStableFunc(known, byPages)
 	if len(known) == 2 && len(s.required()) == 2 { // the pages with both are known, so there is nothing to tally
-		return slices.Concat(s.places(mostNextBest, forms(known[0])), s.places(2*enoughResults, forms(known[1])))
+		places := s.places(mostNextBest, forms(known[0]))
+		if len(places) < enoughResults { // or else the rarer word fills the first page
+			places = slices.Concat(places, s.places(2*enoughResults, forms(known[1])))
+		}
+		return places
 	}
 	worth := map[place]float64{}
 	isCut := false
