@@ -191,7 +191,7 @@ func TestLookAgainGoesBeforeBusySlotsAndWaitingResults(t *testing.T) {
 		r.cfg.Crawler.Concurrency = 1
 		r.web.Handle("*/", crawlertest.Page())
 		sinkIsFree := make(chan struct{})
-		r.refuse = func(ctx context.Context, result *crawler.Result) error {
+		r.refuse = func(_ context.Context, result *crawler.Result) error {
 			if result.Site != "uni.test" {
 				select {
 				case <-sinkIsFree:
@@ -235,6 +235,20 @@ func TestLookAgainWaitsForAnOpenVisitAndOutlastsAStop(t *testing.T) {
 		r.delivered(2)
 		r.untilLooked()
 		r.want("gone, and the readings of robots.txt", fmt.Sprint(r.last("a.test").Gone, len(r.web.Requests())-r.asked("a.test")), "[https://a.test/late] 3")
+	})
+}
+
+func TestLookAgainKeepsNoClaimedVisitWaiting(t *testing.T) {
+	onBothLists(t, func(r *rig) {
+		r.crawlUni()
+		reading, release := r.hold("uni.test/robots.txt")
+		_, err := r.LookAgain(r.Context(), "uni.test")
+		r.must(err)
+		<-reading
+		r.sql(`UPDATE lohibot.sites SET due_at = ` + r.in(0) + `, wake_at = ` + r.in(day)) // claimed, and found taken
+		release()
+		r.delivered(2)
+		r.want("the visit", string(r.last("uni.test").Outcome), "completed")
 	})
 }
 

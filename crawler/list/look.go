@@ -91,11 +91,9 @@ func (v *visit) look(ctx context.Context) error {
 	}
 	ctx, cancel = pause.Outlive(ctx, afterStop) // also if that took all its time, or the site would be asked again and again
 	defer cancel()
-	// A visit that was claimed meanwhile has found the site taken, and need not wait for a lease.
-	err = v.db.Write(ctx, `
-		UPDATE lohibot.looks SET looked_at = now() WHERE site = @site AND @is_done;
-		UPDATE lohibot.sites SET wake_at = greatest(due_at, not_before) WHERE site = @site AND wake_at > due_at`,
-		args{"site": l.site, "is_done": r != nil || failure != nil && v.looks.ctx.Err() == nil}, nil)
+	if r != nil || failure != nil && v.looks.ctx.Err() == nil {
+		err = v.db.Write(ctx, `UPDATE lohibot.looks SET looked_at = now() WHERE site = @site`, args{"site": l.site}, nil)
+	}
 	if err == nil {
 		err = v.giveBack(ctx, l)
 	}
