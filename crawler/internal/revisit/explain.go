@@ -23,22 +23,24 @@ func (p *Plan) NotesAfter(log *seen.Log, v seen.Visit, started time.Time, end En
 // An Account is what a memory can tell a site's owner. The zero value knows nothing.
 type Account struct {
 	seen.Notes
-	pages []page
+	packed string
 }
 
 // AccountOf reads a packed memory.
-func AccountOf(packed string) Account {
-	if m, _ := unpack(packed); m != nil {
-		return Account{m.Seen, slices.DeleteFunc(m.Pages, func(p page) bool { return !p.isStored() })}
+func AccountOf(packed string) Account { return Account{headOf(packed).Seen, packed} }
+
+func (a Account) storedPages() []page {
+	if m, _ := unpack(a.packed); m != nil {
+		return slices.DeleteFunc(m.Pages, func(p page) bool { return !p.isStored() })
 	}
-	return Account{}
+	return nil
 }
 
 // Answer says what became of u.
 func (a Account) Answer(u weburl.URL) seen.Answer {
 	key, answer := seen.Key(u), a.Notes.Answer(u)
 	isSame := func(other weburl.URL) bool { return seen.Key(other) == key }
-	for _, p := range a.pages {
+	for _, p := range a.storedPages() {
 		if isSame(p.URL) {
 			return seen.Answer{Fate: seen.Stored, Page: p.URL}
 		}

@@ -7,12 +7,10 @@ import (
 )
 
 // Hosts returns the hosts that a packed memory has a page of, a link to or a note on, each once.
-func Hosts(packed string) (hosts []string) {
-	m, _ := unpack(packed)
-	if m == nil {
-		return nil
-	}
-	hosts = m.Seen.Hosts()
+func Hosts(packed string) []string { return headOf(packed).Hosts }
+
+func (m *memory) head() head {
+	hosts := m.Seen.Hosts()
 	for _, p := range m.Pages {
 		hosts = append(hosts, p.URL.Host())
 		if p.Original != "" {
@@ -26,7 +24,7 @@ func Hosts(packed string) (hosts []string) {
 		hosts = append(hosts, l.To.Host())
 	}
 	slices.Sort(hosts)
-	return slices.Compact(hosts)
+	return head{slices.Compact(hosts), m.Seen}
 }
 
 // WithoutHosts returns a packed memory with no page of, link to or note on the

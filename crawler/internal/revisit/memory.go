@@ -34,7 +34,7 @@ type memory struct {
 	Pages []page `json:"pages"`
 	Links []link `json:"links,omitzero"`
 
-	Seen seen.Notes `json:"seen,omitzero"` // for the site's owner; no visit goes by them
+	Seen seen.Notes `json:"-"` // for the site's owner; no visit goes by them. They are packed in the head.
 }
 
 // unfinished is how far the work of a visit got before it was cut short.
