@@ -23,10 +23,10 @@ import (
 )
 
 func main() {
-	// The heap is small and has few pointers, so collecting it twice as often
-	// saves a fifth of the memory for a little more processor time.
+	// The heap is small and has few pointers, so collecting it more often
+	// saves a tenth of the memory for a little more processor time.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(75)
 	}
 	os.Exit(run(os.Args[1:], crawler.Network{}, os.Stdout, os.Stderr))
 }

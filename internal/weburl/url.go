@@ -66,7 +66,7 @@ func (u URL) Std() *url.URL {
 	return &url.URL{Scheme: u.Scheme(), Host: u.authority(), Path: path, RawPath: u.Path(), RawQuery: u.Query()}
 }
 
-func (u URL) authority() string { return u.Origin()[len(u.Scheme())+len("://"):] }
+func (u URL) authority() string { return before(string(u[len(u.Scheme())+len("://"):]), '/') }
 
 // before returns s up to its first c, or all of it. It costs less than strings.Cut.
 func before(s string, c byte) string {
@@ -79,7 +79,7 @@ func before(s string, c byte) string {
 // Site returns the registrable domain of a host in Clean's spelling. An IP
 // address, and a host that is itself a public suffix, is its own site.
 func Site(host string) string {
-	if IsAddr(host) {
+	if strings.Count(host, ".") < 2 || IsAddr(host) { // two labels are a site either way, and the list is slow
 		return host
 	}
 	if site, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {

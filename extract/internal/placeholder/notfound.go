@@ -95,7 +95,7 @@ func opening(w wording) string {
 func onlySaysMissing(s string) bool {
 	says := false
 	for _, clause := range clauses(s) {
-		if pageMissing.matches(clause) || apology.matches(clause) || bareMissing.matches(clause) {
+		if containsAny(clause, missingKeywords) && (pageMissing.matches(clause) || apology.matches(clause) || bareMissing.matches(clause)) {
 			says = true
 		} else if !interjection.matches(clause) {
 			return false

@@ -33,6 +33,9 @@ var defaultTitle = whole(
 	`the install worked successfully! congratulations!`, `future home of something quite cool`,
 )
 
+// Every defaultTitle holds one of the defaultKeywords, which spare other titles the pattern.
+var defaultKeywords = strings.Fields(`welcome default work test tomcat iis microsoft openlitespeed firebase future`)
+
 // defaultText matches what the longer of those pages say, and a short article of the same title does not.
 var defaultText = lazily(`(?i)replace this file|used to test the proper operation|you've successfully installed tomcat|` +
 	`you see this page because there is no|if you are the owner of this website, please contact your hosting|` +

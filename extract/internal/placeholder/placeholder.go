@@ -123,7 +123,7 @@ func isServerDefault(p Page, isBare bool) bool {
 	if title == "index of /" { // a listing with anything in it is a site
 		return isBare && p.OwnLinks <= bytes.Count(p.Markup, []byte(`href="?`))+bytes.Count(p.Markup, []byte(`href="cgi-bin/"`))
 	}
-	return defaultTitle.matches(title) && (isBare || defaultText.matches(string(p.Text)) && (p.OwnLinks <= fewOwnLinks || strings.Contains(title, "tomcat")))
+	return containsAny(title, defaultKeywords) && defaultTitle.matches(title) && (isBare || defaultText.matches(string(p.Text)) && (p.OwnLinks <= fewOwnLinks || strings.Contains(title, "tomcat")))
 }
 
 var sentenceEnd = regexp.MustCompile(`[.!?:,]+(?:\s|$)|[\n|…]| [-–—·] `)
