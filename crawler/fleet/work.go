@@ -51,7 +51,7 @@ func (d *database) newClient(visits *visitor, stopped <-chan struct{}) (*river.C
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
 			visitQueue:    {MaxWorkers: cfg.Concurrency},
-			deliveryQueue: {MaxWorkers: 1, FetchCooldown: river.FetchCooldownMin}, // so a purge waits for one Put at most
+			deliveryQueue: {MaxWorkers: cfg.Puts, FetchCooldown: river.FetchCooldownMin}, // so a purge waits for one round of Puts at most
 			choreQueue:    {MaxWorkers: 1, FetchPollInterval: choreEvery},
 		},
 		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(river.PeriodicInterval(choreEvery), chores, &river.PeriodicJobOpts{RunOnStart: true})},

@@ -26,6 +26,8 @@ type Index struct {
 	readers  *pool
 	excluded atomic.Pointer[[]string] // sorted; nil until there is an opt-out list
 	leaving  leaving
+	leading  chan struct{} // held by the Put whose transaction others may join
+	joining  chan sharedChange
 	scrubDue chan struct{}
 	log      *slog.Logger
 	logged   sync.Map // the domains whose purge by a result has been logged
@@ -47,8 +49,11 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 		return nil, err
 	}
 	hadLog := hasLog(file)
-	x := &Index{file: file, log: cmp.Or(log, slog.Default()), scrubDue: make(chan struct{}, 1)}
-	if x.writer, err = connect(file, 1, "_txlock=immediate&_foreign_keys=on&_synchronous=normal&_pragma=secure_delete(on)&"+roomForWrites); err != nil {
+	x := &Index{
+		file: file, log: cmp.Or(log, slog.Default()),
+		leading: make(chan struct{}, 1), joining: make(chan sharedChange), scrubDue: make(chan struct{}, 1),
+	}
+	if x.writer, err = connect(file, 1, "_txlock=immediate&_synchronous=normal&_pragma=secure_delete(on)&"+roomForWrites); err != nil {
 		return nil, err
 	}
 	if x.readers, err = connect(file, runtime.GOMAXPROCS(0)+2, "_query_only=on&_pragma=cache_size(-8192)"); err != nil {

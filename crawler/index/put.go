@@ -5,6 +5,7 @@ import (
 	"context"
 	"hash/crc32"
 	"slices"
+	"strings"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
@@ -13,6 +14,7 @@ import (
 
 // Put applies a result in one transaction, by the steps that [crawler.Sink] lists.
 // It purges no registry's suffix, such as co.uk. The result's Trust counts in the ranking.
+// Calls that overlap share a transaction, which makes each cheaper.
 func (x *Index) Put(ctx context.Context, r *crawler.Result) error {
 	purges := hosts.Purgeable(r.Purge)
 	x.leaving.add(purges)
@@ -20,7 +22,7 @@ func (x *Index) Put(ctx context.Context, r *crawler.Result) error {
 
 	var dropped map[string]int
 	var needsScrub bool
-	err := x.write(ctx, func(t *txn) {
+	err := x.writeTogether(ctx, func(t *txn) {
 		dropped = t.purge(t.held(purges))
 		for domain := range dropped {
 			x.logged.Store(domain, nil)
@@ -29,7 +31,6 @@ func (x *Index) Put(ctx context.Context, r *crawler.Result) error {
 		if !onlyPurges(r) && t.claimNewest(r) {
 			t.store(r, x.bannedHosts(t, r))
 		}
-		t.reindex()
 		// Even if nothing was dropped now, words of earlier visits may be left, and what the crawl list has erased.
 		if needsScrub = len(dropped) > 0 || onlyPurges(r); needsScrub {
 			t.askForScrub()
@@ -94,22 +95,32 @@ func (t *txn) storeLinks(from []string, links []crawler.Link) {
 		hash    uint32
 	}
 	ids, stale := map[string]int64{}, map[link]bool{}
-	for _, url := range from {
-		ids[url] = value[int64](t, `SELECT id FROM pages WHERE url = ?`, url)
-		for row := range t.rows(`SELECT source, address, hash FROM links WHERE source = ?`, ids[url]) {
-			var l link
-			t.check(row.Scan(&l.source, &l.address, &l.hash))
-			stale[l] = true
-		}
+	for row := range t.rows(`SELECT url, id FROM pages WHERE url IN (SELECT value FROM json_each(?))`, array(t, from)) {
+		var url string
+		var id int64
+		t.check(row.Scan(&url, &id))
+		ids[url] = id
 	}
+	for row := range t.rows(`SELECT source, address, hash FROM links WHERE source IN (SELECT value FROM json_each(?))`, t.json(ids)) {
+		var l link
+		t.check(row.Scan(&l.source, &l.address, &l.hash))
+		stale[l] = true
+	}
+	var added []any // the columns of one link after another
+	var targets []string
 	for _, found := range links {
 		l := link{ids[found.From], crawler.PageKey(found.To), crc32.ChecksumIEEE([]byte(found.Text))}
 		if _, isStored := stale[l]; !isStored && l.source != 0 {
-			// Not INSERT … SELECT: the table has a trigger, so that would make a temporary table each time.
-			t.exec(`INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)`, l.source, l.address, l.hash, backwards(hosts.Of(found.To)), found.Text)
+			added = append(added, l.source, l.address, l.hash, backwards(hosts.Of(found.To)), found.Text)
+			targets = append(targets, l.address)
 		}
 		stale[l] = false
 	}
+	const columns, linksPerStatement = 5, 16 // the driver is slow to bind many more
+	for some := range slices.Chunk(added, columns*linksPerStatement) {
+		t.exec(`INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)`+strings.Repeat(`, (?, ?, ?, ?, ?)`, len(some)/columns-1), some...)
+	}
+	t.exec(`INSERT INTO stale SELECT pages.id FROM json_each(?) CROSS JOIN pages ON address = value`, array(t, targets))
 	for l, isStale := range stale {
 		if isStale {
 			t.exec(`DELETE FROM links WHERE source = ? AND address = ? AND hash = ?`, l.source, l.address, l.hash)

@@ -80,7 +80,7 @@ func (t *txn) writeEntries(entries []entry, dropped []int64) {
 			e.page(), e.place, e.digest, e.site, e.prior, e.isContact, e.identity, e.copyOf, e.names, e.weights)
 		counts.add(e, +1)
 	}
-	t.updateVocabulary(counts)
+	t.updateVocabulary(counts, len(outdated))
 
 	// FTS5 starts a new segment whenever a rowid is lower than the one before.
 	slices.Sort(oldPlaces)

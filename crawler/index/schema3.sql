@@ -10,6 +10,11 @@ DROP INDEX links_by_address;
 DROP INDEX links_by_host;
 CREATE INDEX links_by_target ON links (host, address, hash);
 
+-- No check is made for each new link, as a site has hundreds. Put itself marks
+-- their targets as stale, and this takes the place of the foreign key.
+DROP TRIGGER link_added;
+CREATE TRIGGER page_unlinked AFTER DELETE ON pages BEGIN DELETE FROM links WHERE source = old.id; END;
+
 -- Hashes of the texts that stand on several of the site's pages.
 ALTER TABLE sites ADD COLUMN repeated BLOB;
 

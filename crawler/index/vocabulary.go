@@ -15,6 +15,7 @@ import (
 const (
 	pagesPerWaitingWrite = 1000 // so a small index is always exact
 	mostWaitingWrites    = 100
+	pagesOfAWrite        = 20 // one with more counts as several
 )
 
 // wordCounts says by how many pages the count of each word changes.
@@ -40,14 +41,16 @@ func (c wordCounts) sorted(test func(change int) bool) (some []string) {
 	return some
 }
 
-// updateVocabulary adds the new words and their stems at once, and queues the changes of the counts.
-func (t *txn) updateVocabulary(changes wordCounts) {
+// updateVocabulary adds the new words and their stems at once, and queues the changes that so many pages made to the counts.
+func (t *txn) updateVocabulary(changes wordCounts, pages int) {
 	maps.DeleteFunc(changes, func(_ string, change int) bool { return change == 0 })
 	added := column[string](t, `INSERT OR IGNORE INTO vocabulary SELECT value, 0 FROM json_each(?) RETURNING word`,
 		array(t, changes.sorted(func(change int) bool { return change > 0 })))
 	t.exec(`INSERT OR IGNORE INTO stems `+stemPairs, array(t, stemsOf(added)))
 
-	waiting := value[int](t, `INSERT INTO waiting_counts VALUES (?) RETURNING rowid`, t.json(changes))
+	waiting := value[int](t, `
+		INSERT INTO waiting_counts (rowid, changes) VALUES (? + (SELECT ifnull(max(rowid), 0) FROM waiting_counts), ?)
+		RETURNING rowid`, max(pages/pagesOfAWrite, 1), t.json(changes))
 	if waiting > min(t.size()/pagesPerWaitingWrite, mostWaitingWrites) {
 		t.applyCounts()
 	}

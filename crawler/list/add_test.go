@@ -56,6 +56,7 @@ func TestInvalidConfigNamesTheField(t *testing.T) {
 			{"Lease", list.Config{Crawler: own, Lease: time.Millisecond}},
 			{"Grace", list.Config{Crawler: own, Grace: -1}},
 			{"MaxSites", list.Config{Crawler: own, MaxSites: -1}},
+			{"Puts", list.Config{Crawler: own, Puts: -1}},
 			{"Discover", list.Config{Crawler: own, Discover: []string{"sk,cz"}}},
 			{"Discover", list.Config{Crawler: own, Discover: []string{"sk cz"}}},
 			{"Discover", list.Config{Crawler: own, Discover: []string{"sk;cz"}}},

@@ -41,6 +41,10 @@ type Config = struct {
 	// The default is 30 seconds.
 	Grace time.Duration
 
+	// Puts is how many results the sink may be given at once, when several are waiting.
+	// The default is 1. An index stores a site at less cost when it gets 16.
+	Puts int
+
 	// Name is the worker's name in the sites' histories. The default is the host name.
 	Name string
 
@@ -76,6 +80,8 @@ func withDefaults(c Config) (Config, error) {
 		return c, invalid("Lease", errors.New("must be at least 1s"))
 	case c.Grace < 0:
 		return c, invalid("Grace", errNegative)
+	case c.Puts < 0:
+		return c, invalid("Puts", errNegative)
 	case c.MaxSites < 0:
 		return c, invalid("MaxSites", errNegative)
 	}
@@ -92,6 +98,7 @@ func withDefaults(c Config) (Config, error) {
 	c.Interval = cmp.Or(c.Interval, 7*24*time.Hour)
 	c.Lease = cmp.Or(c.Lease, defaultLease)
 	c.Grace = cmp.Or(c.Grace, 30*time.Second)
+	c.Puts = cmp.Or(c.Puts, 1)
 	c.Discover, c.MaxSites = suffixes, cmp.Or(c.MaxSites, 10_000)
 	return c, nil
 }

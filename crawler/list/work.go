@@ -15,9 +15,9 @@ import (
 // afterStop is the time to commit what cancelled visits had gathered, and again to deliver it.
 const afterStop = 10 * time.Second
 
-// Work visits due sites and gives the results to sink, one Put at a time and
-// purges first, until ctx ends. It then takes no more sites, lets the open visits
-// run for [Config.Grace], stores what they have, and returns nil.
+// Work visits due sites and gives the results to sink, purges first and one Put at
+// a time unless [Config.Puts] allows more, until ctx ends. It then takes no more sites,
+// lets the open visits run for [Config.Grace], stores what they have, and returns nil.
 //
 // It outlasts a database, a sink or a network that is down, and a full disk.
 // Their errors go to the crawler's Logger. A refused result is delivered again
@@ -43,7 +43,7 @@ func (l *List) Work(ctx context.Context, cfg Config, sink crawler.Sink) error {
 	w.looks.ctx, w.looks.slots = working, make(chan struct{}, lookSlots)
 	stopSharing := beside(working, func(ctx context.Context) { w.takeUp(ctx, w.cfg.Crawler.OptOut, byWorker) })
 	err = l.db.Drive(working, w, driver.Settings{
-		Concurrency: w.cfg.Crawler.Concurrency, Backlog: w.backlog(), Log: w.log,
+		Concurrency: w.cfg.Crawler.Concurrency, Backlog: w.backlog(), Puts: w.cfg.Puts, Log: w.log,
 		Interval: w.cfg.Interval, Lease: w.cfg.Lease, Grace: w.cfg.Grace, Delay: w.policy.Delay, SiteTimeout: w.cfg.Crawler.SiteTimeout,
 	})
 	stop()

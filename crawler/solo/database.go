@@ -82,7 +82,8 @@ func (d *database) Write(ctx context.Context, script string, args driver.Args, e
 // A pool runs scripts, each of which it translates and prepares once.
 type pool struct {
 	*sql.DB
-	prepared sync.Map // of []*sql.Stmt, by script
+	prepared  sync.Map   // of []*sql.Stmt, by script
+	preparing sync.Mutex // or each of the first visits would prepare every script
 }
 
 func (p *pool) run(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
@@ -114,6 +115,11 @@ func (p *pool) run(ctx context.Context, script string, args driver.Args, each fu
 }
 
 func (p *pool) prepare(ctx context.Context, script string) ([]*sql.Stmt, error) {
+	if known, ok := p.prepared.Load(script); ok {
+		return known.([]*sql.Stmt), nil
+	}
+	p.preparing.Lock()
+	defer p.preparing.Unlock()
 	if known, ok := p.prepared.Load(script); ok {
 		return known.([]*sql.Stmt), nil
 	}

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
@@ -118,23 +120,43 @@ func signal(c chan<- struct{}) {
 	}
 }
 
-// deliverDue chooses anew after each result, so that a purge waits for one Put at most.
+// deliverDue chooses anew after each round of Puts, so that a purge waits for one round at most.
 func (d *database) deliverDue(ctx context.Context, steps driver.Steps, cfg driver.Settings) error {
 	for ctx.Err() == nil {
-		var id int64
-		var refusals int
+		type result struct {
+			id                 int64
+			refusals, priority int
+		}
+		var due []result
 		// No retry is ever set so late, unless the clock has gone back since.
-		err := d.Read(ctx, `SELECT id, attempts FROM lohibot.outbox WHERE due_at <= now() OR due_at > now() + @longest ORDER BY priority, id LIMIT 1`,
-			driver.Args{"longest": driver.LongestRetry(cfg.Lease)}, func(r driver.Row) error { return r.Scan(&id, &refusals) })
-		if err != nil || id == 0 {
+		err := d.Read(ctx, `
+			SELECT id, attempts, priority FROM lohibot.outbox WHERE due_at <= now() OR due_at > now() + @longest
+			ORDER BY priority, id LIMIT @puts + 0`,
+			driver.Args{"longest": driver.LongestRetry(cfg.Lease), "puts": cfg.Puts}, func(row driver.Row) error {
+				var r result
+				err := row.Scan(&r.id, &r.refusals, &r.priority)
+				if len(due) == 0 || r.priority == due[0].priority { // the others wait until the purges are done
+					due = append(due, r)
+				}
+				return err
+			})
+		if err != nil || len(due) == 0 {
 			return err
 		}
-		if err := steps.Deliver(ctx, id); err != nil {
-			cfg.Log.Failure(ctx, "delivering a result", err)
-			later := driver.Args{"id": id, "wait": driver.RetryAfter(cfg.Lease, refusals+1)}
-			if err := d.Write(ctx, `UPDATE lohibot.outbox SET due_at = now() + @wait WHERE id = @id`, later, nil); err != nil {
-				return err
-			}
+		var round errgroup.Group
+		for _, r := range due {
+			round.Go(func() error {
+				err := steps.Deliver(ctx, r.id)
+				if err == nil {
+					return nil
+				}
+				cfg.Log.Failure(ctx, "delivering a result", err)
+				later := driver.Args{"id": r.id, "wait": driver.RetryAfter(cfg.Lease, r.refusals+1)}
+				return d.Write(ctx, `UPDATE lohibot.outbox SET due_at = now() + @wait WHERE id = @id`, later, nil)
+			})
+		}
+		if err := round.Wait(); err != nil {
+			return err
 		}
 	}
 	return nil

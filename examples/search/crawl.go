@@ -48,6 +48,9 @@ func (e *engine) work(ctx context.Context, cfg solo.Config, afterStoring func(co
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	cfg.Crawler.Logger, cfg.Crawler.Observe = e.log, e.monitor.Observe
+	if e.index == searchIndex(e.file) {
+		cfg.Puts = 16 // which then share a transaction
+	}
 	sink := crawler.SinkFunc(func(ctx context.Context, r *crawler.Result) error {
 		err := e.index.Put(ctx, r)
 		if err == nil && afterStoring != nil {

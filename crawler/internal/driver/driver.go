@@ -47,8 +47,8 @@ type Steps interface {
 	// the table outbox. It logs its own errors.
 	Visit(ctx context.Context, site string)
 
-	// Deliver gives a row of the outbox to the sink, and deletes it. Call it for one
-	// row at a time, by priority and then by id, and after an error call it again later.
+	// Deliver gives a row of the outbox to the sink, and deletes it. Call it for up to
+	// Puts rows at a time, by priority and then by id, and after an error call it again later.
 	Deliver(ctx context.Context, id int64) error
 
 	// Tidy does the chores. Call it every few seconds, on one worker of the list.
@@ -59,6 +59,7 @@ type Steps interface {
 type Settings struct {
 	Concurrency int
 	Backlog     int // how many sites may wait for a visit, or results for the sink
+	Puts        int // how many results may be delivered at once
 
 	Interval, Lease, Grace, Delay, SiteTimeout time.Duration
 
