@@ -87,31 +87,6 @@ func TestOptOutFollowsItsFile(t *testing.T) {
 	})
 }
 
-func TestFileThatIsRewrittenSlowlyLetsNoDomainThrough(t *testing.T) {
-	lines := func(n int) (text string) {
-		for i := range n {
-			text += fmt.Sprintf("d%d.test\n", i)
-		}
-		return text
-	}
-	for _, c := range []struct {
-		before, after int
-		isHeld        bool
-	}{{2, 0, true}, {8, 2, true}, {100, 80, true}, {1, 0, false}, {8, 5, false}, {100, 90, false}} {
-		synctest.Test(t, func(t *testing.T) {
-			list, path := open(t, lines(c.before))
-			save(t, path, lines(c.after))
-			for second := 1; second <= 70; second++ {
-				time.Sleep(time.Second)
-				got, err := list.Match(fmt.Sprintf("d%d.test", c.before-1))
-				if err != nil || (got != "") != (c.isHeld && second <= 60) {
-					t.Fatalf("%d s after %d lines became %d: %q, %v", second, c.before, c.after, got, err)
-				}
-			}
-		})
-	}
-}
-
 func TestAddRefusesARegistrysSuffix(t *testing.T) {
 	for typed, refused := range map[string]bool{
 		"sk": true, "http://sk/": true, "https://np": true, "co.uk": true, "*.CO.UK.": true, "com.np": true, "http://рф": true,

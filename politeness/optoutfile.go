@@ -10,20 +10,12 @@ import (
 	"github.com/lohisoft/lohibot/internal/listfile"
 )
 
-const statEvery = 100 * time.Millisecond
+const (
+	statEvery = 100 * time.Millisecond
+	settling  = 500 * time.Millisecond // a file changed this recently may be half written
+)
 
-// settling returns how long the file must stay unchanged before the domains that it
-// has lost are taken off the list. People take out a line or two. A file that has
-// lost most of its lines, or many, is more likely being rewritten by a slow script.
-func settling(lost, left int) time.Duration {
-	if lost > min(left+1, 10) {
-		return time.Minute
-	}
-	return 500 * time.Millisecond
-}
-
-// A listFile is an opt-out file. Calls such as Match reread it when it has changed,
-// so it needs no goroutine and no Close.
+// A listFile is reread by whoever asks, so it needs no goroutine and no Close.
 type listFile struct {
 	path     string
 	domains  domainSet // nil until the file has been read
@@ -32,7 +24,6 @@ type listFile struct {
 
 	checked time.Time
 	read    os.FileInfo // as it was when last read; nil if it must be read again
-	settles time.Time   // when the domains that the file has lost may be dropped; zero if none are waiting
 }
 
 // refresh reports whether domains or err changed.
@@ -42,10 +33,10 @@ func (f *listFile) refresh() (changed bool) {
 	}
 	defer func() { f.checked = time.Now() }()
 	info, err := os.Stat(f.path)
-	if err == nil && f.read != nil && sameVersion(info, f.read) && (f.settles.IsZero() || time.Now().Before(f.settles)) {
+	if err == nil && f.read != nil && sameVersion(info, f.read) {
 		return false
 	}
-	f.read, f.settles = nil, time.Time{}
+	f.read = nil
 	if err == nil && !info.Mode().IsRegular() && f.path != os.DevNull { // a pipe would be empty when read again
 		err = fmt.Errorf("%s is not a regular file", f.path)
 	}
@@ -66,18 +57,10 @@ func (f *listFile) refresh() (changed bool) {
 	}
 	// An editor empties a file before it writes it. No domain may slip through
 	// then, so removals count only once the file has settled.
-	both := maps.Clone(domains)
-	maps.Copy(both, f.domains)
-	wait := settling(len(both)-len(domains), len(domains))
-	switch after, err := os.Stat(f.path); {
-	case err != nil, !sameVersion(info, after):
-		domains = both
-	case time.Since(info.ModTime()).Abs() > wait:
+	if after, err := os.Stat(f.path); err == nil && sameVersion(info, after) && time.Since(info.ModTime()).Abs() > settling {
 		f.read = info
-	case time.Since(info.ModTime()) > time.Second: // within a second, a further write might change neither size nor time
-		domains, f.read, f.settles = both, info, info.ModTime().Add(wait)
-	default:
-		domains = both
+	} else {
+		maps.Copy(domains, f.domains)
 	}
 	changed = f.err != nil || !maps.Equal(domains, f.domains)
 	f.domains, f.err = domains, nil

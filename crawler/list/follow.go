@@ -18,7 +18,7 @@ const (
 	optOutBatch = 1000 // domains in one transaction, and in one purge
 
 	// How long a file must stay as it is, for each domain that it has lost and for all together.
-	optInAfter, optInAtLast = 10 * time.Second, time.Hour
+	optInAfter, optInAtLast = 2 * time.Second, time.Hour
 )
 
 // FollowOptOuts keeps the list in step with an opt-out file until ctx ends,
@@ -30,7 +30,7 @@ const (
 // A nil file opts nothing in or out.
 //
 // A file may be half written, and an opt-in is never urgent. So the file must first
-// stay as it is for 10 seconds for each domain that it has lost, or for an hour.
+// stay as it is for 2 seconds for each domain that it has lost, or for an hour.
 //
 // While no Work runs on l, FollowOptOuts also gives the list's purges and [Revised]
 // results to sink, those of other processes too. Each opt-in goes to log, as do errors, after which it tries again.
