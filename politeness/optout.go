@@ -26,9 +26,8 @@ type OptOut struct {
 type domainSet map[string]struct{}
 
 // OpenOptOut returns a list that follows the file at path, taking up changes
-// within a second. There is one exception, for a file that may be half written: if
-// most of its domains vanish at once, or more than ten, they stay listed until the
-// file has not changed for a minute.
+// within a second. So a slow script should write another file and rename that,
+// or the domains that it has not yet written may be crawled.
 //
 // The file has a domain on each line, in any form that [Domain] reads. It may
 // have a byte order mark, any line ends, blank lines, # comments, a header row

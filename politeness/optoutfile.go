@@ -15,7 +15,8 @@ const (
 	settling  = 500 * time.Millisecond // a file changed this recently may be half written
 )
 
-// A listFile is reread by whoever asks, so it needs no goroutine and no Close.
+// A listFile is an opt-out file. Calls such as Match reread it when it has changed,
+// so it needs no goroutine and no Close.
 type listFile struct {
 	path     string
 	domains  domainSet // nil until the file has been read
