@@ -44,6 +44,9 @@ func (l *leaving) now() hidden {
 type hidden map[string]int
 
 func (h hidden) hasPage(url string) bool {
+	if len(h) == 0 {
+		return false
+	}
 	for domain := range hosts.Domains(hosts.Of(url)) {
 		if h[domain] > 0 {
 			return true

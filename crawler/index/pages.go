@@ -28,7 +28,7 @@ func (x *Index) Links(ctx context.Context, domain string) (links []crawler.Link,
 	err = x.readDomain(ctx, domain, func(t *txn, isHidden func(url string) bool) {
 		for row := range t.rows(`
 			SELECT url, 'https://' || links.address, text FROM (SELECT id, url FROM pages WHERE site = ?2 AND `+underPrefix+`)
-			JOIN links ON source = id ORDER BY id, links.address, text`, backwards(domain), crawler.SiteOf(domain)) {
+			CROSS JOIN links ON source = id ORDER BY id, links.address, hash`, backwards(domain), crawler.SiteOf(domain)) {
 			var link crawler.Link
 			if t.check(row.Scan(&link.From, &link.To, &link.Text)) && !isHidden(link.From) && !isHidden(link.To) {
 				links = append(links, link)

@@ -48,17 +48,18 @@ func (t *txn) updateVocabulary(changes wordCounts, pages int) {
 		array(t, changes.sorted(func(change int) bool { return change > 0 })))
 	t.exec(`INSERT OR IGNORE INTO stems `+stemPairs, array(t, stemsOf(added)))
 
-	waiting := value[int](t, `
-		INSERT INTO waiting_counts (rowid, changes) VALUES (? + (SELECT ifnull(max(rowid), 0) FROM waiting_counts), ?)
-		RETURNING rowid`, max(pages/pagesOfAWrite, 1), t.json(changes))
+	waiting := value[int](t, `SELECT ifnull(max(rowid), 0) FROM waiting_counts`) + max(pages/pagesOfAWrite, 1)
 	if waiting > min(t.size()/pagesPerWaitingWrite, mostWaitingWrites) {
-		t.applyCounts()
+		t.applyCountsWith(changes)
+	} else {
+		t.exec(`INSERT INTO waiting_counts (rowid, changes) VALUES (?, ?)`, waiting, t.json(changes))
 	}
 }
 
 // applyCounts empties the queue, and drops the words that no page has any more.
-func (t *txn) applyCounts() {
-	sum := wordCounts{}
+func (t *txn) applyCounts() { t.applyCountsWith(wordCounts{}) }
+
+func (t *txn) applyCountsWith(sum wordCounts) {
 	for _, text := range column[[]byte](t, `DELETE FROM waiting_counts RETURNING changes`) {
 		var changes wordCounts
 		t.check(json.Unmarshal(text, &changes))

@@ -35,7 +35,7 @@ func Spellings(text string) [][]string {
 	}
 	var singles []string
 	for field := range strings.FieldsSeq(text) {
-		if strings.ContainsAny(field, hyphens) {
+		if strings.ContainsFunc(field, isHyphen) {
 			singles = append(singles, Split(withoutHyphens.Replace(field))...)
 		}
 	}
@@ -49,7 +49,7 @@ func Spellings(text string) [][]string {
 	return slices.AppendSeq(all, slices.Chunk(slices.Compact(singles), 1))
 }
 
-const hyphens = "-\u2010\u2011"
+func isHyphen(r rune) bool { return r == '-' || r == '\u2010' || r == '\u2011' }
 
 var withoutHyphens = strings.NewReplacer("-", "", "\u2010", "", "\u2011", "")
 

@@ -67,6 +67,8 @@ func wordsOnly(r rune) rune {
 	switch {
 	case unicode.IsLetter(r), unicode.IsNumber(r), unicode.Is(unicode.Mc, r):
 		return r
+	case r < utf8.RuneSelf: // the common case, which is in none of the tables below
+		return ' '
 	case unicode.Is(unicode.Mn, r) && IsUnspaced(r): // a vowel or a voicing mark, not an accent
 		return r
 	case unicode.In(r, unicode.Mn, unicode.Join_Control), r == softHyphen, r == wordJoiner:
