@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index"
@@ -33,8 +35,15 @@ type explanation struct {
 // pending is the fate of a page that the crawler has stored, and that the index lacks so far.
 const pending = "pending"
 
+// sentenceEnds are pasted along with an address that stood in a letter. Some addresses do end in one.
+const sentenceEnds = ".,;:!"
+
 // explain goes by the index for what is stored, and by the site's memory for the rest.
 func (h *handler) explain(ctx context.Context, u weburl.URL, pages []crawler.Record, memory revisit.Account) (*explanation, error) {
+	isKnown := func(u weburl.URL) bool { return pageAt(pages, u) != "" || memory.Answer(u).Fate > seen.NeverSeen }
+	if bare := weburl.URL(strings.TrimRight(string(u), sentenceEnds)); bare != u && !isKnown(u) && isKnown(bare) {
+		u = bare
+	}
 	if page := pageAt(pages, u); page != "" {
 		return &explanation{URL: string(u), Fate: seen.Stored.String(), Page: page}, nil
 	}
@@ -70,9 +79,13 @@ func pageAt(pages []crawler.Record, u weburl.URL) (url string) {
 
 // pastedURL reads an address as it is copied from a browser or a letter. One that is only a path is on domain.
 func pastedURL(text, domain string) (weburl.URL, error) {
-	for _, pair := range []string{"<>", "()", `""`, "''"} {
-		if inner, isOpened := strings.CutPrefix(text, pair[:1]); isOpened {
-			text = strings.TrimSuffix(strings.TrimRight(inner, ".,;"), pair[1:])
+	for range 2 { // as in ("…")
+		if first, size := utf8.DecodeRuneInString(text); isBracket(first) {
+			text = strings.TrimRight(text[size:], sentenceEnds)
+			if last, size := utf8.DecodeLastRuneInString(text); isBracket(last) {
+				text = text[:len(text)-size]
+			}
+			text = strings.TrimSpace(text)
 		}
 	}
 	if strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "//") && domain != "" {
@@ -80,6 +93,17 @@ func pastedURL(text, domain string) (weburl.URL, error) {
 	}
 	u, _, err := weburl.Typed(text)
 	return u, err
+}
+
+// isBracket is also true of quotation marks, which open in one language and close in another.
+func isBracket(r rune) bool {
+	return strings.ContainsRune("<>()[]", r) || unicode.Is(unicode.Quotation_Mark, r)
+}
+
+// IsShutOut reports whether the last visit's outcome, and nothing about the URL itself, is why the page is missing.
+func (a account) IsShutOut() bool {
+	wasNotTried := slices.Contains([]string{seen.Unknown.String(), seen.NeverSeen.String(), seen.NotChosen.String()}, a.Why.Fate)
+	return wasNotTried && len(a.Pages) == 0 && a.LastVisit != nil && a.LastVisit.Outcome != crawler.Completed
 }
 
 // A robotsAnswer is what one origin's robots.txt answered.

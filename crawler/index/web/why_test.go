@@ -3,6 +3,7 @@ package web
 import (
 	"encoding/json"
 	"fmt"
+	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
@@ -103,6 +104,7 @@ func TestAnAddressMatchesHoweverItIsPasted(t *testing.T) {
 		for _, typed := range []string{
 			"káva.test" + path, " http://WWW.KÁVA.test" + path + "/\n", "https://" + cafe + ".:443" + escaped + "#top", "//káva.test" + path + "/index.html",
 			"<https://káva.test" + escaped + ">,", "káva.test" + path + "?utm_source=mail&fbclid=" + strings.Repeat("x", 1500),
+			"káva.test" + path + ".", "káva.test" + path + "/,", "„káva.test" + path + "“.", "(“https://káva.test" + path + "”)", "« káva.test" + path + " »",
 		} {
 			if got := v.why(typed); got.Fate != fate {
 				t.Errorf("%.80q gives %+v", typed, got)
@@ -110,6 +112,34 @@ func TestAnAddressMatchesHoweverItIsPasted(t *testing.T) {
 			v.get("/api/site?domain=" + url.QueryEscape(typed)).shows(`"fate":"` + fate)
 		}
 	}
+}
+
+func TestAnAddressMayEndAsASentenceDoes(t *testing.T) {
+	web := smallWeb(t)
+	web.Handle("firm.test/*", crawlertest.Page("/Inc", "/Inc.", "/Tea_(drink)"))
+	v := serve(t, crawled(t, web, "firm.test"))
+	for typed, want := range map[string]string{"firm.test/Inc.": "/Inc.", "firm.test/Tea_(drink)": "/Tea_(drink)", "(firm.test/Tea_(drink)).": "/Tea_(drink)"} {
+		if got := v.why(typed).Page; got != "https://firm.test"+want {
+			t.Errorf("%s is taken for %q", typed, got)
+		}
+	}
+}
+
+func TestTheOwnerOfASiteThatWasNotReadIsNotToldToAddALink(t *testing.T) {
+	web := smallWeb(t)
+	web.Handle("old.test/", movedTo("https://a.test/"))
+	web.Handle("walled.test/", crawlertest.Reply(http.StatusForbidden, ""))
+	v := serve(t, crawled(t, web, "a.test", "old.test", "walled.test", "nowhere.test"))
+	for domain, outcome := range map[string]string{"old.test": "moved", "walled.test": "walled", "nowhere.test": "unreachable"} {
+		for _, l := range locales {
+			page := v.speaking(l.Code).get("/site?url=" + domain + "/menu").body
+			if _, answer, _ := strings.Cut(page, `id="why"`); !strings.Contains(strings.Split(answer, "<form")[0], template.HTMLEscapeString(l.plain("outcome_"+outcome))) {
+				t.Errorf("%s in %s: %s", domain, l.Code, answer)
+			}
+		}
+		v.get("/site?url=" + domain + "/menu").lacks("A link from the home page")
+	}
+	v.get("/site?url=a.test/menu").shows("A link from the home page")
 }
 
 func TestAPageBeyondTheBudgetIsNotCalledNeverSeen(t *testing.T) {
