@@ -37,6 +37,17 @@ func TestLookAgainTellsWhatTheFileSaysNow(t *testing.T) {
 	})
 }
 
+func TestLookAgainLeavesNoOldLineOfTheBareDomain(t *testing.T) {
+	asOwner(t, routes{"/robots.txt": moved("https://www.a.test/robots.txt"), "/": moved("https://www.a.test/")}, func(o *owner) {
+		o.Handle("www.a.test/*", page("/x"))
+		o.Handle("www.a.test/robots.txt", rules("Disallow: /x"))
+		o.visitAndAsk(map[string]string{"/x": "robots 2 Disallow: /x"})
+		o.Handle("www.a.test/robots.txt", rules("Disallow: /y"))
+		o.lookAgain(moved("https://www.a.test/robots.txt"))
+		o.want("answers", told(o.memory, "/x")+", "+told(o.memory, "/y"), "not-chosen, robots 2 Disallow: /y")
+	})
+}
+
 func TestLookAgainWithoutAMemoryCanOnlyDropAll(t *testing.T) {
 	asOwner(t, routes{}, func(o *owner) {
 		o.want("Replace", fmt.Sprint(o.lookAgain(rules("Disallow: /$")).Replace, o.lookAgain(rules("Disallow: /")).Replace), "false true")

@@ -47,7 +47,8 @@ func mergeRobots(fresh, old []RobotsFile, forgetsOld bool) (files []RobotsFile) 
 		files = append(files, f)
 	}
 	for _, o := range old {
-		if !forgetsOld && !slices.ContainsFunc(fresh, func(f RobotsFile) bool { return f.Root == o.Root }) {
+		// A bare domain that only redirects to www. is not read again, and its old lines would be taken for today's.
+		if !forgetsOld && !slices.ContainsFunc(fresh, func(f RobotsFile) bool { return f.Root.TwinKey() == o.Root.TwinKey() }) {
 			files = append(files, o)
 		}
 	}
