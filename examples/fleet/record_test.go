@@ -36,6 +36,7 @@ func TestRecordOfAKilledWorker(t *testing.T) {
 	}
 	d.do(0, "site a.test 2020-01-01 14:02", "Requests from 2020-01-01 13:52 to 2020-01-01 14:12 UTC: 0 The record has requests from 20")
 	d.do(0, "server 127.0.9.2", "UTC: 0")
+	d.do(0, "server 127.0.9.1 2020-01-01", "UTC: 0 The record has only", "another zone")
 	d.do(2, "server a.test", "not an IP address")
 	d.do(2, "site a.test 25:61", "cannot read the time")
 

@@ -17,6 +17,8 @@ import (
 	"github.com/lohisoft/lohibot/examples/internal/crawlflags"
 )
 
+const zoneHint = "If the time was in another zone, add that, as in 14:02+01:00."
+
 // Site prints a site's standing, its visits, and its requests around a time as
 // a person has typed it. Without a time it prints those of the last visit.
 func Site(ctx context.Context, w io.Writer, l *list.List, domain, typedTime string) error {
@@ -38,15 +40,14 @@ func Site(ctx context.Context, w io.Writer, l *list.List, domain, typedTime stri
 	case len(all) == 0:
 		fmt.Fprintln(out, "\nNo requests are on record.")
 	case typedTime == "":
-		last := sinceLastVisit(all)
-		printRequests(out, last, "since "+utc(last[0].Visit)+", in UTC", time.UTC)
+		printRequests(out, sinceLastVisit(all), "of the last visit and after it, in UTC", time.UTC)
 	default:
 		at, found, _ := at.search(func(s span) ([]list.Request, error) { // this one cannot fail
 			return slices.DeleteFunc(slices.Clone(all), func(r list.Request) bool { return r.Started.Before(s.from) || r.Started.After(s.to) }), nil
 		})
 		printRequests(out, found, at.String(), at.from.Location())
 		if len(found) == 0 {
-			fmt.Fprintf(out, "The record has requests from %s to %s. If the time was in another zone, add that, as in 14:02+01:00.\n", utc(all[0].Started), utc(all[len(all)-1].Started))
+			fmt.Fprintf(out, "The record has requests from %s to %s. %s\n", utc(all[0].Started), utc(all[len(all)-1].Started), zoneHint)
 		}
 	}
 	return out.Flush()
@@ -69,6 +70,9 @@ func Server(ctx context.Context, w io.Writer, l *list.List, address, typedTime s
 	out := table(w)
 	fmt.Fprintf(out, "server\t%s\n", server)
 	printRequests(out, found, at.String(), at.from.Location())
+	if len(found) == 0 && typedTime != "" {
+		fmt.Fprintln(out, "The record has only each site's last visits; leave out the time to see them.", zoneHint)
+	}
 	return out.Flush()
 }
 

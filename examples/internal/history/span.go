@@ -57,7 +57,7 @@ var (
 	dayZone      = regexp.MustCompile(`(?i)^(.+?)(?: ([a-z+-][^ ]*))?$`)
 	offset       = regexp.MustCompile(`(?i)^(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?$`)
 
-	dayLayouts   = []string{"2006-01-02", "2006/01/02", "2/Jan/2006", "2.1.2006", "2. 1. 2006", "2 Jan 2006", "Jan 2 2006", "Jan 2, 2006", "Mon, 2 Jan 2006"}
+	dayLayouts   = []string{"2006-01-02", "2006/01/02", "2/Jan/2006", "2.1.2006", "2. 1. 2006", "2 Jan 2006", "Jan 2 2006", "Jan 2, 2006", "Mon, 2 Jan 2006", "2 January 2006", "January 2 2006", "January 2, 2006"}
 	clockLayouts = []string{"15:04", "15:04:05", "3PM", "3:04PM", "3:04:05PM"}
 )
 
@@ -115,7 +115,8 @@ func parseZone(text string) (*time.Location, bool) {
 	if m := offset.FindStringSubmatch(text); m != nil {
 		hours, _ := strconv.Atoi(m[1] + m[2])
 		minutes, _ := strconv.Atoi(m[1] + m[3]) // 0 if there are none
-		return time.FixedZone("", (hours*60+minutes)*60), true
+		// No zone is further out, and "14:00-15:00" must not pass for one.
+		return time.FixedZone("", (hours*60+minutes)*60), -12 < hours && hours <= 14
 	}
 	switch upper := strings.ToUpper(text); upper {
 	case "", "Z", "UTC", "GMT":

@@ -17,6 +17,7 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 		"from 2026-07-14 13:52 to 2026-07-14 14:12 UTC": {
 			"14:02", " 14:02:00  utc", "14:02Z", "2:02pm", "2:02 PM", "Yesterday 14:02", "yesterday at 2:02 pm", "2026-07-14 14:02", "2026-07-14T14:02:00.123Z",
 			"14.7.2026 14:02", "14. 7. 2026 14:02", "14 jul 2026, 14:02", "Jul 14, 2026 14:02", "Tue, 14 Jul 2026 14:02:00 GMT", "2026/07/14 14:02:00",
+			"14 July 2026 at 14:02", "July 14, 2026, 2:02 PM",
 		},
 		"from 2026-07-15 13:52 to 2026-07-15 14:12 UTC+02:00": {
 			"14:02+02:00", "14:02 +0200", "14:02 UTC+2", "14:02 CEST", "14:02 cet", "today 14:02 Europe/Bratislava", "2026-07-15T14:02:00+02:00", "[15/Jul/2026:14:02:00 +0200]",
@@ -32,7 +33,7 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 			}
 		}
 	}
-	for _, text := range []string{" ", "b.test", "25:00", "14:60", "14", "13pm", "01/02/2026", "2026-02-30 14:02", "14:02 IST", "14:02 +25:00", "14:02 14:03", "\x1b[2J"} {
+	for _, text := range []string{" ", "b.test", "25:00", "14:60", "14", "13pm", "01/02/2026", "2026-02-30 14:02", "14:02 IST", "14:02 +25:00", "14:02 14:03", "14:00-15:00", "11:30-12:00", "\x1b[2J"} {
 		if got, err := parseSpan(text, now); !errors.Is(err, crawlflags.ErrUsage) || strings.Contains(err.Error(), "\x1b") {
 			t.Errorf("%q is %s, %v", text, got, err)
 		}
