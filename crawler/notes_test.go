@@ -149,6 +149,13 @@ func TestOfALongRobotsFileOnlyTheLinesThatForbadeAreKept(t *testing.T) {
 	})
 }
 
+func TestRobotsIsDatedByItsRequestAndNotByTheEndOfTheVisit(t *testing.T) {
+	asOwner(t, routes{"/robots.txt": rules("Crawl-delay: 50"), "/*": page("/a", "/b")}, func(o *owner) {
+		o.visitAndAsk(nil)
+		o.want("asked", o.notes().Robots[0].Asked.String(), o.notes().Since.String())
+	})
+}
+
 func TestAFirstVisitThatFailsAtRobotsSaysSo(t *testing.T) {
 	asOwner(t, routes{"/robots.txt": reply(500, ""), "/": page()}, func(o *owner) {
 		o.visitAndAsk(map[string]string{"/": "robots-unavailable", "/x": "robots-unavailable"})

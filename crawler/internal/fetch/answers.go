@@ -16,7 +16,7 @@ import (
 // RobotsFiles returns what each origin's robots.txt has answered, if its server was reached.
 func (f *Fetcher) RobotsFiles() (files []seen.RobotsFile) {
 	for origin, got := range f.robots.origins {
-		file := seen.RobotsFile{Root: weburl.URL(origin + "/"), Asked: time.Now().UTC().Truncate(time.Second)}
+		file := seen.RobotsFile{Root: weburl.URL(origin + "/"), Asked: got.asked.UTC().Truncate(time.Second)}
 		switch why := fate.Of(got.err); {
 		case got.rules != nil:
 			file.Status, file.Lines = got.rules.Status(), maps.Collect(got.rules.Lines())

@@ -40,6 +40,7 @@ type robotsFiles struct {
 type robotsFile struct {
 	rules *robots.Rules
 	err   error
+	asked time.Time
 }
 
 // Check returns nil if the opt-out list and robots.txt allow u. It fetches the
@@ -90,6 +91,7 @@ func (f *Fetcher) loadRules(ctx context.Context, u weburl.URL) error {
 		return fate.New(fate.OverLimit, "too many origins")
 	}
 	files.loading = u.Root()
+	asked := time.Now()
 	rules, err := files.gate.Rules(ctx, u.Std())
 	switch {
 	case err != nil:
@@ -103,7 +105,7 @@ func (f *Fetcher) loadRules(ctx context.Context, u weburl.URL) error {
 	if fate.Of(err) == fate.NoSuchHost {
 		files.deadHosts++
 	}
-	files.origins[u.Origin()] = robotsFile{rules, err}
+	files.origins[u.Origin()] = robotsFile{rules, err, asked}
 	return err
 }
 
