@@ -48,6 +48,31 @@ func TestLookAgainLeavesNoOldLineOfTheBareDomain(t *testing.T) {
 	})
 }
 
+func TestWhatRobotsAllowsAgainComesWithTheVisitAfterItIsRead(t *testing.T) {
+	for _, c := range []struct{ before, after, want string }{
+		{"Disallow: /x", "", "stored /x"},
+		{"Disallow: /x", "Disallow: /x\n  allow: /x$", "stored /x"},
+		{"Disallow: /x", "\nDisallow: /y\nDisallow: /x", "robots 4 Disallow: /x"},
+	} {
+		for _, isByLook := range []bool{true, false} {
+			asOwner(t, routes{"/robots.txt": rules(c.before), "/*": page("/a", "/b", "/x")}, func(o *owner) {
+				o.visitAndAsk(nil)
+				whole := o.notes().Since
+				if o.Handle("a.test/robots.txt", rules(c.after)); isByLook {
+					o.lookAgain(rules(c.after))
+				} else {
+					o.visitAndAsk(nil)
+				}
+				o.visitAndAsk(map[string]string{"/x": c.want})
+				o.want("a whole visit", fmt.Sprint(o.notes().Since.After(whole)), fmt.Sprint(c.want == "stored /x"))
+				whole = o.notes().Since
+				o.visitAndAsk(nil)
+				o.want("the one after it is a sample", o.notes().Since.String(), whole.String())
+			})
+		}
+	}
+}
+
 func TestLookAgainWithoutAMemoryCanOnlyDropAll(t *testing.T) {
 	asOwner(t, routes{}, func(o *owner) {
 		o.want("Replace", fmt.Sprint(o.lookAgain(rules("Disallow: /$")).Replace, o.lookAgain(rules("Disallow: /")).Replace), "false true")

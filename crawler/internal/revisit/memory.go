@@ -34,7 +34,15 @@ type memory struct {
 	Pages []page `json:"pages"`
 	Links []link `json:"links,omitzero"`
 
-	Seen seen.Notes `json:"-"` // for the site's owner; no visit goes by them. They are packed in the head.
+	Seen seen.Notes `json:"-"` // for the site's owner. They are packed in the head.
+}
+
+// setNotes makes the next visit a whole one if robots.txt allows more now, as no sample would find those pages.
+func (m *memory) setNotes(notes seen.Notes) {
+	if notes.AllowsMore(m.Seen) && notes.Since.Equal(m.Seen.Since) { // a later Since is of a whole visit that had the new rules
+		m.SamplesLeft = 0
+	}
+	m.Seen = notes
 }
 
 // unfinished is how far the work of a visit got before it was cut short.

@@ -23,7 +23,7 @@ type Ending struct {
 // known of the site now, with those that were only recalled at the end.
 func (p *Plan) Remember(pages []harvest.Page, end Ending) string {
 	m := p.nextState(end)
-	if m.Seen = end.Seen; m.Visits == 0 { // the site has never answered
+	if m.setNotes(end.Seen); m.Visits == 0 { // the site has never answered
 		if len(m.Seen.Robots) == 0 {
 			return ""
 		}

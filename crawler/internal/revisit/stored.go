@@ -55,7 +55,7 @@ func Forbid(packed, site string, files []seen.RobotsFile, isForbidden func(webur
 		return dropped[p.URL]
 	})
 	m.keepLinks(func(l link) bool { return !dropped[l.To] })
-	m.Seen = log.AddTo(m.Seen, seen.Visit{Robots: files})
+	m.setNotes(log.AddTo(m.Seen, seen.Visit{Robots: files}))
 	return m.pack(), gone
 }
 

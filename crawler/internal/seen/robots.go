@@ -55,6 +55,26 @@ func mergeRobots(fresh, old []RobotsFile, forgetsOld bool) (files []RobotsFile) 
 	return files[:min(len(files), maxFiles)]
 }
 
+// AllowsMore reports whether a robots.txt may have let a URL in since the earlier notes.
+func (n *Notes) AllowsMore(earlier Notes) bool {
+	return slices.ContainsFunc(n.Robots, func(f RobotsFile) bool {
+		return !f.Failed && slices.ContainsFunc(earlier.Robots, func(old RobotsFile) bool {
+			return old.Root == f.Root && !old.Failed && (old.hasLineNotIn(f, false) || f.hasLineNotIn(old, true))
+		})
+	})
+}
+
+// hasLineNotIn looks at either the Allow lines or the rest.
+func (f RobotsFile) hasLineNotIn(other RobotsFile, isAllow bool) bool {
+	texts := slices.Sorted(maps.Values(other.Lines))
+	for _, text := range f.Lines {
+		if _, found := slices.BinarySearch(texts, text); !found && strings.HasPrefix(strings.ToLower(text), "allow") == isAllow {
+			return true
+		}
+	}
+	return false
+}
+
 var printable = weburl.NewByteSet(weburl.Unreserved + " \t!\"$%&'()*+,/:;<=>?@[\\]^`{|}")
 
 // shorten makes f fit to be stored. Of a long file it keeps the lines that have
