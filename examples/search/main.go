@@ -66,11 +66,19 @@ func printRecord(ctx context.Context, o options, stdout io.Writer) error {
 	if _, err := os.Stat(o.db); err != nil { // Open would make an empty list
 		return err
 	}
+	_, noLog := os.Stat(o.db + "-wal")
 	l, err := solo.Open(ctx, o.db)
 	if err != nil {
 		return err
 	}
-	defer l.Close()
+	if noLog != nil { // Close would remove the log that a kill has left, and the next start would warn of a plain copy
+		defer l.Close()
+	}
+	if status, err := l.Status(ctx); err != nil {
+		return err
+	} else if status.Sites == 0 { // "no requests" could be untrue
+		return fmt.Errorf("%s lists no sites, so it has no record; if it follows a fleet, ask fleet site or fleet server", o.db)
+	}
 	if o.server != "" {
 		return history.Server(ctx, stdout, l.List, o.server, o.time)
 	}
