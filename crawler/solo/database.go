@@ -25,6 +25,8 @@ type database struct {
 	path    string
 	writer  *pool // one connection, so writes take turns
 	readers *pool
+	leading chan struct{} // held by the Write whose transaction others may join
+	joining chan write
 
 	// checkpointer hardly waits for others, as no one can write while it does.
 	checkpointer *sql.DB
@@ -45,7 +47,10 @@ func openDatabase(path string) (*database, error) {
 	if err != nil {
 		return nil, errors.Join(err, writer.Close(), readers.Close())
 	}
-	return &database{path: path, writer: &pool{DB: writer}, readers: &pool{DB: readers}, checkpointer: checkpointer}, nil
+	return &database{
+		path: path, writer: &pool{DB: writer}, readers: &pool{DB: readers}, checkpointer: checkpointer,
+		leading: make(chan struct{}, 1), joining: make(chan write),
+	}, nil
 }
 
 // connect takes an absolute path.
@@ -72,11 +77,11 @@ func (d *database) close() error {
 func (*database) Name() string { return "solo" }
 
 func (d *database) Read(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
-	return d.readers.run(ctx, script, args, each)
-}
-
-func (d *database) Write(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
-	return d.writer.run(ctx, script, args, each)
+	steps, err := d.readers.stepsOf(ctx, script, args, each)
+	if err != nil {
+		return err
+	}
+	return d.readers.transact(ctx, steps)
 }
 
 // A pool runs scripts, each of which it translates and prepares once.
@@ -86,32 +91,39 @@ type pool struct {
 	preparing sync.Mutex // or each of the first visits would prepare every script
 }
 
-func (p *pool) run(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
-	statements, err := p.prepare(ctx, script)
-	if err != nil {
-		return err
-	}
+// transact heeds ctx only while it waits: once begun, a script is short, and its caller should learn how it ended.
+func (p *pool) transact(ctx context.Context, steps func(*sql.Tx) error) error {
 	conn, err := p.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	ctx = context.WithoutCancel(ctx) // once begun, a script is short, and its caller should learn how it ended
-	tx, err := conn.BeginTx(ctx, nil)
+	tx, err := conn.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
-	named, err := bind(args)
-	if err != nil {
+	if err := steps(tx); err != nil {
 		return err
 	}
-	for _, statement := range statements {
-		if err := query(ctx, tx.StmtContext(ctx, statement), named, each); err != nil {
+	return tx.Commit()
+}
+
+// stepsOf returns a function that runs a script. Its now() is the time of that call.
+func (p *pool) stepsOf(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) (func(*sql.Tx) error, error) {
+	statements, err := p.prepare(ctx, script)
+	return func(tx *sql.Tx) error {
+		named, err := bind(args)
+		if err != nil {
 			return err
 		}
-	}
-	return tx.Commit()
+		for _, statement := range statements {
+			if err := query(tx.Stmt(statement), named, each); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, err
 }
 
 func (p *pool) prepare(ctx context.Context, script string) ([]*sql.Stmt, error) {
@@ -135,8 +147,8 @@ func (p *pool) prepare(ctx context.Context, script string) ([]*sql.Stmt, error) 
 	return statements, nil
 }
 
-func query(ctx context.Context, statement *sql.Stmt, args []any, each func(driver.Row) error) error {
-	rows, err := statement.QueryContext(ctx, args...)
+func query(statement *sql.Stmt, args []any, each func(driver.Row) error) error {
+	rows, err := statement.Query(args...)
 	if err != nil {
 		return err
 	}

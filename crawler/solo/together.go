@@ -1,0 +1,67 @@
+package solo
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/lohisoft/lohibot/crawler/internal/driver"
+)
+
+// mostJoined bounds a shared transaction, as none of its scripts returns before the commit.
+const mostJoined = 64
+
+// A write is a script that another's transaction may take in.
+type write struct {
+	run  func(*sql.Tx) error
+	done chan error
+}
+
+// Write lets the scripts that are waiting share a transaction. Every request
+// needs a write, and to begin and commit one costs as much as its statements.
+func (d *database) Write(ctx context.Context, script string, args driver.Args, each func(driver.Row) error) error {
+	run, err := d.writer.stepsOf(ctx, script, args, each)
+	if err != nil {
+		return err
+	}
+	own := write{run, make(chan error, 1)}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case d.joining <- own:
+		return <-own.done
+	case d.leading <- struct{}{}:
+		defer func() { <-d.leading }()
+	}
+	var joined []write
+	err = d.writer.transact(ctx, func(tx *sql.Tx) (err error) {
+		if err = run(tx); err == nil {
+			joined, err = d.runWaiting(tx)
+		}
+		return err
+	})
+	for _, w := range joined {
+		w.done <- err
+	}
+	return err
+}
+
+// runWaiting returns the scripts that now wait for the end of tx. One that fails is undone, and told so at once.
+func (d *database) runWaiting(tx *sql.Tx) (joined []write, err error) {
+	for tries := 0; tries < mostJoined && err == nil; tries++ {
+		var w write
+		select {
+		case w = <-d.joining:
+		default:
+			return joined, nil
+		}
+		if _, err = tx.Exec(`SAVEPOINT script`); err != nil {
+			w.done <- err
+		} else if failure := w.run(tx); failure != nil {
+			w.done <- failure
+			_, err = tx.Exec(`ROLLBACK TO script`) // fails if SQLite has undone all, as it may when the disk is full
+		} else {
+			joined = append(joined, w)
+		}
+	}
+	return joined, err
+}
