@@ -33,7 +33,7 @@ func (w *worker) Claim(working context.Context, n, idle int) ([]string, error) {
 	if n <= 0 {
 		return nil, nil
 	}
-	sites, err := w.claimOrDiscover(ctx, n, idle)
+	sites, err := w.claimOrDiscover(ctx, now, n, idle)
 	if len(sites) > 0 {
 		w.brake.claimed()
 	}
@@ -41,8 +41,8 @@ func (w *worker) Claim(working context.Context, n, idle int) ([]string, error) {
 }
 
 // claimOrDiscover leaves to discovery only what no due site needs, so a candidate is chosen as late as can be.
-func (w *worker) claimOrDiscover(ctx context.Context, n, idle int) ([]string, error) {
-	due, err := w.claimDue(ctx, n)
+func (w *worker) claimOrDiscover(ctx context.Context, believed time.Time, n, idle int) ([]string, error) {
+	due, err := w.claimDue(ctx, believed, n)
 	spare := min(n, idle) - len(due)
 	if err != nil || spare <= 0 || len(w.cfg.Discover) == 0 {
 		return due, err
@@ -50,7 +50,7 @@ func (w *worker) claimOrDiscover(ctx context.Context, n, idle int) ([]string, er
 	if err := w.discover(ctx, spare); err != nil {
 		return due, err
 	}
-	discovered, err := w.claimDue(ctx, spare)
+	discovered, err := w.claimDue(ctx, believed, spare)
 	return append(due, discovered...), err
 }
 
@@ -59,14 +59,15 @@ func (w *worker) claimOrDiscover(ctx context.Context, n, idle int) ([]string, er
 // over that one, and keep the pages that it says are gone.
 const isDelivered = `NOT EXISTS (SELECT 1 FROM lohibot.outbox AS o WHERE o.holds_up = s.site)`
 
-func (w *worker) claimDue(ctx context.Context, n int) (sites []string, _ error) {
+// claimDue claims nothing if the clock has leapt ahead since it was believed.
+func (w *worker) claimDue(ctx context.Context, believed time.Time, n int) (sites []string, _ error) {
 	err := w.db.Write(ctx, `
 		UPDATE lohibot.sites SET wake_at = now() + @lease
-		WHERE site = ANY(ARRAY(
+		WHERE now() < @latest AND site = ANY(ARRAY(
 			SELECT site FROM lohibot.sites AS s WHERE wake_at <= now() AND lease_until <= now() AND not_before <= now() AND `+isDelivered+`
 			ORDER BY wake_at LIMIT @n FOR UPDATE SKIP LOCKED))
 		RETURNING site`,
-		args{"lease": w.cfg.Lease, "n": n}, appendTo(&sites))
+		args{"lease": w.cfg.Lease, "n": n, "latest": believed.Add(clockSlack)}, appendTo(&sites))
 	if err != nil {
 		return nil, err
 	}
