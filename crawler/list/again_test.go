@@ -109,6 +109,7 @@ func TestLookAgainDropsWhatIsForbiddenNow(t *testing.T) {
 		r.look("uni.test")
 		r.delivered(5)
 		r.want("when all is forbidden", fmt.Sprint(len(r.last("uni.test").Records), r.last("uni.test").Replace), "0 true")
+		r.until("each look that erased pages to be logged", func() bool { return r.logged("forbids stored pages") == 3 })
 	})
 }
 

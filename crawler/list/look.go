@@ -130,6 +130,9 @@ func (w *worker) storeLook(ctx context.Context, l *lease, r *crawler.Result) err
 	if err := w.db.Write(ctx, storeMemory+queueRevision, params, nil); err != nil {
 		return err
 	}
+	if r.Replace || len(r.Gone) > 0 {
+		w.log.InfoContext(ctx, "robots.txt was read again, and forbids stored pages", "site", l.site, "pages", len(r.Gone), "all", r.Replace)
+	}
 	w.log.Failure(ctx, "erasing what opted out during a commit", w.eraseLateOptOuts(ctx, r, l.lastPurge, dropped))
 	return nil
 }
