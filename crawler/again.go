@@ -16,9 +16,9 @@ import (
 // else of the seed's own, and asks for nothing more. It spends no budget, so a
 // file that redirects to a name other than robots.txt counts as one that failed.
 //
-// The result has no records. Gone lists the pages that are forbidden now, and
-// Memory is the seed's without them. If all is forbidden, Replace is set. A file
-// that fails forbids nothing, and is the result's Err. Errors are as for [Crawler.Visit].
+// The result has no records. Gone lists the pages that are forbidden now, and Memory is seed.Memory
+// without those pages. If all is forbidden, Replace is set. If a robots.txt cannot be read, Err
+// says why, and its pages stay. Errors are as for [Crawler.Visit].
 func (c *Crawler) LookAgain(ctx context.Context, seed Seed) (*Result, error) {
 	parsed, bad := seed.parse()
 	if bad != nil {

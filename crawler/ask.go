@@ -13,7 +13,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/revisit"
 )
 
-// ask fetches one URL, and hands what came to the parts that keep it.
+// ask fetches one URL, and passes its page or sitemap on to the plan, the harvest and the frontier.
 func (v *visit) ask(ctx context.Context, t task) classify.Meaning {
 	if v.redirects.isSignIn(t.URL) {
 		return classify.Meaning{Fate: fate.Action, Err: errors.New("a sign-in page")}
@@ -63,8 +63,7 @@ func (v *visit) keep(ctx context.Context, t task, page *content.Page, meaning cl
 	return meaning
 }
 
-// redirect moves t on by one hop. If the visit may not go on from there, it also
-// says what that means.
+// redirect moves t to the redirect's target. If that must not be fetched, the Meaning says why.
 func (v *visit) redirect(t task, hop classify.Meaning) (_ task, _ classify.Meaning, goesOn bool) {
 	next, err := v.redirects.follow(t.chain, hop.Location, hop.Fate == fate.MovedForGood)
 	if err != nil {

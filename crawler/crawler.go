@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	// What all visits may hold beyond their allowances. A visit can do without
-	// more links but not without its rules, so those have a pool of their own.
+	// Memory that all visits share, on top of quota.Allowance. Robots.txt rules have a pool of their
+	// own, because a visit can go on with fewer links, but not without its rules.
 	sharedForLinks = 64 << 20 // and for headings
 	sharedForRules = 32 << 20 // and for what the last visit left
 
-	linksPerRequest = 128 << 10 // the most that one visit keeps, in bytes
+	linksPerRequest = 128 << 10 // bytes of links that a visit may keep for each request of its budget
 )
 
 // A Crawler visits sites. It is safe for concurrent use. All its visits and runs
@@ -80,9 +80,9 @@ func (c *Crawler) Config() Config { return c.cfg }
 // honour NotBefore across restarts, and to queue MovedTo. Package schedule has
 // the rules for that.
 //
-// An error is never the site's fault. It is a [*SeedError] or an opt-out list that
-// cannot be read; or else a lasting lack of file descriptors, [ErrNetworkDown], a
-// failure to sign or the error of ctx, with which Visit also returns what it had gathered.
+// An error is never the site's fault. A [*SeedError] or an unreadable opt-out list gives no result.
+// [ErrNetworkDown], the error of ctx, a failure to sign and a lasting lack of file descriptors come
+// with what the visit had gathered.
 func (c *Crawler) Visit(ctx context.Context, seed Seed) (*Result, error) {
 	parsed, bad := seed.parse()
 	if bad != nil {

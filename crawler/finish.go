@@ -39,7 +39,7 @@ func (v *visit) finish(ctx context.Context) (*Result, error) {
 		OutOfBudget: v.room().share <= 0, BareHome: v.plan.HasBareHome(),
 	})
 	gone := slices.Concat(verdict.Gone, v.recallRest(verdict.Kept))
-	gone = slices.DeleteFunc(gone, func(u weburl.URL) bool { return optedOut(u.Host()) }) // Purge sees to those
+	gone = slices.DeleteFunc(gone, func(u weburl.URL) bool { return optedOut(u.Host()) }) // Result.Purge drops those
 	end := revisit.Ending{Verdict: verdict, Finished: isFinished, HasBudget: v.room().share > 0}
 	if !v.crawler.cfg.NoMemory {
 		v.expectRest(verdict, isFinished)

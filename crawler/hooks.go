@@ -79,7 +79,7 @@ func (c *Crawler) askGuard(ctx context.Context, r fetch.Planned) (optedOut strin
 	case err == nil:
 		return "", nil
 	case optOut != nil && weburl.IsUnder(weburl.URL(r.URL).Host(), optOut.Domain):
-		if new(politeness.OptOut).Add(optOut.Domain) != nil { // a suffix such as co.uk, whose purge would take a country
+		if new(politeness.OptOut).Add(optOut.Domain) != nil { // a suffix such as co.uk: purge this site, not all under it
 			return r.Site, nil
 		}
 		return optOut.Domain, nil

@@ -16,13 +16,12 @@ package crawler
 // is left with at most twice as many of the site's pages as the budget. If the Memory
 // is lost, the pages that it knew leave within three visits, unless they are read again.
 //
-// A Memory is printable ASCII of at most 128 KiB, and usually under 15 KiB. It holds
-// the site's records and link texts, the URLs that are still to be read, the
-// servers' validators, digests and times. For the owner's page it also holds the
-// lines of robots.txt that apply, and a short hash of each other URL that was met,
-// with what became of it. So erase it when the site opts out. If the records do
-// not all fit, it keeps only the URLs of some. Those pages are asked for at each
-// visit, and a result lacks the ones that it did not get to.
+// A Memory is printable ASCII of at most 128 KiB, and usually under 15 KiB. It holds the site's
+// records and link texts, the URLs that are still to be read, the servers' validators, digests and
+// times. For the owner's page it also holds the lines of robots.txt that apply, and a short hash of
+// each other URL that was met, with what became of it. So erase it when the site opts out. If the
+// records do not all fit, some pages are kept by URL only. Each visit asks for those again, and its
+// result lacks any that it did not reach.
 //
 // A Memory that is damaged, of an unknown version or of another site counts as
 // lost, and the visit starts afresh.

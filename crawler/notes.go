@@ -8,8 +8,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// noteRedirects notes, for the site's owner, the URLs that redirected on t's way
-// to the fate f. All other URLs are noted when they are skipped.
+// noteRedirects notes, for the site's owner, each URL that redirected on the way to t.URL, whose
+// fate is f. All other URLs are noted by skip.
 func (v *visit) noteRedirects(t task, f fate.Fate) {
 	for _, from := range t.Via {
 		if f == fate.LeftSite || f == fate.Wall {
@@ -23,6 +23,6 @@ func (v *visit) noteRedirects(t task, f fate.Fate) {
 // notes returns the notes for the next memory.
 func (v *visit) notes(end revisit.Ending, gone []weburl.URL) seen.Notes {
 	notes := v.plan.NotesAfter(v.seen, seen.Visit{Robots: v.fetcher.RobotsFiles(), Gone: gone, Budget: v.crawler.cfg.Budget}, v.started, end)
-	notes.Complete = notes.Complete && end.Outcome != coverage.Panicked // its links were never listed
+	notes.Complete = notes.Complete && end.Outcome != coverage.Panicked // after a panic, the links left in the queue got no notes
 	return notes
 }

@@ -66,7 +66,7 @@ func (v *visit) expectRest(verdict coverage.Verdict, isFinished bool) {
 		wanted = slices.Concat(verdict.Troubles, v.queue.wanted(v.room().share), v.plan.Wanted())
 	}
 	for _, u := range v.plan.Unseen() {
-		if v.plan.Trouble(u) >= 0 { // it may be leaving only because it could not be read
+		if v.plan.Trouble(u) >= 0 { // the page had trouble before, so try it again
 			wanted = append(wanted, u)
 		}
 	}

@@ -15,7 +15,7 @@ const maxHops = 10
 type chain struct {
 	URL       weburl.URL
 	Via       []weburl.URL // the URLs that redirected, in order
-	Temporary bool         // one of those redirects was
+	Temporary bool // one of them was a temporary redirect
 
 	// WithSession, if set, is URL with the session id that its server insists
 	// on. It is what is asked for, and is never stored.
@@ -57,7 +57,7 @@ func (r *redirectRules) follow(c chain, location string, permanent bool) (chain,
 	case r.walls[to]:
 		return c, &fate.Error{Fate: fate.Wall, Err: classify.ErrSignIn}
 	case r.isSignIn(to), wall.IsSignInRedirect(c.URL, to):
-		if to.Path() != "/" { // a home page has other uses
+		if to.Path() != "/" { // do not ban a home page for the rest of the visit
 			r.noteSignIn(to)
 		}
 		return c, &fate.Error{Fate: fate.Wall, Err: classify.ErrSignIn}

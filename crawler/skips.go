@@ -29,8 +29,8 @@ var reasons = [fate.Count]Reason{
 	fate.NotReached: ReasonNotReached, fate.Vetoed: ReasonNotReached, fate.Deferred: ReasonNotReached, fate.TimedOut: ReasonNotReached,
 }
 
-// byImportance starts with what cost a request or a page, and ends with the
-// links that every site has by the hundred.
+// byImportance orders the reasons: first those that wasted a request, last those of links that
+// every site has by the hundred.
 var byImportance = [...]Reason{
 	ReasonFailed, ReasonWall, ReasonPlaceholder, ReasonStatus, ReasonBadRedirect, ReasonNoIndex, ReasonDuplicate, ReasonNotHTML,
 	ReasonOffSite, ReasonNoRobots, ReasonOptOut, ReasonVeto, ReasonRobots,

@@ -13,8 +13,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// findSite queues the seed on the first origin that answers for its robots.txt,
-// of those that a bare domain may mean.
+// findSite queues the seed on the first origin whose robots.txt answers. A bare domain may mean
+// several origins: with or without www., by HTTPS or HTTP.
 func (v *visit) findSite(ctx context.Context) error {
 	var failures []coverage.Step
 	for _, u := range v.seed.origins() {

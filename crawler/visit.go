@@ -76,8 +76,8 @@ func (c *Crawler) open(ctx context.Context, seed parsedSeed, ledger *fetch.Ledge
 	return v
 }
 
-// settings are what decides which pages a visit stores. Users' memories hold a
-// digest of them, so a setting that has its default must add nothing.
+// settings describes the configuration that decides which pages a visit stores. Stored memories
+// hold a digest of this text, so a new setting must leave it unchanged while at its default.
 func (c *Crawler) settings(seed parsedSeed) string {
 	return fmt.Sprint(seed.url, c.cfg.Budget, c.cfg.Languages) + strings.TrimPrefix(c.cfg.Use, usage.Search)
 }
@@ -97,7 +97,7 @@ func (v *visit) run(ctx context.Context) (stopped error) {
 			v.skip(ctx, u, why)
 		}
 	})
-	if panicked != nil { // it costs only this site
+	if panicked != nil { // a panic ends only this site's visit
 		v.coverage.Note(coverage.Step{Fate: fate.Panicked, Err: panicked})
 	}
 	v.fetcher.Close(v.coverage.HasEnded())
@@ -172,7 +172,7 @@ func (v *visit) conclude(ctx context.Context, t task, f fate.Fate, detail error)
 	}
 	v.plan.NoteFate(t.choice.URL, t.URL, f, t.home)
 	v.queue.frontier.NoteFate(t.choice, t.URL, f)
-	hasMoved := f == fate.LeftSite && t.home // which is an outcome, and no skip
+	hasMoved := f == fate.LeftSite && t.home // reported as the outcome Moved, not as a skip
 	if !hasMoved && !t.choice.Guess {
 		v.skip(ctx, t.lastOnSite(f), f)
 	}

@@ -44,7 +44,8 @@ func (d *database) Write(ctx context.Context, script string, args driver.Args, e
 	return d.pool.SendBatch(ctx, &batch).Close()
 }
 
-// bind turns maps into JSON. In some of its modes pgx does not ask the server what a parameter is, and cannot tell.
+// bind turns map arguments into JSON text. In some query modes pgx does not know a parameter's
+// type, and then cannot encode a map itself.
 func bind(args driver.Args) (pgx.NamedArgs, error) {
 	named := pgx.NamedArgs(maps.Clone(args))
 	for name, arg := range args {

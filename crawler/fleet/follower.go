@@ -25,9 +25,9 @@ type Follower struct {
 	isFollowing atomic.Bool
 }
 
-// A Copy is a sink that stores its position in the fleet's changes, so that a Follower can
-// go on from there. It must keep that with its pages, so that both are lost or restored
-// together, and have one follower at a time. An *index.Index is a Copy.
+// A Copy is a sink that stores its position in the fleet's changes, so that a Follower can go on
+// from there. It must store the position with its pages, so that both are lost or restored
+// together. Only one Follower may fill it at a time. An *index.Index is a Copy.
 type Copy interface {
 	crawler.Sink
 
@@ -62,11 +62,10 @@ func (f *Follower) Close() { f.db.pool.Close() }
 // Each result is a purge, or a whole site with Replace set: its Records, Links,
 // Originals and Trust. Its Started is when it was read from the database.
 //
-// A [Copy] goes on from its position. If it has none, or the database has been
-// restored or replaced, it gets every site again, and those that the fleet lacks are
-// emptied. As a guard against a wrong database, none is while the fleet has no sites
-// at all. Any other sink gets every site at each call, and is not told of those that
-// a restored database has lost.
+// A [Copy] goes on from its position. If it has none, or the database has been restored or
+// replaced, it gets every site again, and those that the fleet lacks are emptied. If the fleet has
+// no sites at all, nothing is emptied, in case it is the wrong database. Any other sink gets every
+// site at each call, and is not told of those that a restored database has lost.
 //
 // Follow outlasts a database or a sink that is down. Their errors and its progress go
 // to log, where nil means [slog.Default]. A Follower serves one call at a time.
@@ -100,7 +99,7 @@ type Progress struct {
 	Err error
 }
 
-// Progress asks neither the database nor the sink, so it suits a health check or a gauge.
+// Progress returns how far Follow has come. It makes no query, so it suits a health check or a gauge.
 func (f *Follower) Progress() Progress {
 	p := f.feed.Progress()
 	return Progress{Done: p.Done, Total: p.Total, Lag: max(time.Since(p.AsOf), 0), Err: wrap(p.Err)}

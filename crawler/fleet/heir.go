@@ -2,7 +2,8 @@ package fleet
 
 import "context"
 
-// ForgetDelivered spares the workers a job for each imported site, behind which their own results would wait.
+// ForgetDelivered deletes the delivery jobs of results that an import has already delivered.
+// Otherwise the workers' own results would queue behind them.
 func (d *database) ForgetDelivered(ctx context.Context) error {
 	_, err := d.pool.Exec(ctx, `
 		DELETE FROM lohibot.river_job

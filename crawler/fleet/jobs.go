@@ -12,7 +12,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
-// The queues. Schema3.sql names the second too.
+// The queues. A trigger in schema3.sql also spells out the name of deliveryQueue.
 const (
 	visitQueue    = river.QueueDefault
 	deliveryQueue = "deliveries"
@@ -57,7 +57,7 @@ type deliverer struct {
 	cfg   driver.Settings
 }
 
-// errSeeLog stands for a step's error. River would store that, and it may quote a page.
+// errSeeLog is returned in place of the real error, which may quote a page and which River would store.
 var errSeeLog = errors.New("failed; see the worker's log")
 
 func (d *deliverer) Work(ctx context.Context, job *river.Job[deliveryJob]) error {
@@ -68,7 +68,8 @@ func (d *deliverer) Work(ctx context.Context, job *river.Job[deliveryJob]) error
 	return nil
 }
 
-// NextRetry counts from the start of the attempt, so the job of a dead worker waits no second time.
+// NextRetry counts from the start of the attempt, so the time that it took to notice a dead worker
+// is not waited again.
 func (d *deliverer) NextRetry(job *river.Job[deliveryJob]) time.Time {
 	wait := driver.RetryAfter(d.cfg.Lease, job.Attempt) - time.Since(*job.AttemptedAt)
 	return time.Now().Add(max(wait, driver.Tick))

@@ -41,7 +41,7 @@ func (l *List) LookAgain(ctx context.Context, domain string) (next time.Time, _ 
 	}
 	const (
 		ifVisited = ` FROM lohibot.sites WHERE site = @site AND seed IS NOT NULL AND NOT EXISTS (SELECT 1 FROM lohibot.opt_outs WHERE domain = ANY(@domains))`
-		mustWait  = `not_before > now() + @minute` // a shorter wait is sat out
+		mustWait  = `not_before > now() + @minute` // the worker just sleeps through a shorter wait
 	)
 	params := args{"site": weburl.Site(domain), "domains": weburl.Domains(domain), "minute": time.Minute}
 	var isTaken, isWaiting bool

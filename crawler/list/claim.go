@@ -40,7 +40,8 @@ func (w *worker) Claim(working context.Context, n, idle int) ([]string, error) {
 	return sites, err
 }
 
-// claimOrDiscover leaves to discovery only what no due site needs, so a candidate is chosen as late as can be.
+// claimOrDiscover claims due sites, and fills only the room that is left by discovery. The later a
+// candidate is chosen, the more links there are to judge it by.
 func (w *worker) claimOrDiscover(ctx context.Context, believed time.Time, n, idle int) ([]string, error) {
 	due, err := w.claimDue(ctx, believed, n)
 	spare := min(n, idle) - len(due)
@@ -54,12 +55,12 @@ func (w *worker) claimOrDiscover(ctx context.Context, believed time.Time, n, idl
 	return append(due, discovered...), err
 }
 
-// isDelivered is true of the row s of sites if its last result has reached the
-// sink. Until then it is not visited: a newer result would make the sink pass
-// over that one, and keep the pages that it says are gone.
+// isDelivered is true of the row s of sites if its last result has reached the sink. Until then it
+// is not visited: if a newer result arrived first, the sink would ignore the older one, and keep
+// the pages in its Gone.
 const isDelivered = `NOT EXISTS (SELECT 1 FROM lohibot.outbox AS o WHERE o.holds_up = s.site)`
 
-// claimDue claims nothing if the clock has leapt ahead since it was believed.
+// claimDue claims up to n due sites, or none if the database's clock has leapt ahead of the believed time.
 func (w *worker) claimDue(ctx context.Context, believed time.Time, n int) (sites []string, _ error) {
 	err := w.db.Write(ctx, `
 		UPDATE lohibot.sites SET wake_at = now() + @lease
@@ -74,8 +75,8 @@ func (w *worker) claimDue(ctx context.Context, believed time.Time, n int) (sites
 	return sites, nil
 }
 
-// A brake holds visits back while their results get nowhere. It still lets one
-// through now and then, as the fault may lie with those results and not the sink.
+// A brake holds visits back while their results cannot be stored or delivered. It still lets one
+// visit through now and then, as the fault may lie with those results and not with the sink.
 type brake struct {
 	mu       sync.Mutex
 	failures int       // to store or deliver a result, since the sink last accepted one
@@ -91,7 +92,7 @@ func (b *brake) succeeded() {
 	b.failures, b.accepted, b.probed = 0, time.Now(), time.Time{}
 }
 
-// failed returns how long ago the sink last accepted a result.
+// failed counts a failure, and returns how long ago the sink last accepted a result.
 func (b *brake) failed() time.Duration {
 	b.mu.Lock()
 	defer b.mu.Unlock()

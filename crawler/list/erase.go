@@ -43,7 +43,7 @@ func (e erasure) domainOf(host string) string {
 
 func (e erasure) covers(host string) bool { return e.domainOf(host) != "" }
 
-// prefixes returns the domains backwards.
+// prefixes returns each domain in the form that backwards gives.
 func (e erasure) prefixes() []string {
 	prefixes := []string{} // not nil, which would be NULL
 	for domain := range e {
@@ -57,7 +57,8 @@ func (e erasure) coversURL(url string) bool {
 	return err == nil && e.covers(u.Host())
 }
 
-// fromMemory returns what is left of a site's Memory. That still says what the sink holds of the site.
+// fromMemory returns a site's Memory without the erased hosts. The rest is kept, as it says which
+// pages the sink holds.
 func (e erasure) fromMemory(site, memory string) string {
 	if e.covers(site) {
 		return ""
@@ -115,8 +116,8 @@ func (l *List) erase(ctx context.Context, optedOut []string) error {
 
 func (l *List) eraseFromMemories(ctx context.Context, e erasure) error {
 	for prefixes := e.prefixes(); len(prefixes) > 0; {
-		// Most of a long list is never mentioned, and one query passes over that.
-		// Hosts are ASCII, and "~" sorts after all that can be in one.
+		// Most domains of a long list are in no Memory, and one query filters those out. Hosts are ASCII,
+		// and "~" sorts after every character of a host.
 		var mentioned []string
 		err := l.db.Read(ctx, `
 			SELECT value FROM unnest(CAST(@prefixes AS text[])) AS value
@@ -178,7 +179,7 @@ func (l *List) eraseFromOutbox(ctx context.Context, e erasure) error {
 			}
 			r, err := crawler.UnpackResult(old)
 			if err != nil {
-				return nil // it can reach no sink, and must not hold up the rest
+				return nil // an unreadable result reaches no sink, and must not stop the erasing
 			}
 			before, _ := r.Pack() // it has just been read from JSON
 			e.fromResult(r)
@@ -219,8 +220,8 @@ func (l *List) dropOptedOut(ctx context.Context, r *crawler.Result) ([]string, e
 	return domains, err
 }
 
-// eraseLateOptOuts is for a result that has been committed. An opt-out that came after
-// those that were dropped from it may have done its erasing before the commit.
+// eraseLateOptOuts runs after r is committed, and erases the domains that have opted out since r
+// was filtered. Their own erasing may have run before the commit, and so missed r.
 func (l *List) eraseLateOptOuts(ctx context.Context, r *crawler.Result, lastPurge time.Time, dropped []string) error {
 	var latest time.Time
 	if err := l.db.Read(ctx, `SELECT purge_stamp FROM lohibot.totals`, nil, into(&latest)); err != nil || latest.Equal(lastPurge) {
@@ -242,7 +243,7 @@ func linkedHosts(r *crawler.Result) []string {
 	return slices.Collect(maps.Keys(hosts))
 }
 
-// mentions returns the rows of that table for a Memory.
+// mentions returns the hosts in a Memory, as the table mentions stores them.
 func mentions(memory crawler.Memory) []string { return mentionsOf(revisit.Hosts(string(memory))) }
 
 func mentionsOf(remembered []string) []string {

@@ -15,8 +15,9 @@ import (
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
-// finish commits the result, if nobody has taken the site since. It tries for as
-// long as the database is down, and for a lease if that refuses only this result.
+// finish commits the result, unless another worker has taken the site since. It retries for as long
+// as the database is down. If the database is up but refuses this result, it gives up after
+// Config.Lease.
 func (w *worker) finish(ctx context.Context, l *lease, r *crawler.Result) error {
 	now := l.now()
 	standing := w.standingAfter(l, r, now)
@@ -46,7 +47,7 @@ func (w *worker) finish(ctx context.Context, l *lease, r *crawler.Result) error 
 func (w *worker) store(ctx context.Context, l *lease, r *crawler.Result, standing schedule.Standing) error {
 	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
 	defer cancel()
-	remembered := revisit.Hosts(string(r.Memory)) // only once as a rule, as that unpacks it
+	remembered := revisit.Hosts(string(r.Memory)) // kept, as this unpacks the whole Memory
 	dropped, err := w.optOutsIn(ctx, r, remembered)
 	if err != nil {
 		return err
@@ -89,7 +90,8 @@ func (w *worker) giveUp(ctx context.Context, l *lease, s schedule.Standing, caus
 			args{"site": l.site, "epoch": l.epoch, "detail": detail(lost)}, nil))
 }
 
-// noteAnswer writes about once a minute for the whole list, so that visits need not take turns at the row.
+// noteAnswer records that a site has answered, which shows that the network works. It writes about
+// once a minute for the whole list, so that visits do not queue for the one row.
 func (w *worker) noteAnswer(ctx context.Context, l *lease) error {
 	gap := min(w.cfg.Interval/2, time.Minute)
 	if l.now().Sub(l.anyAnswerAt) <= gap {

@@ -17,7 +17,7 @@ import (
 const (
 	optOutBatch = 1000 // domains in one transaction, and in one purge
 
-	// How long a file must stay as it is, for each domain that it has lost and for all together.
+	// Before an opt-in, the file must stay unchanged for optInAfter per lost domain, and optInAtLast at most.
 	optInAfter, optInAtLast = 2 * time.Second, time.Hour
 )
 
@@ -29,8 +29,8 @@ const (
 // if it was given to [List.OptOut]. So let name be the file's absolute path.
 // A nil file opts nothing in or out.
 //
-// A file may be half written, and an opt-in is never urgent. So the file must first
-// stay as it is for 2 seconds for each domain that it has lost, or for an hour.
+// A file may be half written, and an opt-in is never urgent. So an opt-in waits until the file has
+// stayed unchanged for 2 seconds per domain that it has lost, and an hour at most.
 //
 // While no Work runs on l, FollowOptOuts also gives the list's purges and [Revised]
 // results to sink, those of other processes too. Each opt-in goes to log, as do errors, after which it tries again.
@@ -146,7 +146,8 @@ func (c *courier) logOptIns(ctx context.Context, domains []string, why string) {
 	}
 }
 
-// tidyOptOuts erases what no call of OptOut has, logs the calls of OptIn, and mends what purges have cleared.
+// tidyOptOuts erases the data of opt-outs that are not erased yet, logs the calls of OptIn, and
+// sends again the link texts that purges have cleared.
 func (c *courier) tidyOptOuts(ctx context.Context) error {
 	for {
 		var domains []string

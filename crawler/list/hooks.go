@@ -62,8 +62,8 @@ func (v *visit) guardBorrowed(ctx context.Context, r crawler.Request) error {
 	return cmp.Or(err, refusal)
 }
 
-// borrow does not wait for the other site, or two sites that redirect into each
-// other would wait for ever.
+// borrow takes the lease on a site that a robots.txt redirects into. It fails rather than waits, or
+// two sites that redirect into each other would wait for ever.
 func (v *visit) borrow(ctx context.Context, site string) error {
 	if err := v.db.Write(ctx, `INSERT INTO lohibot.sites (site) VALUES (@site) ON CONFLICT DO NOTHING`, args{"site": site}, nil); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (v *visit) borrow(ctx context.Context, site string) error {
 func (v *visit) giveBackBorrowed(ctx context.Context) {
 	borrowed := v.borrowed.Swap(nil)
 	if borrowed != nil {
-		v.log.Failure(ctx, "ending a lease", v.giveBack(ctx, borrowed), slog.String("site", borrowed.site)) // after an error it runs out
+		v.log.Failure(ctx, "ending a lease", v.giveBack(ctx, borrowed), slog.String("site", borrowed.site)) // after an error the lease just expires
 	}
 }
 
@@ -99,7 +99,7 @@ func (v *visit) observe(ctx context.Context, e crawler.Event) {
 	if time.Until(e.NotBefore) > v.policy.Delay {
 		_ = v.log.Retry(ctx, "storing a wait", func(ctx context.Context) error { return v.noteWait(ctx, l.site, e.NotBefore) }) // the commit stores it too
 	}
-	if !l.record.awaits(e) { // a connection failed before the guard was asked, so this request has not had its write
+	if !l.record.awaits(e) { // connecting failed before the guard was asked, so the request is not on record yet
 		_, err := v.spend(ctx, l, crawler.Request{URL: e.URL, Source: e.Source, Server: e.Server})
 		v.log.Failure(ctx, "recording a request", err, slog.String("site", l.site))
 	}

@@ -25,9 +25,9 @@ func (l *List) Remove(ctx context.Context, site string) error {
 	return l.changed(site, wasListed, err)
 }
 
-// unlist has the sink drop a site's pages. The row stays, for the budget and the
-// wait, and its new epoch ends any visit. Unless it is a person who removes the site,
-// a link or a move may list it again.
+// unlist takes a site off the list, and has the sink drop its pages. The row stays, for the budget
+// and the wait, and its new epoch ends any visit. Unless isByPerson, a link or a move may list the
+// site again.
 func (l *List) unlist(ctx context.Context, site string, isByPerson bool) (wasListed bool, _ error) {
 	dropPages, err := (&crawler.Result{Site: site, Seed: crawler.Seed{URL: site}, Outcome: Removed, Replace: true}).Pack()
 	if err != nil {

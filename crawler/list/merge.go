@@ -52,7 +52,8 @@ type oldServer struct {
 	Started time.Time `json:"started_at"`
 }
 
-// readSites moves the waits to the fleet's clock. A killed visit's lease counts as one, as it has the pause in it.
+// readSites reads the old rows, and shifts their times to the fleet's clock. A killed visit's lease
+// counts as a wait, since it covers the pause after the last request.
 func (m *takeover) readSites(ctx context.Context, names []string) (sites jsonRows[oldSite], _ error) {
 	err := m.old.db.Read(ctx, `
 		SELECT site, seed, moves, led_by, removed, greatest(not_before, lease_until) + @ahead, spent, resets_at + @ahead,
@@ -112,9 +113,10 @@ func (m *takeover) optOutsOf(ctx context.Context, sites []string) (erasure, erro
 	return erasureOf(optedOut), err
 }
 
-// takeSites merges rows and histories. The new epoch ends any visit, which would write its own copy
-// of the budget back, and makes room for the history. The sites sleep until takePages wakes them.
-// Seeds go by the rule of addSites, but a site that the fleet has removed stays so.
+// takeSites merges the sites' rows and histories. Raising the epoch ends any open visit, which
+// would overwrite the merged budget, and frees epochs for the old visits. The sites are not visited
+// until takePages wakes them. Seeds merge as in addSites, but a site that the fleet has removed
+// stays removed.
 func (m *takeover) takeSites(ctx context.Context, b batch) error {
 	sites, sitesErr := m.readSites(ctx, b.sites)
 	optedOut, optOutsErr := m.optOutsOf(ctx, b.sites)
@@ -170,7 +172,7 @@ func (m *takeover) takeSites(ctx context.Context, b batch) error {
 		return err
 	}
 	m.taken.Sites += listed
-	late, err := m.optOutsOf(ctx, b.sites) // one that came meanwhile may have done its erasing before the commit
+	late, err := m.optOutsOf(ctx, b.sites) // an opt-out made meanwhile may have missed the rows just committed
 	if err != nil || maps.Equal(late, optedOut) {
 		return err
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 )
 
-// followMove lists the site that a seed has moved to, and lets go of the one that
-// it no longer leads to. The target of a discovered site only gets a vote, or a
-// redirect would be a way round Config.Discover and Config.MaxSites.
+// followMove lists the site that a seed has moved to, and unlists any earlier target. If a
+// discovered site moves, its target only gets a vote, or a redirect would be a way round
+// Config.Discover and Config.MaxSites.
 func (w *worker) followMove(ctx context.Context, l *lease, r *crawler.Result) error {
 	target := crawler.SiteOf(r.MovedTo)
 	if target == "" && !l.hasTargets {
@@ -20,7 +20,7 @@ func (w *worker) followMove(ctx context.Context, l *lease, r *crawler.Result) er
 	if err != nil || before == nil || target == "" && !isBack(r, *before) {
 		return err
 	}
-	if target == "" { // it has voted for its other name alone
+	if target == "" { // the site is back, so withdraw its vote for the site that it had moved to
 		if err := w.db.Write(ctx, `DELETE FROM lohibot.votes WHERE `+inTurn+` AND source = @site AND `+isCurrent, params, nil); err != nil {
 			return err
 		}
@@ -41,8 +41,9 @@ func isBack(r *crawler.Result, before crawler.Outcome) bool {
 	return hasPage || hasAnswered(r.Outcome) && hasAnswered(before)
 }
 
-// releaseTargets takes off the list the sites that are on it only because site had
-// moved there, but for keep. One that another site has moved to stays, as that one's.
+// releaseTargets unlists the sites that are listed only because site had moved there, except keep.
+// A target that another site has also moved to stays, led by that site. Call it both after
+// unlisting site and after listing its target, so that if the two race, the later call cleans up.
 //
 // Call it after site has left the list, and after it has listed a target. If both
 // happen at once, one of the two calls then sees both.

@@ -26,7 +26,7 @@ const (
 
 	lateField // how long after its announcement the previous request began
 	elapsedField
-	statusField // with a letter of failures after it, if it failed
+	statusField // followed by a key of the map failures, if the request failed
 	bytesField
 	usedSourceField // empty if it is the one that was announced
 
@@ -112,7 +112,7 @@ func ifChanged(before, now netip.Addr) string {
 	return now.String()
 }
 
-// splitRecord returns the lines that count.
+// splitRecord returns a record's lines. A line that repeats a number replaces the earlier line.
 func splitRecord(record string) (lines []line) {
 	for text := range strings.Lines(record) {
 		var l line
@@ -148,7 +148,7 @@ func (l line) splitURL(before string) (origin, path string) {
 	return origin, url[len(origin):]
 }
 
-// readRecord returns a record's requests. Each gets what the requests of a visit share from ofVisit.
+// readRecord returns a record's requests. Each starts as a copy of ofVisit, which has the visit's own fields.
 func readRecord(record string, ofVisit Request) (requests []Request) {
 	r := ofVisit
 	var origin, path string

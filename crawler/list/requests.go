@@ -122,7 +122,7 @@ func (l *List) eraseFromRecords(ctx context.Context, e erasure) error {
 		return err
 	}
 	for batch := range slices.Chunk(sites, sitesPerRead) {
-		// The lock waits for a write that began before the opt-out. Any later one adds no such path.
+		// Taking the row lock waits for any write that began before the opt-out. Later writes record no opted-out path.
 		if err := l.db.Write(ctx, `SELECT 1 FROM lohibot.sites WHERE site = ANY(@sites) AND `+inTurn+` FOR UPDATE`, args{"sites": batch}, nil); err != nil {
 			return err
 		}
@@ -133,7 +133,8 @@ func (l *List) eraseFromRecords(ctx context.Context, e erasure) error {
 	return nil
 }
 
-// sitesAround returns the sites of the domains, and those with a record under them, as the customers of a blog host are.
+// sitesAround returns the sites that the domains belong to, and the sites under the domains that
+// have requests on record, such as ann.blogspot.com under blogspot.com.
 func (l *List) sitesAround(ctx context.Context, e erasure) ([]string, error) {
 	sites := map[string]bool{}
 	for domain := range e {

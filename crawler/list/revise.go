@@ -8,16 +8,16 @@ import (
 	"github.com/lohisoft/lohibot/extract"
 )
 
-// Revised is the Outcome of a result that no visit has brought. A site has lost some
-// pages, by [List.LookAgain] or the opt-out of a subdomain, and the result has the
-// rest again, without the link texts that those pages gave.
+// Revised is the Outcome of a result that the list makes without a visit, when [List.LookAgain] or
+// the opt-out of a subdomain has taken some of a site's pages. The result has the remaining pages,
+// without the link texts that came from the dropped ones.
 const Revised crawler.Outcome = "revised"
 
 // queueRevision ends a script. It takes the parameters that revision returns.
 const queueRevision = `
 	INSERT INTO lohibot.outbox (result, started, priority, holds_up) SELECT @result, @started, @priority, @site WHERE @has_news AND ` + isCurrent
 
-// revision packs r with the pages that its Memory has, in place of that.
+// revision returns the parameters of queueRevision: r, with its Memory turned into Records and Links.
 func revision(l *lease, r crawler.Result, hasNews bool) (args, error) {
 	r.Originals = map[string]string{}
 	for _, p := range revisit.Records(string(r.Memory), l.site) {
@@ -61,8 +61,8 @@ func (l *List) resendAfterPurges(ctx context.Context) error {
 	return err
 }
 
-// resend takes an epoch and a stamp as a lease does, but sends no request and so
-// keeps nobody out. If a visit comes between, it is left for the next call.
+// resend queues a site's remembered pages for the sink again. It takes a new epoch and stamp but no
+// lease, as it sends no request. If a visit starts meanwhile, the next call tries again.
 func (l *List) resend(ctx context.Context, domain, site string) error {
 	const remembers = `SELECT memory FROM lohibot.memories WHERE site = @site`
 	turn := &lease{site: site}

@@ -14,7 +14,7 @@ type Status struct {
 	Sites    int
 	Visiting int // a worker has its lease
 	Due      int // it waits for a worker
-	Waiting  int // it waits for its next interval, or as it asked to
+	Waiting  int // it waits for its next interval, or for the end of a wait that it asked for
 
 	Outcomes    map[crawler.Outcome]int // of each site's last visit
 	OptedOut    int                     // domains
@@ -77,15 +77,14 @@ type Visit struct {
 	Started time.Time
 	Worker  string
 
-	// Via is set if the worker only read a robots.txt, and says whose: this site's,
-	// at its owner's wish, or that of another site, which redirects here.
+	// Via is set if the worker only read a robots.txt. It names this site if the owner asked for that
+	// (see [List.LookAgain]), or else the site whose robots.txt redirects here.
 	Via string
 
 	Requests int // besides those for robots.txt; counted before each is sent
 	Pages    int
 
-	// Outcome is empty with Via, while the visit runs, and if its worker died
-	// or lost the lease.
+	// Outcome is empty if Via is set, while the visit runs, and if its worker died or lost the lease.
 	Outcome crawler.Outcome
 	Detail  string
 }

@@ -79,12 +79,13 @@ type takeover struct {
 	old   *List
 	name  string // of old
 	pages Archive
-	ahead time.Duration // the fleet's clock, of ours
+	ahead time.Duration // how far the fleet's clock is ahead of this machine's
 	taken Taken
 }
 
-// run has all budgets and waits in before the first vote, which may get a site
-// discovered, and all votes before the first page, which is stored with its trust.
+// run takes the steps in order. Sites come before votes, as a vote may get a site discovered and
+// visited before its budget is known. Votes come before pages, as a page is stored with its site's
+// trust.
 func (m *takeover) run(ctx context.Context) error {
 	if err := m.settleOld(ctx); err != nil {
 		return err
@@ -172,8 +173,9 @@ func (m *takeover) oldSites(ctx context.Context, after string, most int) (sites 
 	return sites[:min(len(sites), most)], err
 }
 
-// commit runs a script and notes that b is done, in one transaction. If another call
-// has done b meanwhile, the NULL fails it. The script gets b's sites as @sites.
+// commit runs a script and notes that b is done, in one transaction. If another call has done b
+// meanwhile, last_site would become NULL, which fails the transaction. The script gets b's sites as
+// @sites.
 func (m *takeover) commit(ctx context.Context, b batch, script string, params args, each func(row) error) error {
 	maps.Copy(params, args{"list": m.name, "import_step": b.step, "after": b.after, "last": b.sites[len(b.sites)-1], "sites": b.sites})
 	return m.db.Write(ctx, `
@@ -189,7 +191,8 @@ func (rows jsonRows[T]) text() (string, error) {
 	return string(text), err
 }
 
-// takeOptOuts passes over a domain that was opted in after an earlier call had brought it.
+// takeOptOuts copies the old list's opt-outs, except those that an earlier call copied and that
+// were opted in since.
 func (m *takeover) takeOptOuts(ctx context.Context) error {
 	_, began, err := m.begin(ctx, "opt-outs")
 	if err != nil {

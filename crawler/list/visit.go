@@ -29,7 +29,7 @@ type visit struct {
 
 func (w *worker) Visit(ctx context.Context, site string) {
 	var err error
-	panicked := panics.Catch(func() { err = w.visit(ctx, site) }) // of Admit; the crawler catches those of the other hooks
+	panicked := panics.Catch(func() { err = w.visit(ctx, site) }) // a panic in Admit; the crawler catches those of the other hooks
 	w.log.Failure(ctx, "visiting", errors.Join(err, panicked), slog.String("site", site))
 	if err != nil {
 		_ = pause.For(ctx, driver.Tick) // or a database that fails at once would have the worker race through the list
@@ -72,7 +72,7 @@ func (w *worker) begin(ctx context.Context, site string) (*lease, error) {
 		return nil, err
 	}
 	optedOut, err := w.widestOptOut(ctx, site)
-	listed, _ := w.cfg.Crawler.OptOut.Match(site) // the visit reports an error, and purges any other match
+	listed, _ := w.cfg.Crawler.OptOut.Match(site) // an unreadable list, or a match of the site itself, is left to the visit
 	at, spent, _ := w.policy.Next(l.standing, l.started)
 	switch admit := w.cfg.Crawler.Admit; {
 	case err != nil:
@@ -105,7 +105,7 @@ func (v *visit) crawl(ctx context.Context, run func(context.Context, crawler.See
 	return result, err
 }
 
-// keepLease renews the leases during long pauses and slow responses. Otherwise each request does.
+// keepLease renews the leases during long pauses and slow responses, when no request does so.
 func (v *visit) keepLease(ctx context.Context, lost context.CancelCauseFunc) {
 	for pause.For(ctx, v.cfg.Lease/8) == nil {
 		v.mu.Lock()

@@ -58,7 +58,7 @@ func bind(args driver.Args) ([]any, error) {
 	return named, nil
 }
 
-// A row reads times and durations too.
+// A row can also scan microseconds into a time.Time or a time.Duration.
 type row struct{ *sql.Rows }
 
 func (r row) Scan(dest ...any) error {

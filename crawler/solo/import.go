@@ -20,8 +20,8 @@ type Past struct {
 	NotBefore time.Time // the end of its wait, if any
 }
 
-// Import takes over the budgets and waits of an earlier crawl. It lists no site:
-// call Add afterwards. Interval is the [Config.Interval] that you will work with.
+// Import takes over the budgets and waits of an earlier crawl. It puts no site on the list, so call
+// Add afterwards. Interval is the [Config.Interval] that you will work with.
 //
 // Import never shortens a wait or gives budget back, so after a crash it can be
 // repeated. When it returns, all is on the disk and the old record can go.
@@ -40,7 +40,8 @@ func (l *List) Import(ctx context.Context, interval time.Duration, sites iter.Se
 			return fmt.Errorf("solo: importing: %w", err)
 		}
 	}
-	// Only a commit that changes something syncs the log.
+	// Force the imported rows to disk. The update is needed because SQLite syncs only a commit that
+	// changes something.
 	_, err := l.db.writer.ExecContext(ctx, `PRAGMA synchronous = full; UPDATE lohibot_totals SET new_votes = new_votes + 1; PRAGMA synchronous = normal`)
 	return wrap(err)
 }

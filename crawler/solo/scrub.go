@@ -8,12 +8,12 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
-// SQLite overwrites what is deleted, but two kinds of copy outlive that: old pages
-// in the write-ahead log, and what a row left behind when it was moved to another
-// page. The first go with a checkpoint, and the second when their table is emptied.
+// SQLite overwrites what is deleted, but two kinds of copy outlive that: old pages in the
+// write-ahead log, and what a row left behind when it was moved to another page. A checkpoint
+// clears the log, and rewriting a table clears what its rows left behind.
 
 const (
-	// A rewrite keeps all other writers out, so a longer list gathers opt-outs for longer.
+	// Rewriting the tables blocks all other writers. So a long list delays it, to cover many opt-outs at once.
 	rewriteAtOnceUpTo   = 1000 // sites
 	rewriteDelayPerSite = 100 * time.Millisecond
 	longestRewriteDelay = 24 * time.Hour
@@ -43,8 +43,8 @@ func (d *database) Scrub(ctx context.Context) error {
 	return d.emptyLog(ctx, erasures)
 }
 
-// rewriteTables does for the tables that hold text what VACUUM would. That would
-// also copy the caller's own tables, and may renumber their rows.
+// rewriteTables copies the tables that hold text out and back in, as VACUUM would. VACUUM itself
+// would also copy the caller's own tables, and may renumber their rows.
 func (d *database) rewriteTables(ctx context.Context) error {
 	tx, err := d.writer.BeginTx(ctx, nil)
 	if err != nil {
@@ -67,7 +67,8 @@ func (d *database) rewriteTables(ctx context.Context) error {
 	return tx.Commit()
 }
 
-// emptyLog leaves the erasures counted if a reader, such as a backup, still needs the log.
+// emptyLog empties the write-ahead log. If a reader such as a backup still needs the log, the count
+// of erasures stays, so that the next Scrub tries again.
 func (d *database) emptyLog(ctx context.Context, erasures int) error {
 	var isBusyNow bool
 	err := d.checkpointer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBusyNow, new(int), new(int))

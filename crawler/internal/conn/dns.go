@@ -50,8 +50,8 @@ func (r systemResolver) LookupNetIP(ctx context.Context, network, host string) (
 	return addrs, err
 }
 
-// closeWhenDone closes socket when ctx ends, which interrupts whatever waits
-// on it. After stop has returned, that has either happened or never will.
+// closeWhenDone closes socket when ctx ends, which interrupts whatever waits on it. Once stop
+// returns, the socket is either closed already or will be left open.
 func closeWhenDone(ctx context.Context, socket net.Conn) (stop func()) {
 	closed := make(chan struct{})
 	cancel := context.AfterFunc(ctx, func() {

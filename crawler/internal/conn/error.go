@@ -63,7 +63,7 @@ func IsTimeout(err error) bool {
 var (
 	outOfFiles = []syscall.Errno{syscall.EMFILE, syscall.ENFILE, syscall.ENOBUFS}
 
-	// In a lookup these mean something else: an IPv6 name server where IPv6 is off.
+	// These mean a shortage only when dialling. In a lookup they come from an IPv6 name server where IPv6 is off.
 	outOfPorts = []syscall.Errno{syscall.EADDRINUSE, syscall.EADDRNOTAVAIL}
 )
 

@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// A server closes a connection that has been idle for some time. A request
-// that crosses its goodbye is lost, and costs a pause and budget all the same.
-// So a connection is not used close to the time at which it may be closed.
+// A server closes a connection that has been idle for some time. A request sent just as it does so
+// is lost, and costs a pause and budget all the same. So a connection is not used close to the time
+// at which it may be closed.
 const (
 	safetyMargin   = time.Second     // for the way there and back
 	usualKeepAlive = 5 * time.Second // Apache, Node and uvicorn; most others wait longer

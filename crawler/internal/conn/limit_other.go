@@ -4,5 +4,5 @@ package conn
 
 import "math"
 
-// MaxSessions has no limit on open files to go by here.
+// MaxSessions is unlimited here, as the system has no limit on open files to read.
 func MaxSessions() int { return math.MaxInt32 }

@@ -15,7 +15,7 @@ import (
 // MaxBody is the most that is read of a body, both on the wire and unzipped.
 const MaxBody = 2 << 20
 
-// minRate is the bytes a second that a large body must bring while others wait for its memory.
+// minRate is the bytes a second at which a large body must arrive while other bodies wait for memory.
 const minRate = 32 << 10
 
 var errDrip = errors.New("a large body came too slowly while other sites waited for its memory")
@@ -110,7 +110,7 @@ func (r *Reply) abortIfDripping(body *countingReader, clock *clock) (stop func()
 type countingReader struct {
 	io.Reader
 	count   atomic.Int64
-	blocked atomic.Bool // in Read, as against waiting for a processor between two
+	blocked atomic.Bool // waiting in Read, so the slowness is the server's and not ours
 }
 
 func (c *countingReader) Read(p []byte) (int, error) {

@@ -89,7 +89,7 @@ func (z *unzipper) withoutLargeBuffers() *unzipper {
 func (z *unzipper) unzip(out *bytes.Buffer, zipped []byte) error {
 	out.Reset()
 	z.in.Reset(zipped)
-	// A gzip file ends with its unzipped size, which saves growing by doubles.
+	// A gzip file ends with its unzipped size, so the buffer can be allocated once.
 	if len(zipped) >= 4 {
 		size := int(min(binary.LittleEndian.Uint32(zipped[len(zipped)-4:]), MaxBody))
 		*out = *bytes.NewBuffer(withCapacity(out.Bytes(), size+bytes.MinRead))

@@ -22,9 +22,9 @@ type Step struct {
 	Err  error
 
 	Via       []weburl.URL // the URLs that redirected here
-	Temporary bool         // one of those redirects was
+	Temporary bool // one of them was a temporary redirect
 
-	Home, Seed, Sitemap bool // what the first URL of the chain was asked for as
+	Home, Seed, Sitemap bool // whether the chain began at the home page, the seed or a sitemap
 }
 
 // first returns the URL that the chain began with.
@@ -53,7 +53,7 @@ type Tally struct {
 	settled  []Step       // chains that ended in an answer which a second try would not change
 	gaps     []weburl.URL // that gave no page for a reason that may pass
 	notices  []Step       // of maintenance
-	barred   []weburl.URL // by the site's own word, or moved for good
+	barred   []weburl.URL // URLs to drop: walled, disallowed, noindex or moved for good
 	missing  []weburl.URL
 	seedMove *Step // to another site
 
@@ -102,9 +102,9 @@ func (t *Tally) noteGone(s Step) {
 		}
 	case s.Fate == fate.Missing:
 		t.missing = append(append(t.missing, s.Via...), s.URL)
-	case s.Fate == fate.Challenge: // says nothing of the URLs before it
+	case s.Fate == fate.Challenge: // drop only this URL, not those that redirected to it
 		t.barred = append(t.barred, s.URL)
-	case s.Fate == fate.NoIndex && s.Temporary: // it may be a notice
+	case s.Fate == fate.NoIndex && s.Temporary: // it may be a passing notice, so the URLs before it only count as missing
 		t.barred, t.missing = append(t.barred, s.URL), append(t.missing, s.Via...)
 	default:
 		t.barred = append(append(t.barred, s.Via...), s.URL)
@@ -148,8 +148,8 @@ func (t *Tally) countStreak(s Step) {
 	}
 }
 
-// A StandIn is the failure of the seed's own origin, after which the visit went
-// on at another. That one may serve something else.
+// A StandIn records that the seed's own origin failed and the visit went on at another, such as
+// www. The other origin may not serve the same site.
 type StandIn struct {
 	Step
 	NoDNS bool // nothing at all is known of the seed's origin
@@ -168,8 +168,8 @@ func (t *Tally) HasEnded() bool { return t.ended != "" }
 // HasBarred reports whether the site has already said that u must go.
 func (t *Tally) HasBarred(u weburl.URL) bool { return slices.Contains(t.barred, u) }
 
-// HomeIsShut reports whether the home page is walled, down or moved. A sitemap is then
-// no way round it.
+// HomeIsShut reports whether the home page is walled, down or moved. The visit must then not look
+// for pages in a sitemap.
 func (t *Tally) HomeIsShut() bool {
 	return t.home != nil && effects[t.home.Fate].atHome != "" && effects[t.home.Fate].atHome != Forbidden
 }

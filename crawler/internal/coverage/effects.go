@@ -27,8 +27,8 @@ type streak int
 
 const (
 	notAsked streak = iota // changes neither count
-	answer                 // ends both
-	redirect               // ends the failures; it may yet lead to a wall
+	answer // resets both counts
+	redirect // resets only the failures, as it may yet lead to a wall
 	failure
 	originFailure // a failure, but only for the first URL of its origin
 	wall
@@ -40,8 +40,8 @@ type effect struct {
 	read   bool    // the page was seen
 	gone   bool    // a stored copy of the page must go
 	gap    bool    // a page may be missing for a reason that passes
-	atHome Outcome // if it befalls the home page and nothing is stored; the default is Completed
-	ends   Outcome // the visit ends at once
+	atHome Outcome // the outcome if this is the home page's fate and nothing is stored; "" means Completed
+	ends   Outcome // if set, the visit ends at once with this outcome
 }
 
 // effects says what each fate means for the visit.

@@ -31,7 +31,7 @@ func (t *Tally) erase(v Visit, verdict *Verdict) {
 	isBelieved := verdict.Answered && !verdict.Doubted
 
 	mostPages := max(2*v.Budget, v.Budget)       // in case of overflow
-	if isBelieved && v.ChoseAll && v.WasFlawed { // a flaw that lasts is no reason to keep each old choice beside the new
+	if isBelieved && v.ChoseAll && v.WasFlawed { // if each visit has failures, do not pile its pages on the old ones
 		mostPages = v.Budget
 	}
 	hasAllRecords := true
@@ -43,15 +43,15 @@ func (t *Tally) erase(v Visit, verdict *Verdict) {
 		}
 	}
 
-	// Only Replace reaches the pages that a lost memory knew.
+	// After a memory is lost, the sink may hold pages that Gone cannot name. Only Replace drops those.
 	mustAccount := v.Unaccounted >= MaxUnaccounted || v.Unaccounted > 0 && len(v.Stored)+len(verdict.Kept) > v.Budget
 	verdict.Replace = verdict.SawAll && v.Seed.IsMainHost() && hasAllRecords || isBelieved && mustAccount
 }
 
 // A loss is the remembered pages that a visit has not found again.
 type loss struct {
-	asked      []weburl.URL // they are missing, or give no record now
-	passedOver []weburl.URL // by a visit that saw all
+	asked      []weburl.URL // they were asked for, and are missing or give no record now
+	passedOver []weburl.URL // a visit that saw the whole site did not choose them
 }
 
 func (l loss) has(u weburl.URL) bool {
@@ -76,10 +76,9 @@ func (t *Tally) lost(v Visit, unread []Dated, sawAll bool) (l loss) {
 	return l
 }
 
-// looksLikeOutage reports whether the visit would lose three pages for each one
-// that it has, or four that are not even missing, or leave only one bare page. An
-// outage can take any form, from a 404 for every URL to a notice in unknown words, but it
-// seldom lasts for two visits.
+// looksLikeOutage reports whether the loss is too suspicious to act on yet: three pages lost for
+// each one found, four that give no record without being a 404, or only a bare home page left. An
+// outage can take any form, but seldom lasts for two visits, so the second such visit is believed.
 func (t *Tally) looksLikeOutage(v Visit, l loss, verdict *Verdict) bool {
 	if v.WasDoubted || verdict.Outcome == Forbidden || verdict.Outcome == Moved && verdict.SawAll {
 		return false

@@ -14,8 +14,8 @@ type Visit struct {
 	Budget int
 	Stored []weburl.URL // by this visit
 
-	// ChoseAll says that the choice of the site's pages, which earlier visits
-	// may have begun, has run out of links or of a whole budget.
+	// ChoseAll says that the site's pages have all been chosen afresh, by this visit and any that it
+	// continues: the links ran out, or a whole budget was spent.
 	ChoseAll    bool
 	OutOfBudget bool
 	BareHome    bool // the home page is next to empty, and nameless or behind a temporary redirect
@@ -32,7 +32,7 @@ type Past struct {
 	Unaccounted int
 
 	WasDoubted bool // the last visit's Verdict.Doubted
-	WasFlawed  bool // the last choice of pages did not see all
+	WasFlawed  bool // the last visit that chose pages afresh did not see the whole site
 }
 
 // A Dated is a page that the sink holds.
@@ -109,7 +109,8 @@ func (t *Tally) outcome(v Visit) (Outcome, error) {
 	return Completed, fmt.Errorf("the home page: %w", cause.Err)
 }
 
-// movedTo returns "" if only the host's home page leads away, and the seed's own pages are still there.
+// movedTo returns the home page of the site that the seed has moved to, or "". A seed such as
+// /~ann/ has not moved if only the host's home page redirects.
 func (t *Tally) movedTo(v Visit) weburl.URL {
 	if t.seedMove == nil || t.seedMove.Home && len(v.Stored) > 0 {
 		return ""

@@ -23,8 +23,8 @@ func (t *Tally) sawAll(o Outcome, v Visit) bool {
 		!t.isUnderMaintenance(v) && !t.hasOnlyCachedHome(v) && !v.stayedInFolder()
 }
 
-// isUnderMaintenance takes one notice among real pages for a page under
-// construction, unless a stored page was there before.
+// isUnderMaintenance reports whether the whole site is down for maintenance. A single notice among
+// real pages is only a page under construction, unless that URL had a stored page before.
 func (t *Tally) isUnderMaintenance(v Visit) bool {
 	if len(t.notices) != 1 {
 		return len(t.notices) > 1
@@ -32,8 +32,9 @@ func (t *Tally) isUnderMaintenance(v Visit) bool {
 	return len(v.Stored) < 2 || slices.ContainsFunc(v.Remembered, func(p Dated) bool { return slices.Contains(t.notices[0].asked(), p.URL) })
 }
 
-// hasOnlyCachedHome reports whether next to no link gave a page or a reason why
-// not. With a memory, looksLikeOutage sees to this.
+// hasOnlyCachedHome reports whether the home page came but nearly all its links gave nothing, as
+// when a cache serves the home page of a site that is down. With a memory, looksLikeOutage catches
+// this.
 func (t *Tally) hasOnlyCachedHome(v Visit) bool {
 	empty := 0
 	for _, s := range t.settled {
@@ -63,9 +64,9 @@ func topFolder(u weburl.URL) string {
 	return name
 }
 
-// doubtsStandIn reports whether what the visit found may not be the site. It
-// is the site if that is where it was last time, or if there is more than the
-// one page that a placeholder has.
+// doubtsStandIn reports whether the origin that stood in for the seed's may not be the real site.
+// It is trusted if the remembered pages are not on the failed origin, or if DNS worked and it gave
+// more than one page, which a placeholder would not.
 func (t *Tally) doubtsStandIn(v Visit) bool {
 	if t.stoodIn == nil {
 		return false

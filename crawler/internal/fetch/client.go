@@ -29,7 +29,7 @@ type Options struct {
 	Log     *slog.Logger
 
 	Token  string      // for robots.txt
-	Use    string      // that the pages are put to
+	Use    string // what the bot does with pages; see crawler.Config.Use
 	Header http.Header // of every request
 
 	Delay, RequestTimeout, SiteTimeout time.Duration
@@ -88,8 +88,8 @@ func NewClient(opts Options) *Client {
 	}
 }
 
-// Outage reports whether visits are waiting for the network. It is unproven if
-// nothing has ever answered, so that they may just as well be dead sites.
+// Outage reports whether visits are waiting for the network. The outage is unproven if no site has
+// answered yet, so the network may be fine and the sites dead.
 func (c *Client) Outage() (waiting, unproven bool) {
 	return c.held.Load() > 0, c.heldUnproven.Load() > 0
 }

@@ -29,7 +29,7 @@ type Visit struct {
 
 	WasUnreachable bool // at its last visit
 
-	// What robots.txt files bring to light.
+	// These are told of the sitemaps that a robots.txt lists, and of a sign-in page that it redirects to.
 	OnSitemap func(base weburl.URL, ref string)
 	OnSignIn  func(weburl.URL)
 }
@@ -65,9 +65,8 @@ func (c *Client) Open(v Visit) *Fetcher {
 	return f
 }
 
-// Close closes the connections. What the Fetcher has learned can still be read.
-// A site whose visit was cut short, or that has an opt-out, is never probed in
-// a later outage.
+// Close closes the connections. What the Fetcher has learned can still be read. If the visit was
+// cut short or met an opt-out, the outage detectors stop using the site to test the network.
 func (f *Fetcher) Close(wasCutShort bool) {
 	f.session.Close()
 	if wasCutShort || len(f.optOuts.met) > 0 {
@@ -138,8 +137,8 @@ func (f *Fetcher) OptedOut(ctx context.Context, host string) (bool, error) {
 	return domain != "", err
 }
 
-// OptOutsMet returns the opted-out domains of the site that the visit has met,
-// but for a suffix such as co.uk: that stops requests, and must not purge a country.
+// OptOutsMet returns the site's opted-out domains that the visit has met. It leaves out a suffix
+// such as co.uk, because purging that would erase every site under it.
 func (f *Fetcher) OptOutsMet() []string {
 	return slices.DeleteFunc(slices.Clone(f.optOuts.met), func(domain string) bool {
 		return domain != f.visit.Site && new(politeness.OptOut).Add(domain) != nil

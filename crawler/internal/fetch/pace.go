@@ -23,8 +23,8 @@ type pace struct {
 	site    string
 	delay   time.Duration // the usual pause
 
-	// A request gets between these two times for its answer. One that is sent
-	// and dropped at once would still load the server after its turn has ended.
+	// The bounds of a request's timeout. There is a minimum because a request that we drop at once
+	// would still keep the server busy during the pause.
 	minTimeout, maxTimeout time.Duration
 
 	deadline   time.Time // of the site timeout
@@ -43,7 +43,7 @@ func newPace(opts *Options, site string) pace {
 	}
 }
 
-// noteFloor takes note, and warns once, if the limiter will raise the pause towards addr.
+// noteFloor raises the delay, and warns once, if it is under the least pause allowed towards addr.
 func (f *Fetcher) noteFloor(ctx context.Context, addr netip.Addr) {
 	if c := f.client; f.pace.delay < internet.LeastPause && internet.IsPublic(addr) {
 		f.pace.delay = internet.LeastPause
@@ -53,7 +53,7 @@ func (f *Fetcher) noteFloor(ctx context.Context, addr netip.Addr) {
 	}
 }
 
-// waitTurn waits until site, which may be another than the visited one, may be asked at addr.
+// waitTurn waits until site may be asked at addr. It is not the visited site if a robots.txt redirects.
 func (p *pace) waitTurn(ctx context.Context, site string, addr netip.Addr) (*politeness.Turn, error) {
 	if p.deferral != nil {
 		return nil, p.deferral

@@ -33,7 +33,7 @@ type robotsFiles struct {
 	barring   map[string]bool // the texts of the lines that have forbidden a URL
 	deadHosts int
 	loading   weburl.URL // the root of the origin whose file is being fetched
-	stopped   error      // ends the visit, and would be lost inside the Gate
+	stopped   error // an error that ends the visit; kept here, as the Gate would treat it as a failed file
 }
 
 // A robotsFile is an origin's rules, or why it has none for this visit.
@@ -96,7 +96,7 @@ func (f *Fetcher) loadRules(ctx context.Context, u weburl.URL) error {
 	switch {
 	case err != nil:
 		err = f.explainMissingRules(u.Host(), err)
-	case !rules.ForbidsAll(): // an origin that will not be asked again sets no pace
+	case !rules.ForbidsAll(): // ignore the Crawl-delay of an origin that will not be asked again
 		f.pace.raiseCrawlDelay(rules.CrawlDelay())
 		for _, ref := range rules.Sitemaps() {
 			f.visit.OnSitemap(u.Root(), ref)

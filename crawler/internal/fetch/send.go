@@ -160,7 +160,7 @@ func (f *Fetcher) endTurn(ctx context.Context, turn *politeness.Turn, a *attempt
 	if a.plan.Site != f.visit.Site {
 		f.session.HangUp(a.URL)
 	}
-	if err != nil && tried.Status < http.StatusMultipleChoices { // any other status says it all, even if the body broke off
+	if err != nil && tried.Status < http.StatusMultipleChoices { // a 3xx, 4xx or 5xx counts as that status, even if the body broke off
 		turn.Done(0, header)
 	} else {
 		turn.Done(tried.Status, header)

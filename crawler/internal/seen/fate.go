@@ -8,8 +8,8 @@ type Fate uint8
 
 // The fates. The first five are never noted: they follow from the URL, or from the lack of a note.
 const (
-	Unknown   Fate = iota // there is no note, but some are missing
-	NeverSeen             // there is no note, and none is missing
+	Unknown   Fate = iota // no note, but the notes are incomplete
+	NeverSeen // no note, and the notes are complete
 	Stored
 	File
 	Action
@@ -33,7 +33,7 @@ const (
 	Challenge
 	Placeholder
 	NotHTML
-	Dropped // it was stored, and left for no reason of its own
+	Dropped // it was stored and has been dropped, with no other note to say why
 
 	// Count is the number of fates.
 	Count
@@ -62,7 +62,7 @@ var noteFor = [fate.Count]Fate{
 	fate.NotReached: NotChosen, fate.Vetoed: NotChosen, fate.Deferred: NotChosen, fate.TimedOut: NotChosen,
 }
 
-// How much a note tells. A link to a URL must not hide what came of trying it.
+// The weights of notes. A heavier note wins, so a mere link to a URL cannot hide what came of trying it.
 const (
 	linkedNoFollow = iota
 	linked

@@ -14,8 +14,8 @@ const (
 	maxNotes = 2000
 	maxHosts = 20
 
-	// maxOld is how many URLs that were tried keep their note through a whole
-	// visit that no longer meets them, as a deleted page does.
+	// maxOld is how many notes on tried URLs survive a whole visit that does not meet those URLs. So an
+	// owner still learns why a deleted page is gone.
 	maxOld = 200
 )
 
@@ -43,8 +43,8 @@ type Visit struct {
 	Robots []RobotsFile // that it asked for
 	Gone   []weburl.URL // the pages that leave the sink
 
-	// Whole, if set, is when a visit began that chose its pages from nothing.
-	// The links that only earlier visits met are then forgotten.
+	// Whole is the visit's start if it chose all its pages afresh, and otherwise zero. Such a visit
+	// forgets the links that only earlier visits met.
 	Whole  time.Time
 	Budget int // of such a visit
 }

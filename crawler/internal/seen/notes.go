@@ -22,7 +22,7 @@ type Notes struct {
 	Complete bool      `json:"complete,omitzero"` // each URL that was met since then has a note
 	Budget   int       `json:"budget,omitzero"`
 
-	ByHost  map[string][]byte `json:"by_host,omitzero"` // four bytes a note; by host, so that an opt-out finds its own
+	ByHost  map[string][]byte `json:"by_host,omitzero"` // four bytes a note; by host, so that an opt-out can erase one host's
 	Robots  []RobotsFile      `json:"robots,omitzero"`
 	MovedTo weburl.URL        `json:"moved_to,omitzero"`
 }
@@ -100,7 +100,7 @@ func (n *Notes) Answer(u weburl.URL) Answer {
 	_, isUnwanted := frontier.Unwanted(u)
 	switch {
 	case noted == Forbidden && len(files) > 0 && !slices.ContainsFunc(files, RobotsFile.lacksLines):
-		return Answer{Fate: NotChosen} // robots.txt has let it in since
+		return Answer{Fate: NotChosen} // robots.txt has allowed it since that note
 	case noted == NoRobots && len(files) > 0 && !slices.ContainsFunc(files, RobotsFile.hasFailed):
 		return Answer{Fate: NotChosen}
 	case noted != Unknown:
@@ -126,7 +126,7 @@ func (n *Notes) Hosts() []string {
 	return hosts
 }
 
-// URLs returns those that the notes hold in full, which are all home pages.
+// URLs returns the URLs that the notes hold as text, not as a hash. All are home pages.
 func (n *Notes) URLs() (urls []weburl.URL) {
 	for _, file := range n.Robots {
 		urls = append(urls, file.Root)

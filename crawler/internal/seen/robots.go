@@ -24,7 +24,7 @@ type RobotsFile struct {
 	Failed bool       `json:"failed,omitzero"` // so nothing was allowed
 
 	Lines map[int]string `json:"lines,omitzero"` // that apply to the crawler, by number
-	Use   string         `json:"use,omitzero"`   // that they were read for
+	Use   string         `json:"use,omitzero"` // the crawler's Config.Use when the file was read
 
 	// Omitted counts the lines that there was no room for. If it is not 0, Lines
 	// has only some of those that have forbidden a URL.
@@ -64,7 +64,7 @@ func (n *Notes) AllowsMore(earlier Notes) bool {
 	})
 }
 
-// hasLineNotIn looks at either the Allow lines or the rest.
+// hasLineNotIn reports whether f has a line that other lacks: an Allow line if isAllow, else any other kind.
 func (f RobotsFile) hasLineNotIn(other RobotsFile, isAllow bool) bool {
 	texts := slices.Sorted(maps.Values(other.Lines))
 	for _, text := range f.Lines {
@@ -77,8 +77,8 @@ func (f RobotsFile) hasLineNotIn(other RobotsFile, isAllow bool) bool {
 
 var printable = weburl.NewByteSet(weburl.Unreserved + " \t!\"$%&'()*+,/:;<=>?@[\\]^`{|}")
 
-// shorten makes f fit to be stored. Of a long file it keeps the lines that have
-// forbidden a URL, in this visit or in those that made the record before.
+// shorten makes f fit to be stored. Of a long file it keeps the lines that have forbidden a URL, in
+// this visit or in earlier ones.
 func (f *RobotsFile) shorten(before RobotsFile) {
 	size := 0
 	for _, text := range f.Lines {
@@ -106,8 +106,9 @@ func (f *RobotsFile) shorten(before RobotsFile) {
 	}
 }
 
-// forbiddingLine looks for the line that forbids u. If a visit has found u
-// forbidden, it may have had it on another origin, or with another final slash.
+// forbiddingLine looks for the line that forbids u. With wasForbidden it also tries the host's
+// other origins, and u with and without a final slash, since one note stands for all those
+// spellings.
 func forbiddingLine(files []RobotsFile, u weburl.URL, wasForbidden bool) Answer {
 	spellings := []weburl.URL{u}
 	switch {
