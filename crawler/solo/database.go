@@ -48,7 +48,7 @@ func openDatabase(path string) (*database, error) {
 		return nil, errors.Join(err, writer.Close(), readers.Close())
 	}
 	return &database{
-		path: path, writer: &pool{DB: writer}, readers: &pool{DB: readers}, checkpointer: checkpointer,
+		path: path, writer: newPool(writer), readers: newPool(readers), checkpointer: checkpointer,
 		leading: make(chan struct{}, 1), joining: make(chan write),
 	}, nil
 }
@@ -87,9 +87,14 @@ func (d *database) Read(ctx context.Context, script string, args driver.Args, ea
 // A pool runs scripts, each of which it translates and prepares once.
 type pool struct {
 	*sql.DB
-	prepared  sync.Map   // of []*sql.Stmt, by script
-	preparing sync.Mutex // or each of the first visits would prepare every script
+	prepared sync.Map // of []*sql.Stmt, by script
+
+	// preparing keeps each of the first visits from preparing every script. It is held while
+	// waiting for a connection, so a Mutex would stop the clock of testing/synctest.
+	preparing chan struct{}
 }
+
+func newPool(db *sql.DB) *pool { return &pool{DB: db, preparing: make(chan struct{}, 1)} }
 
 // transact heeds ctx only while it waits: once begun, a script is short, and its caller should learn how it ended.
 func (p *pool) transact(ctx context.Context, steps func(*sql.Tx) error) error {
@@ -130,8 +135,12 @@ func (p *pool) prepare(ctx context.Context, script string) ([]*sql.Stmt, error) 
 	if known, ok := p.prepared.Load(script); ok {
 		return known.([]*sql.Stmt), nil
 	}
-	p.preparing.Lock()
-	defer p.preparing.Unlock()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case p.preparing <- struct{}{}:
+		defer func() { <-p.preparing }()
+	}
 	if known, ok := p.prepared.Load(script); ok {
 		return known.([]*sql.Stmt), nil
 	}
