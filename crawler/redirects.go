@@ -15,7 +15,7 @@ const maxHops = 10
 type chain struct {
 	URL       weburl.URL
 	Via       []weburl.URL // the URLs that redirected, in order
-	Temporary bool // one of them was a temporary redirect
+	Temporary bool         // one of them was a temporary redirect
 
 	// WithSession, if set, is URL with the session id that its server insists
 	// on. It is what is asked for, and is never stored.

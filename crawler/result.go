@@ -40,7 +40,7 @@ type Result struct {
 	MovedTo string
 
 	Records []Record // the home page's first, if it has one
-	Links   []Link // to other sites; 500 at most, shared fairly among those; each target and text once
+	Links   []Link   // to other sites; 500 at most, shared fairly among those; each target and text once
 
 	// Originals maps the URL of a record to the page of another site that it
 	// names as canonical. That is only the site's claim, and is often wrong: an
@@ -90,7 +90,7 @@ const (
 	Moved       Outcome = "moved"       // the home page redirects to another site
 	Forbidden   Outcome = "forbidden"   // robots.txt shuts the crawler out
 	OptedOut    Outcome = "opted-out"   // the site, or the seed's host, is on the opt-out list
-	Walled      Outcome = "walled" // the home page, or three pages in a row, need a login or refuse us
+	Walled      Outcome = "walled"      // the home page, or three pages in a row, need a login or refuse us
 	Challenged  Outcome = "challenged"  // bot protection answered
 	Deferred    Outcome = "deferred"    // the site asked for a wait of over a minute
 	Unavailable Outcome = "unavailable" // robots.txt, the home page or four requests in a row failed, or the home page is a placeholder

@@ -25,7 +25,7 @@ func backUp(ctx context.Context, path, to string) error {
 	if _, err := os.Stat(path); err != nil {
 		return err
 	}
-	for _, name := range []string{to, to + "-wal"} { // SQLite would write a stray log into the copy
+	for _, name := range []string{to, to + "-wal"} { // SQLite would replay a leftover log into the copy
 		if _, err := os.Lstat(name); err == nil {
 			return fmt.Errorf("%s: %w", name, fs.ErrExist)
 		}

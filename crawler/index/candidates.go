@@ -16,13 +16,14 @@ const (
 	// common word as cheap in a large index as in a small one.
 	mostRanked = 300
 
-	// enoughResults is the number of matches below which the last word is taken for unfinished.
+	// enoughResults is the number of matches below which the last word also counts as the start of longer words.
 	enoughResults = 10
 
 	// mostWidened is the most words of a query that are looked for in all their compounds when few pages match.
 	mostWidened = 3
 
-	// pagesPerForm is about how many pages can be read in the time that the word index takes for each form of a word.
+	// pagesPerForm is a cost ratio: looking up one form of a word in FTS5 takes about as long as
+	// reading this many pages.
 	pagesPerForm = 8
 
 	// mostTallied is how many pages are read, for all the words together, to find the next best.
@@ -34,23 +35,23 @@ const (
 type search struct {
 	*txn
 	text      string
-	corrected map[string]string // the words that were typed, and those that text has in their place
+	corrected map[string]string // each mistyped word, and what replaced it in text
 	query     query.Query
 	terms     []rank.Term // one for each of the query's
 	size      int         // of the index, in pages
 	limit     int         // of matches to look for
 
-	addressed []place // the page that the query is the URL of
-	named     []place // the home pages of the sites that it is the name of
-	byDomain  []place // those of them whose domain it is
+	addressed []place // the page whose URL is the query
+	named     []place // the home pages of the sites whose name is the query
+	byDomain  []place // those of named whose domain is the query
 	matches   []place // the pages with every word
 
-	leading       []place // the home pages of the sites whose name it begins with
+	leading       []place // the home pages of the sites whose name begins the query
 	leadingWords  int     // how many words that name has
-	leadsByDomain bool    // it is their domain, and not only in a title
+	leadsByDomain bool    // that name is their domain, not just a part of a title
 
 	read     map[place]stored  // the entries that have been scored
-	answered map[match][]place // all the pages of the matches that have had fewer than were asked for
+	answered map[match][]place // a cache of the FTS5 queries whose pages were all returned
 }
 
 func newSearch(t *txn, text string, limit int) *search {
@@ -95,7 +96,7 @@ func (s *search) places(limit int, wanted ...match) (places []place) {
 	if all, isKnown := s.answered[asked]; isKnown {
 		return slices.Clone(all[:min(len(all), limit)])
 	}
-	// As one row, because the driver can stop a query only until its first row is there.
+	// The ids come as one row, because the driver can cancel a query only before its first row.
 	list := value[string](s.txn, `SELECT ifnull(group_concat(rowid, ' '), '') FROM (SELECT rowid FROM terms(?) LIMIT ? + 0)`, asked, limit)
 	for number := range strings.FieldsSeq(list) {
 		n, err := strconv.ParseInt(number, 10, 64)
@@ -184,7 +185,8 @@ func (s *search) likeliest(matches []place) []place {
 	return slices.Collect(maps.Keys(picked))
 }
 
-// withSomeWords returns candidates for the next best: the pages that have the most words, and the rarest.
+// withSomeWords returns candidates for the next best hits, which lack a word. It prefers the pages
+// that have more of the words, and rarer ones.
 func (s *search) withSomeWords() []place {
 	for i, t := range s.query.Terms {
 		if !t.Exact && !t.Optional && i >= s.leadingWords { // "gamespot" does not mean games

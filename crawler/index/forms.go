@@ -13,7 +13,7 @@ const (
 	mostCompounds    = 64   // when a search has found little
 	mostWordsRead    = 2000 // to find the commonest of those
 	shortestComplete = 2    // letters
-	shortestTelling  = 11   // letters of a synonym that ends no other word by chance, as "stellen" does "bestellen"
+	shortestTelling  = 11   // letters from which a synonym is looked for in compounds; a shorter one may end a word by chance, as "stellen" does "bestellen"
 	shortestLoose    = 5    // letters that a word must share with a longer one
 )
 
@@ -37,7 +37,7 @@ func (t *txn) lookUp(q query.Term) rank.Term {
 			t.addForms(&term, rank.Synonym, listedWords, array(t, words.InLanguageOf(q.Word, q.Synonyms)))
 			t.addForms(&term, rank.Translation, listedWords, array(t, q.Synonyms))
 		}
-		if term.Pages < mostCounted { // with more, the pages that have only a compound would rank too low to be seen
+		if term.Pages < mostCounted { // for a commoner word, pages with only a compound would rank too low to be seen
 			t.addCompounds(&term, q.Word, mostForms)
 		}
 	}
@@ -54,8 +54,9 @@ func (t *txn) addCompounds(term *rank.Term, word string, most int) {
 	}
 }
 
-// complete lets the words that begin with start count for a term, if they are longer by at least more letters.
-// Whole domains are words too, but their suffix is no part of a compound.
+// complete lets the words that begin with start count for a term, if they are longer by at least
+// more letters. It skips whole domains, which the index also holds as words: "luna" is not
+// completed to "luna.sk".
 func (t *txn) complete(term *rank.Term, start string, more int) {
 	if letters := utf8.RuneCountInString(start); letters >= shortestComplete {
 		t.addForms(term, rank.Part, `

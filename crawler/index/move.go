@@ -32,7 +32,7 @@ func Move(ctx context.Context, path string, interval time.Duration, fleet *list.
 	if interval < 0 {
 		return list.Taken{}, errors.New("Move needs an interval of zero or more")
 	}
-	if _, err := fleet.Trust(ctx); err != nil { // a fleet that is not ready must cost no upgrade
+	if _, err := fleet.Trust(ctx); err != nil { // check the fleet before upgrading the file
 		return list.Taken{}, err
 	}
 	hasIndex, err := inspect(ctx, path)
@@ -54,7 +54,7 @@ func Move(ctx context.Context, path string, interval time.Duration, fleet *list.
 	}
 	defer func() { err = errors.Join(err, old.Close()) }()
 	if interval > 0 {
-		if err := old.Import(ctx, interval, func(func(solo.Past, error) bool) {}); err != nil { // with no sites, it only recounts
+		if err := old.Import(ctx, interval, func(func(solo.Past, error) bool) {}); err != nil { // importing no sites just applies the interval
 			return list.Taken{}, err
 		}
 	}
@@ -73,7 +73,7 @@ func inspect(ctx context.Context, path string) (hasIndex bool, _ error) {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return false, cmp.Or(err, errors.New("it is not a file"))
 	}
-	hadLog, options := hasLog(file), "immutable=1" // even mode=ro would make a log
+	hadLog, options := hasLog(file), "immutable=1" // even mode=ro would create a -wal file
 	if hadLog {
 		options = "mode=ro"
 	}
@@ -96,10 +96,11 @@ func inspect(ctx context.Context, path string) (hasIndex bool, _ error) {
 	if err := checkClosed(ctx, file); err != nil || !hasIndex {
 		return false, err
 	}
-	return true, unmark(ctx, file) // its program was killed, and without the log it would now pass for a plain copy
+	return true, unmark(ctx, file) // a killed program left it marked as open; with its log now gone, it would look like an unsafe copy
 }
 
-// checkClosed does not rely on the list's lock, as the first release crawled without one.
+// checkClosed returns an error if any program has the file open. The list's lock would not tell, as
+// the first release crawled without one.
 func checkClosed(ctx context.Context, file string) error {
 	db, err := connect(file, 1, "mode=rw&_pragma=locking_mode(exclusive)")
 	if err != nil {
@@ -144,7 +145,7 @@ func (a *archive) Site(ctx context.Context, site string) (*crawler.Result, error
 	return r, err
 }
 
-// original returns "" for a page that is not stored, as the index has only the hash of its address.
+// original returns the URL of the stored page that has this addressHash, or "" if there is none.
 func (a *archive) original(t *txn, hash int64) string {
 	if hash != 0 && a.originals == nil {
 		a.originals = map[int64]string{}
@@ -162,7 +163,7 @@ func (a *archive) original(t *txn, hash int64) string {
 	return a.originals[hash]
 }
 
-// urlOf returns a URL that has the [crawler.PageKey] and the host, written backwards, that a link was stored with.
+// urlOf rebuilds a link's URL from what was stored: its [crawler.PageKey], and its host written backwards.
 func urlOf(address, host string) string {
 	if strings.HasSuffix(host, ".www.") {
 		address = "www." + address

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	mostNamed      = 50 // sites of one domain, under different suffixes
-	longestLeading = 5  // words of a name that other words follow
+	mostNamed      = 50 // home pages returned for a name, such as luna.sk and luna.cz
+	longestLeading = 5  // words in a site's name at the start of a longer query
 
-	// mostNamesakes is how many sites may share a name. More share only a word, such as "News" in their titles.
+	// mostNamesakes is how many sites may share a name. If more do, it is just a common word, such as "News".
 	mostNamesakes = 10
 )
 
@@ -58,8 +58,8 @@ func (s *search) partlyNamed(key func(name string) string) []place {
 	return s.homesWith(key, slices.Compact(names)...)
 }
 
-// findLeading finds the sites whose name the query begins with, which is where people put it.
-// The longest name counts. It is their domain, or else a name that only one site has in its title.
+// findLeading finds the sites whose name begins the query, as in "luna menu". The longest name
+// wins. It must be a site's domain, or a name that only one site has in its title.
 func (s *search) findLeading() {
 	if len(s.required()) < 2 || len(s.addressed)+len(s.named) > 0 {
 		return
@@ -84,8 +84,9 @@ func (s *search) findLeading() {
 	}
 }
 
-// beginsOrdinarily reports whether the first word is no name here, although a site goes by it. It is a
-// common word, or the rest is a domain and the likelier name, as in "hotel javor".
+// beginsOrdinarily reports whether the first word is meant as an ordinary word, although it is a
+// site's name. That is so if it is common, or if the rest is a domain and the likelier name, as in
+// "hotel javor".
 func (s *search) beginsOrdinarily(typed []string, isDomain bool) bool {
 	const leastPages, oneIn, times = 100, 50, 10
 	pages := s.terms[0].ExactPages
@@ -104,7 +105,8 @@ func isHosted(site string) bool {
 	return !isICANN && strings.Contains(suffix, ".")
 }
 
-// namedByKnownWords returns the home pages of the sites that the query names, but for the words that no page has.
+// namedByKnownWords returns the home pages of the sites that the query names once its unknown words
+// are left out.
 func (s *search) namedByKnownWords() []place {
 	var name strings.Builder
 	for i, t := range s.terms {
@@ -118,7 +120,8 @@ func (s *search) namedByKnownWords() []place {
 	return nil
 }
 
-// homesWith returns the home pages of the sites that go by any of some names. The key says whether it must be their domain.
+// homesWith returns the home pages of the sites that have any of the names. Pass domainKey to match
+// only domains, or nameKey to match names in titles too.
 func (s *search) homesWith(key func(name string) string, names ...string) []place {
 	// Most words are no names, and the vocabulary tells that faster than the word index.
 	return s.places(mostNamed, anyOf(each(s.lookUpAll(each(names, nameKey)), func(name guess) match {

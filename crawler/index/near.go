@@ -14,11 +14,11 @@ import (
 const (
 	mostNearNames = 2 // that are shown beside the results
 
-	// A site's domain is so much likelier to be meant than a part of its title.
+	// oddsOfDomain is how many times likelier a mistyped name is to mean a site's domain than a part of its title.
 	oddsOfDomain = 100
 )
 
-// A nearName is a site whose name or domain is one slip from the whole query.
+// A nearName is a site whose name or domain is one typing error away from the whole query.
 type nearName struct {
 	home        place
 	corrections map[string]string
@@ -39,7 +39,7 @@ func (s *search) nearNames() (near []nearName) {
 	var names []string
 	spelledRight := 0
 	if len(s.matches) > 0 && s.query.Address == "" {
-		spelledRight = s.leadingWords // they are a site's name, and pages have them with the other words
+		spelledRight = s.leadingWords // these words name a site and have matches, so they are not mistyped
 	}
 	for i, word := range pieces {
 		if i < spelledRight || len(word) < 2 || !slices.Contains(typed, word) {

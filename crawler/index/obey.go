@@ -44,7 +44,7 @@ func (x *Index) follow(list *politeness.OptOut) {
 		// The file may be locked for a while, and the next change must not wait for that.
 		x.chores.Go(func() {
 			for {
-				// Closing is no reason to leave a purge undone.
+				// Finish the purge even if the index is being closed.
 				err := x.applyList(context.WithoutCancel(x.open), change)
 				if err == nil {
 					break
@@ -78,7 +78,7 @@ func (x *Index) takeList(domains []string) listChange {
 	change.added = hosts.Purgeable(without(domains, *old))
 	list := slices.DeleteFunc(slices.Clone(domains), func(domain string) bool { return !isListed(*old, domain) && !isListed(change.added, domain) })
 	x.leaving.add(change.added)
-	// A Put that has read the old list holds the writer, so the purge comes after it.
+	// A Put that has read the old list still holds the write lock, so the purge runs after it and drops its pages.
 	x.excluded.Store(&list)
 	return change
 }
@@ -102,7 +102,8 @@ func (x *Index) applyList(ctx context.Context, change listChange) error {
 		}
 	}
 	if err == nil {
-		// Words of earlier visits may be left even if nothing was dropped now. A mere restart needs no scrub.
+		// Scrub even if nothing was dropped now, as the file may hold text of pages dropped earlier. A
+		// restart with an unchanged list needs no scrub.
 		err = x.write(ctx, func(t *txn) {
 			t.exec(`UPDATE upkeep SET scrubs_due = scrubs_due + EXISTS (SELECT 1 FROM results), opt_outs = ?1 WHERE opt_outs != ?1 OR NOT ?2`, change.hash, change.isFirst)
 		})

@@ -26,7 +26,8 @@ type result struct {
 	isNextBest bool
 }
 
-// has reports whether a result has so many of the words, and not all of them only through its site.
+// has reports whether the page or its site has at least that many of the query's words, and the
+// page itself has one.
 func (r result) has(words int) bool { return r.score.Words >= words && (words == 0 || r.score.HasOwn) }
 
 // A pin puts a page above all that have a lower one, whatever their scores.
@@ -36,14 +37,14 @@ const (
 	unpinned       pin = iota
 	byExactness        // the page has the words as they were typed
 	byPartOfQuery      // a part of the query is the site's domain or name
-	byStartOfQuery     // the query begins with that
+	byStartOfQuery     // the query begins with the site's domain or name
 	byName             // the query is a name in the site's title
-	byHostedDomain     // it is the ann of ann.github.io
-	byDomain           // it is the site's domain, without the suffix
-	byAddress          // it is the page's URL
+	byHostedDomain     // the query is "ann", and the site is ann.github.io
+	byDomain           // the query is the site's domain, without the suffix
+	byAddress          // the query is the page's URL
 )
 
-// fewResults is the number of results up to which the next best follow.
+// fewResults is the number of results up to which pages that lack a word are shown too.
 const fewResults = 2
 
 // rank puts some matches in order, after the pages that the query names. If they are few,
@@ -55,7 +56,7 @@ func (s *search) rank(matches []place) []result {
 	pinAll(scored, s.named, byName)
 	pinAll(scored, s.byDomain, byDomain)
 	for i, r := range scored {
-		if r.pin == byDomain && isHosted(r.site) { // anyone can have that name there
+		if r.pin == byDomain && isHosted(r.site) { // anyone can take a name under such a host
 			scored[i].pin = byHostedDomain
 		}
 	}
@@ -122,10 +123,10 @@ func (s *search) tier(results []result, wanted int) (shown, rest []result) {
 	return shown, rest
 }
 
-// pinExact puts the pages that have the words as they were typed above those with other forms.
+// pinExact puts the pages that have the words as typed above those with other forms.
 //
-// Among several words, another form in a title is a better sign than the word itself in
-// passing. So an exact match that scores less than every prominent one is left to its score.
+// In a query of several words, another form in a title tells more than the exact word in a
+// description. So an exact match that scores below every prominent exact match is not pinned.
 func (s *search) pinExact(results []result) {
 	words, least := len(s.required()), math.Inf(1)
 	for _, r := range results {

@@ -76,5 +76,5 @@ func (t *txn) search(text string, forgives bool, limit int) (*search, []result) 
 	return s, withNearNames(s.run(), near)
 }
 
-// A query that matches under one page in so many may be a mistyped name, although those pages have it.
+// A query that matches fewer than one page in pagesPerRareWord is still checked for a mistyped site name.
 const pagesPerRareWord = 10_000

@@ -16,7 +16,7 @@ const (
 	mostCorrected    = 4 // words of a query
 	mostGuesses      = 8 // for each word
 
-	// A word on so few pages may itself be mistyped there, if one like it is so many times as common.
+	// A word on up to rarePages pages may be those pages' own typo, if a similar word is timesCommoner as frequent.
 	rarePages, timesCommoner = 3, 20
 )
 
@@ -25,7 +25,7 @@ type guess struct {
 	text     string
 	pages    int
 	odds     float64
-	compound string // in which it stands, if it is no word by itself
+	compound string // the longer word that ends in text, if text is no word by itself
 }
 
 // match finds the pages that have the guess.
@@ -40,8 +40,8 @@ type suspect struct {
 	guesses []guess
 }
 
-// corrections returns what some of the query's words were probably meant to be.
-// Each is on a page that the index holds now.
+// corrections returns what some of the query's words were probably meant to be. Each correction is
+// on a page that the index holds now.
 func (s *search) corrections(near []nearName) map[string]string {
 	if len(near) > 0 && len(s.terms) > 1 { // the other words confirm the name
 		return near[0].corrections
@@ -102,7 +102,7 @@ func (s *search) confirm(word suspect, by evidence, known map[int]match) (_ gues
 		switch {
 		case by == withAllOthers && len(others) > 0:
 			wanted = slices.Concat(others, s.onNamedSite(letters), []match{g.match()})
-		case word.isKnown: // a word that exists yields to nothing less
+		case word.isKnown: // a word that some page has is corrected only on the strongest evidence
 		case by == withAnother && len(others) > 1:
 			wanted = []match{anyOf(others), g.match()}
 		case by == asDomain && len(s.terms) > 1 && letters > shortestMistyped:
@@ -117,8 +117,8 @@ func (s *search) confirm(word suspect, by evidence, known map[int]match) (_ gues
 	return guess{}, false
 }
 
-// onNamedSite confines the guesses for a short word to the site that the other words name,
-// if there is one. "xbox live" is likelier right than a slip for another site's "xbox life".
+// onNamedSite confines the guesses for a short word to the site that the other words name, if there
+// is one. So "xbox live" is not corrected to "xbox life" just because another site has that.
 func (s *search) onNamedSite(letters int) []match {
 	if letters > shortestMistyped+1 {
 		return nil
@@ -130,9 +130,8 @@ func (s *search) onNamedSite(letters int) []match {
 	return []match{anyOf(each(named, func(r result) match { return phrase(siteKey(r.site)) }))}
 }
 
-// guesses returns the words that are one slip from typed, the likeliest first. If there
-// are none, it returns the pairs of words that typed is made of, the ends of compounds
-// that are one slip from it, and the words that are two.
+// guesses returns the words that are one slip (typing error) from typed, the likeliest first. If
+// there are none, it tries typed as two words, as the end of a compound, and with two slips.
 func (s *search) guesses(typed string, isKnown bool, pages int) []guess {
 	guesses := byOdds(typed, s.lookUpSlips(typed, words.Slips(typed)))
 	if isKnown {
@@ -167,8 +166,8 @@ func (s *search) halves(typed string) (pairs []guess) {
 	return pairs
 }
 
-// compoundEnds returns "fahrrad" for fahrad, if the index has only Kinderfahrrad. The start
-// must be right, or the guess might be any tail of a word, and no word itself.
+// compoundEnds returns "fahrrad" for fahrad, if the index has only Kinderfahrrad. The first letters
+// must be as typed, or a meaningless tail of some word could match.
 func (s *search) compoundEnds(typed string) (ends []guess) {
 	const shortest, sameStart = 6, 2
 	if len(typed) < shortest || len(typed) >= words.Longest || words.Ends(typed) == nil {
@@ -201,8 +200,8 @@ func (s *search) twoSlipsFrom(typed string) []guess {
 	return byOdds(typed, slices.DeleteFunc(alike, func(g guess) bool { return words.Distance(typed, g.text) > 2 }))
 }
 
-// lookUpSlips returns those of the slips of typed that the vocabulary has. If no word
-// begins with "restuar", no slip that does need be looked up, which spares most of a long word's.
+// lookUpSlips returns the slips of typed that are in the vocabulary. To save lookups it first finds
+// where typed goes wrong: if no word begins with "restuar", it skips every slip that does.
 func (t *txn) lookUpSlips(typed string, slips []string) []guess {
 	shared := 0
 	for _, neighbour := range column[string](t, `

@@ -42,11 +42,10 @@ func isBack(r *crawler.Result, before crawler.Outcome) bool {
 }
 
 // releaseTargets unlists the sites that are listed only because site had moved there, except keep.
-// A target that another site has also moved to stays, led by that site. Call it both after
-// unlisting site and after listing its target, so that if the two race, the later call cleans up.
+// A target that another site has also moved to stays, led by that site.
 //
-// Call it after site has left the list, and after it has listed a target. If both
-// happen at once, one of the two calls then sees both.
+// Call it both after unlisting site and after listing its target, so that if the two race,
+// the later call cleans up.
 func (l *List) releaseTargets(ctx context.Context, site, keep string) error {
 	const (
 		isTarget = `led_by = @site AND moves > 0 AND (site <> @keep OR (SELECT seed FROM lohibot.sites WHERE site = @site) IS NULL)`

@@ -68,7 +68,7 @@ type History struct {
 	Exclusions []Exclusion // the opt-outs that cover the site or a part of it
 	Visits     []Visit     // the last 30 and up to 5 with a Via, the latest first; see also [List.Requests]
 	LedBy      string      // the site that linked or moved to it; empty if it was given to Add
-	Moves      int         // how many moves from a seed it is; 0 if it was given to Add or discovered
+	Moves      int         // how many site-to-site redirects led here from a seed; 0 if it was given to Add or discovered
 	Trust      float64     // see [List.Trust]
 }
 

@@ -22,8 +22,8 @@ func newMatcher() language.Matcher {
 	return language.NewMatcher(tags)
 }
 
-// chooseLanguage goes by the link that was followed, and else by the browser's
-// preference. One bad entry spoils a whole header, so the single ones follow it.
+// chooseLanguage takes the lang parameter, or else the browser's preference. One bad entry makes
+// the whole header unreadable, so each entry is also tried by itself.
 func (p page) chooseLanguage(r *http.Request) string {
 	const longest = 256 // it bounds the work; no browser sends more
 	link, accepted := r.URL.Query().Get("lang"), strings.Join(r.Header.Values("Accept-Language"), ",")

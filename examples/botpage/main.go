@@ -1,6 +1,6 @@
-// Botpage serves what LohiSoft publishes about its crawler: the page /bot, in
-// five languages, the address list /bot/ips.json and, given keys,
-// their directory. All are made from the value that the crawler runs by.
+// Botpage serves what LohiSoft publishes about its crawler: the page /bot, in five languages, the
+// address list /bot/ips.json and, given keys, their directory. All are made from the verify.Bot
+// that configures the crawler.
 //
 // This links the page to the owner's page of a running examples/search:
 //

@@ -71,7 +71,7 @@ func (a *app) makeDue(ctx context.Context, sites []string) error {
 	return a.each(ctx, sites, a.fleet.MakeDue, "is due as soon as its budget and its wait allow; fleet site tells when")
 }
 
-// each goes on after an error, so that one typo delays no other owner's wish.
+// each applies change to each domain. It goes on after an error, so that one typo does not block the rest.
 func (a *app) each(ctx context.Context, domains []string, change func(context.Context, string) error, done string) (all error) {
 	for _, typed := range domains {
 		domain, err := politeness.Domain(typed)

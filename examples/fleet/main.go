@@ -121,7 +121,7 @@ func (a *app) run(do action, args []string) (err error) {
 		return err
 	}
 	err = do(ctx, args)
-	cancel()                           // or closing would wait for a count of the list
+	cancel()                           // or closing would wait for a running count for /metrics
 	if !errors.Is(err, errAbandoned) { // closing would wait for the connections that are busy
 		a.store.Close()
 		a.fleet.Close()

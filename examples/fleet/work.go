@@ -81,7 +81,7 @@ func (a *app) work(set *flag.FlagSet) action {
 
 // checkTables fails unless the store's tables, the list's and River's are up to date.
 func (a *app) checkTables(ctx context.Context) error {
-	if _, err := a.fleet.History(ctx, "check.invalid"); err != nil { // the list checks before any first question
+	if _, err := a.fleet.History(ctx, "check.invalid"); err != nil { // any query makes the list check its schema
 		return err
 	}
 	return a.store.Check(ctx)

@@ -17,7 +17,8 @@ import (
 // demoWorker is the name under which the list knows the visits to the demo web.
 const demoWorker = "demo web"
 
-// errLooksLost is how a plain copy of a running search's file looks, as all that it had was in the log beside it.
+// errLooksLost is for an existing file with nothing in it. Copying a running search's file can give
+// that, as its content may still be in the write-ahead log.
 var errLooksLost = errors.New("it is there already but was never filled, like a plain copy of a running search's file: make copies with -backup")
 
 // isForDemo reports whether the index is new or has a demo that was cut short. The demo
@@ -32,7 +33,7 @@ func (e *engine) isForDemo(ctx context.Context) (bool, error) {
 	if sites, err := e.index.Sites(ctx, "", 1); err != nil || len(sites) > 0 { // another program has filled it
 		return false, err
 	}
-	if position, err := e.index.Position(ctx); err != nil || position != "" { // or will, from a fleet
+	if position, err := e.index.Position(ctx); err != nil || position != "" { // it follows a fleet
 		return false, err
 	}
 	if !e.madeFile {
@@ -52,8 +53,8 @@ func (e *engine) prepareDemo(ctx context.Context, o options) (_ func(context.Con
 	return func(ctx context.Context) error { return e.indexDemo(ctx, o.userAgent) }, err
 }
 
-// indexDemo visits each demo site, and then works on, for the button "Look again".
-// If it is stopped early, the index still counts as new and the next start goes on.
+// indexDemo visits each demo site, and then keeps the worker running, to serve "Look again". If it
+// is stopped early, the index still counts as new and the next start goes on.
 func (e *engine) indexDemo(ctx context.Context, userAgent string) error {
 	e.log.Info("no site given: indexing the built-in demo web")
 	jobs, ctx := errgroup.WithContext(ctx)

@@ -72,7 +72,8 @@ func (e *engine) siteNotImported(ctx context.Context) (string, error) {
 	}
 }
 
-// followerProgress is for the pages, where a few fresh visits are no news.
+// followerProgress is the progress that the pages show. It shows none while the follower is under 2
+// seconds behind.
 func (e *engine) followerProgress() (done, sites int) {
 	if p := e.follower.Progress(); p.Lag > 2*time.Second {
 		return p.Done, p.Total

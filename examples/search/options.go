@@ -63,7 +63,7 @@ func parseOptions(args []string, stderr io.Writer) (o options, err error) {
 	set.BoolVar(&o.adaptive, "adaptive", false, "visit sites that change sooner than -revisit, and still ones later")
 	o.sites, err = crawlflags.Parse(set, args)
 	o.seeds, o.userAgent = *seeds, set.Lookup("user-agent").Value.String()
-	o.exclude, _ = filepath.Abs(set.Lookup("exclude").Value.String()) // without a current folder it is "", which names no other file
+	o.exclude, _ = filepath.Abs(set.Lookup("exclude").Value.String()) // on an error it is "", which matches no other file's name
 	set.Visit(func(f *flag.Flag) { o.hasUserAgent = o.hasUserAgent || f.Name == "user-agent" })
 	switch {
 	case err != nil:

@@ -24,7 +24,7 @@ type seedSet struct {
 	log       *slog.Logger
 	sometimes rate.Sometimes
 	areRead   atomic.Bool // the source has ended, and all its seeds are on the list
-	isLeftOut sync.Map    // by site; false for a seed of this start, and where one has moved
+	isLeftOut sync.Map    // by site; false for this start's seeds and the sites that they have moved to
 }
 
 func (e *engine) newSeedSet(ctx context.Context) (*seedSet, error) {
@@ -128,7 +128,8 @@ func (s *seedSet) admits(ctx context.Context, site string) bool {
 	return why == ""
 }
 
-// whyNot returns "" for a site that is to be visited. It asks the same of the site that has moved there.
+// whyNot says why a site is not visited, or "" if it is. The target of a move is visited if the
+// site that moved is.
 func (s *seedSet) whyNot(ctx context.Context, site string, movesLeft int) string {
 	if isLeftOut, isKnown := s.isLeftOut.Load(site); isLeftOut == true {
 		return site + " was listed before this start, and is not among its seeds"
@@ -139,7 +140,7 @@ func (s *seedSet) whyNot(ctx context.Context, site string, movesLeft int) string
 	switch {
 	case err != nil:
 		return err.Error()
-	case history.LedBy == "", s.discovers, movesLeft == 0: // the first is a site that another program has added
+	case history.LedBy == "", s.discovers, movesLeft == 0: // no LedBy: another program has added it
 		return ""
 	case history.Moves == 0:
 		return "it was discovered, and -discover is off"
@@ -147,7 +148,7 @@ func (s *seedSet) whyNot(ctx context.Context, site string, movesLeft int) string
 	return s.whyNot(ctx, history.LedBy, movesLeft-1)
 }
 
-// followMove takes a site of an earlier start back in, if a seed has moved there.
+// followMove admits a site that was left out, if a seed has moved there.
 func (s *seedSet) followMove(ctx context.Context, r *crawler.Result) error {
 	if r.MovedTo == "" {
 		return nil

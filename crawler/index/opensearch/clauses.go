@@ -12,7 +12,7 @@ import (
 type request struct {
 	query.Query
 	linked    []string // the keys of the pages that other sites link to with these words
-	nearNames []string // a site that is called nearly so is a hit
+	nearNames []string // a site whose name is a typing error away from one of these is a hit
 	fuzzy     bool     // a word may have typing errors
 	someWords bool     // a page need not have them all
 }
@@ -27,8 +27,8 @@ const (
 	byLinks      = 8
 )
 
-// Only so many words count in the score, and only so short a query is forgiven
-// its typing errors: each word becomes tens of clauses, and the engine takes 1,024.
+// Only mostScored words count in the score, and typing errors are corrected only in a query of up
+// to mostForgiven words. Each word becomes tens of clauses, and the engine allows 1,024.
 const mostScored, mostForgiven = 10, 8
 
 var weights = []string{

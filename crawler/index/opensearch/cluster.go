@@ -181,8 +181,9 @@ const longestWait = 5 * time.Second
 // mostHits is how far the engine lets a search page on.
 const mostHits = 10000
 
-// search fails if a shard does, since a part of the answer would pass for the whole.
-// Copies of a shard may score a little differently, so searches with the same topic go to the same ones.
+// search runs a search, and fails if any shard does, since a partial answer would look complete.
+// Replicas may score a little differently, so searches with the same topic are sent to the same
+// replicas.
 func (c *cluster) search(ctx context.Context, topic string, body object) (a answer, err error) {
 	err = c.call(ctx, http.MethodPost, c.name+"/_search?allow_partial_search_results=false&preference=p"+hash(topic), body, &a)
 	return a, err

@@ -14,8 +14,8 @@ type bookmark struct {
 
 // Position returns what [Index.SetPosition] last stored, or "".
 func (x *Index) Position(ctx context.Context) (string, error) {
-	// A replica will do. A cluster that has lost its primaries still serves pages,
-	// and its follower must get far enough to tell Put which of them to hide.
+	// Read from any replica. A cluster that has lost its primaries still serves pages, so its follower
+	// must still be able to start and have Put hide opted-out ones.
 	docs, err := get[bookmark](ctx, x, "", []string{positionID})
 	if err != nil {
 		return "", err

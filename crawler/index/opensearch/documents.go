@@ -32,7 +32,7 @@ func get[T any](ctx context.Context, x *Index, options string, ids []string) ([]
 	if len(got.Docs) != len(ids) {
 		return nil, fmt.Errorf("OpenSearch answers with %d documents for %d", len(got.Docs), len(ids))
 	}
-	for _, doc := range got.Docs { // one that failed has no status, and must not pass for missing
+	for _, doc := range got.Docs { // a failed read has no status, and must not look like a missing document
 		if doc.Cause.Type == "index_not_found_exception" {
 			return nil, &refusal{http.StatusNotFound, doc.Cause}
 		} else if doc.Cause.Type != "" {
@@ -50,7 +50,7 @@ type target struct {
 	VersionType string `json:"version_type"`
 }
 
-// bulk makes versioned writes, and fails if any one does. One that a later version has overtaken is done.
+// bulk makes versioned writes, and fails if any does. A write that loses to a later version counts as a success.
 func (x *Index) bulk(ctx context.Context, writes lines) error {
 	if len(writes) == 0 {
 		return nil

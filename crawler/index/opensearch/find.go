@@ -16,7 +16,7 @@ import (
 
 const (
 	mostCounted = 1000 // hits
-	fewPages    = 10   // so many are all shown, whatever their sites, and leave room for names that are nearly the query
+	fewPages    = 10   // up to this many matches are shown without collapsing by site, and near names are added
 	mostLinked  = 20   // pages that are found by other sites' links
 )
 

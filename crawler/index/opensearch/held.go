@@ -72,8 +72,8 @@ func (x *Index) held(ctx context.Context, domain string) (pages []page, err erro
 	return pages, err
 }
 
-// linksByTarget makes a search for the commonest targets of the links that match a query.
-// It stops after so many pages that a common word, or a page that all link to, stays cheap.
+// linksByTarget makes a search for the commonest targets of the links that match a query. It reads
+// mostHits pages at most, so a common word or a much-linked page stays cheap.
 func (x *Index) linksByTarget(query object, targets int, then ...object) object {
 	chain := append([]object{{"filter": query}, commonest("links.key", targets)}, then...)
 	return object{
@@ -82,7 +82,8 @@ func (x *Index) linksByTarget(query object, targets int, then ...object) object 
 	}
 }
 
-// commonest counts in a map, so the engine need not first number all the values that a shard has.
+// commonest aggregates a field's most frequent values. The hint spares the engine from first
+// numbering all the values in a shard.
 func commonest(field string, size int) object {
 	return object{"terms": object{"field": field, "size": size, "execution_hint": "map"}}
 }

@@ -31,10 +31,11 @@ type Config struct {
 	// When one fails, the next is asked. The path names the index, and is "lohibot" if there is none.
 	URLs []string
 
-	// Password is used for each user in URLs that has none there. No password appears in errors or logs.
+	// Password is used for each URL that has a user but no password. No password appears in errors or logs.
 	Password string
 
-	// TLS may name the cluster's authority, or a client certificate. The default trusts the system's authorities.
+	// TLS may set the cluster's certificate authority, or a client certificate. The default trusts the
+	// system's authorities.
 	TLS *tls.Config
 
 	// Shards is the number of shards of a new index. The default is 1.
@@ -91,8 +92,8 @@ const format = 1
 //go:embed index.json
 var definition string
 
-// prepare checks the index, and creates it if it is missing. Its name is an alias, because a
-// write can insist on one: if the index is deleted, the engine then makes no new one by guesswork.
+// prepare checks the index, and creates it if it is missing. The name is an alias and writes set
+// require_alias, so a write to a deleted index fails instead of creating one with guessed mappings.
 func (x *Index) prepare(ctx context.Context, shards int) error {
 	var indexes map[string]struct {
 		Mappings struct {

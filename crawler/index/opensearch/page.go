@@ -52,8 +52,8 @@ func hash(text string) string {
 	return base64.RawURLEncoding.EncodeToString(sum[:18])
 }
 
-// pagesOf makes the documents of a result, and chooses the site's home page. The others
-// are the site's pages that stay, and start is the id of its home page if it has none at its root.
+// pagesOf makes the documents of a result, and chooses the site's home page. Others are the site's
+// stored pages that stay. If no page is at the root, the page whose id is start is the home page.
 func pagesOf(r *crawler.Result, others []crawler.Record, start string) (pages []page) {
 	all := slices.Concat(r.Records, others)
 	home := all[max(0, slices.IndexFunc(all, func(p crawler.Record) bool { return hash(p.URL) == start }))]

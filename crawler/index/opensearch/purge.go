@@ -52,7 +52,8 @@ func (x *Index) dropPages(ctx context.Context, domains []string) error {
 	for _, domain := range held {
 		sites = append(sites, crawler.SiteOf(domain.Key))
 	}
-	// The anchors go first: once the pages are gone, nothing says that their site has lost any.
+	// Clear the anchors first. If the pages went first and this stopped, a retry would not know which
+	// sites to clear.
 	err = x.onAllShards(ctx, updateMatches, object{
 		"query":  object{"bool": object{"filter": oneOf("site", sites...), "must_not": under}},
 		"script": "ctx._source.anchors = []; ctx._source.words.anchors = []",
@@ -119,7 +120,7 @@ func (x *Index) follow(list *politeness.OptOut) {
 
 // leaving holds the domains whose purge is not done. A cluster with full disks
 // takes no writes and still answers searches, which must not show them meanwhile.
-type leaving struct{ purges sync.Map } // by *[]string
+type leaving struct{ purges sync.Map } // a set, keyed by each purge's *[]string
 
 func (l *leaving) hide(domains []string) (done func()) {
 	l.purges.Store(&domains, nil)

@@ -43,8 +43,8 @@ func (x *Index) Put(ctx context.Context, r *crawler.Result) error {
 	return x.persist(ctx, func() error { return x.store(ctx, r) })
 }
 
-// A ledger is the document of a site. A search shows a write only after a second, but a document
-// can be read by its id at once, so this is how a write knows of those before it.
+// A ledger is the document that lists a site's pages. Put reads it by id, which shows earlier
+// writes at once, whereas a search for the pages would lag by a second.
 type ledger struct {
 	Started time.Time `json:"started"` // of the newest result
 	Home    string    `json:"home"`    // the id of the home page
@@ -54,9 +54,10 @@ type ledger struct {
 func ledgerID(site string) string  { return "site:" + site }
 func purgeID(domain string) string { return "purge:" + domain }
 
-// store does steps 2 to 4. It may stop anywhere and be run again, also beside another writer.
-// Writing the ledger gives it a turn, and the turn is the version of its pages, so
-// the engine lets no earlier turn overwrite a later one, or bring back what that has dropped.
+// store does steps 2 to 4 of [crawler.Sink]. It may stop anywhere and be run again, also beside
+// another writer. Each write of the ledger gets a new version, its turn, which also versions the
+// pages. So the engine lets no earlier turn overwrite a later turn's page, or bring back one that
+// was dropped.
 func (x *Index) store(ctx context.Context, whole *crawler.Result) error {
 	old, banned, err := x.look(ctx, whole)
 	if err != nil || old.Source.Started.After(whole.Started) {

@@ -19,8 +19,8 @@ var (
 	escapedText = regexp.MustCompile(`(?i)(%20|%[89a-f][0-9a-f])+`)
 )
 
-// readableURL writes an address as people do: https://bücher.example/káva. What
-// could make it pass for another address stays as xn-- and %XX.
+// readableURL writes an address as people do: https://bücher.example/káva. Characters that could
+// make it look like another address stay encoded, as xn-- or %XX.
 func readableURL(address string) string {
 	m := urlParts.FindStringSubmatch(address)
 	if m == nil {
@@ -80,8 +80,8 @@ type script struct {
 	letters []*unicode.RangeTable
 	signs   string // that it uses, though Unicode counts them to no script
 
-	// own are letters that resemble no Latin one. If the script has others that
-	// do, a label needs one of these, or an ending in the same script.
+	// own are letters that resemble no Latin letter. If it is set, a label must have one of them, or be
+	// under a top-level domain in the same script.
 	own string
 }
 

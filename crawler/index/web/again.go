@@ -10,7 +10,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler/list"
 )
 
-// The answers to "Look again". A domain that has opted out gets that of an unknown one.
+// The answers to "Look again". A domain that has opted out gets the same answer as an unknown one.
 var (
 	lookAsked     = &problem{http.StatusAccepted, "look_asked", ""}
 	lookTooSoon   = &problem{http.StatusTooManyRequests, "look_too_soon", "robots.txt is read again once an hour at most"}
@@ -40,7 +40,7 @@ func (h *handler) lookAgain(w http.ResponseWriter, r *http.Request) account {
 		a.Notice = lookNoRight
 	case !a.KnowsVisits:
 		a.Notice = lookFailed
-	case !a.Held: // the list would answer for the whole site, and so tell a subdomain that has opted out from others
+	case !a.Held: // the list answers for the whole site, which would reveal that a subdomain has opted out
 		a.Notice = lookNotListed
 	default:
 		a.Notice, a.Next = h.askList(r.Context(), a.Domain)
@@ -51,7 +51,7 @@ func (h *handler) lookAgain(w http.ResponseWriter, r *http.Request) account {
 	return a
 }
 
-// askList also returns the first whole minute at which the list may be asked again, if it has said.
+// askList calls List.LookAgain. Next is when that may be called again, rounded up to a minute, or zero.
 func (h *handler) askList(ctx context.Context, domain string) (_ *problem, next time.Time) {
 	ctx, cancel := context.WithTimeout(ctx, lookLimit)
 	defer cancel()

@@ -13,14 +13,14 @@ type frame struct {
 	*locale
 	Name           string
 	Chosen         string // the language that was chosen with the switch, which links pass on; or ""
-	Root           string // the way from this page to the search page, which holds under any prefix
+	Root           string // the relative URL of the search page, which works under any prefix
 	Operator       operator
 	Visited, Sites int
 	Problem        *problem // shown in place of the content; nil if there is none
 	Notice         *problem // shown above it
 }
 
-// verdict returns what decides the status of the answer, or nil.
+// verdict returns the problem or notice that sets the HTTP status, or nil.
 func (f frame) verdict() *problem { return cmp.Or(f.Problem, f.Notice) }
 
 func (h *handler) frame(r *http.Request, p *problem) frame {
@@ -39,7 +39,7 @@ func (h *handler) frame(r *http.Request, p *problem) frame {
 	return f
 }
 
-// plain returns a text without gaps or markup, for use outside of HTML.
+// plain returns a text that has no placeholders or markup, for use outside of HTML.
 func (l *locale) plain(id string) string {
 	text, _ := l.Say(id) // the tests show that every language has it
 	return html.UnescapeString(string(text))

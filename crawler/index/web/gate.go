@@ -14,19 +14,18 @@ const (
 	quickLimit  = 50 * time.Millisecond  // an ordinary search needs less than half
 	secondLimit = 300 * time.Millisecond // for an ordinary search on a busy machine
 	slowLimit   = 2 * time.Second
-	wholeLimit  = 8 * time.Second // with the waiting
+	wholeLimit  = 8 * time.Second // including the time in the queues
 )
 
 // A gate shares the processor between the visitors and the crawl.
 //
-// A job first runs in the quick lane, on half the cores at most. One that
-// overruns quickLimit gets a second try in a lane of its own, and only then
-// goes to the slow lane, where it holds up only others of its kind. Those two
-// lanes run one job at a time, and then rest for as long as the job took.
-// An address has one job in the queue of each lane.
+// A job first runs in the quick lane, on half the cores at most. One that overruns quickLimit gets
+// a second try in a lane of its own, and only then goes to the slow lane, where it delays only
+// other slow jobs. Those two lanes run one job at a time, and then rest for as long as the job
+// took. An address has one job in the queue of each lane.
 type gate struct {
 	lanes
-	addresses [256]lanes // by hash, so that their number is bounded
+	addresses [256]lanes // each client address's own lanes; by hash, so that their number is bounded
 	seed      maphash.Seed
 	firstTry  time.Duration // the limit of the quick lane
 }
@@ -40,7 +39,7 @@ func newLanes(quickJobs int) lanes { return lanes{make(lane, quickJobs), make(la
 
 func newGate(isRemote bool) *gate {
 	atOnce, perAddress, firstTry := max(1, runtime.GOMAXPROCS(0)/2), 1, quickLimit
-	if isRemote { // to wait for other machines takes no core
+	if isRemote { // waiting for other machines uses no core here
 		atOnce, perAddress, firstTry = 16, 8, slowLimit
 	}
 	g := &gate{lanes: newLanes(atOnce), seed: maphash.MakeSeed(), firstTry: firstTry}
@@ -120,7 +119,7 @@ func (g *gate) lanesOf(remoteAddr string) lanes {
 	from, _ := netip.ParseAddrPort(remoteAddr) // all that have no address share a lane
 	client := from.Addr().Unmap()
 	if client.Is6() {
-		network, _ := client.Prefix(64) // one subscriber's
+		network, _ := client.Prefix(64) // one subscriber usually has a whole /64
 		client = network.Addr()
 	}
 	return g.addresses[maphash.Comparable(g.seed, client)%uint64(len(g.addresses))]

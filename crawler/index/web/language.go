@@ -39,23 +39,23 @@ func loadLocales() (all []*locale) {
 	return all
 }
 
-// localeOf goes by the switch, and reports whether that was used, and else by the browser's preference.
+// localeOf returns the language chosen with the page's switch, or else the one that the browser prefers.
 func localeOf(r *http.Request) (_ *locale, isChosen bool) {
 	chosen := language.Make(beginning(r.URL.Query().Get("lang")))
 	if _, i, confidence := matcher.Match(chosen); confidence != language.No && !chosen.IsRoot() {
 		return locales[i], true
 	}
-	// One bad entry spoils a whole header, so the single ones follow it.
+	// One bad entry makes the whole header unreadable, so each entry is also tried by itself.
 	accepted := strings.ToLower(beginning(strings.Join(r.Header.Values("Accept-Language"), ",")))
 	_, i := language.MatchStrings(matcher, append([]string{accepted}, strings.Split(accepted, ",")...)...)
 	return locales[i], false
 }
 
-// beginning bounds the work of matching. No browser names so many languages.
+// beginning cuts a list of languages short, to bound the work of matching. No browser sends a longer one.
 func beginning(languages string) string { return languages[:min(len(languages), 256)] }
 
-// Say returns a text with its gaps filled in. The gaps come in pairs of name and
-// value, and the one named Count chooses between the plural forms.
+// Say returns a text with its placeholders filled in. The gaps are their names and values in pairs,
+// and the one named Count chooses between the plural forms.
 func (l *locale) Say(id string, gaps ...any) (template.HTML, error) {
 	values := map[string]string{}
 	cfg := i18n.LocalizeConfig{MessageID: id, TemplateData: values, TemplateParser: htmlParser{}}

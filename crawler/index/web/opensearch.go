@@ -16,8 +16,9 @@ const openSearchDescription = `<?xml version="1.0" encoding="UTF-8"?>
 </OpenSearchDescription>
 `
 
-// openSearch lets a browser add the engine. Its URLs must be absolute, so they
-// are those that the request came by. A client that lies misleads only itself.
+// openSearch serves the description with which a browser adds this search engine. Its URLs must be
+// absolute, so they are built from the request's Host. A client that forges that misleads only
+// itself.
 func (h *handler) openSearch(w http.ResponseWriter, r *http.Request) {
 	scheme := "http://"
 	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {

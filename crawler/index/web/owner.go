@@ -21,8 +21,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// A holding is what is held of a domain. Anyone may ask, so one that has opted
-// out looks like one that is unknown. Released programs read the fields.
+// A holding is what the index holds of a domain. Anyone may ask, so an opted-out domain looks like
+// an unknown one. Its JSON is a released API, so fields may only be added.
 type holding struct {
 	Domain    string           `json:"domain"`
 	Held      bool             `json:"held"`
@@ -34,7 +34,7 @@ type holding struct {
 	Why       *explanation     `json:"why,omitzero"`
 	Removal   *operator        `json:"removal,omitzero"`
 
-	Incomplete  bool     `json:"incomplete,omitzero"` // it is only a name, or only an ending
+	Incomplete  bool     `json:"incomplete,omitzero"` // the domain is a bare name such as luna, or a suffix such as co.uk
 	Suggestions []string `json:"suggestions,omitzero"`
 }
 
@@ -44,10 +44,10 @@ type visit struct {
 	Outcome  crawler.Outcome `json:"outcome"`
 }
 
-// The outcomes of visits that the list has none for.
+// What the page shows for a visit that has no outcome in the list.
 const (
 	unfinished crawler.Outcome = "unfinished"
-	unrecorded crawler.Outcome = "unrecorded" // by the release that made the visit
+	unrecorded crawler.Outcome = "unrecorded" // an older release made the visit, and stored no outcome
 )
 
 // An account is what both the owner's page and its API show.
@@ -90,7 +90,7 @@ func (h *handler) account(r *http.Request, rawQuery string) (a account) {
 	return a
 }
 
-// holding also explains u, unless that is "".
+// holding gathers what is held of domain and, unless u is "", what became of that URL.
 func (h *handler) holding(ctx context.Context, domain string, u weburl.URL, listed listing) (held holding, err error) {
 	var memory revisit.Account
 	isExcluded := slices.ContainsFunc(listed.Exclusions, func(x list.Exclusion) bool { return weburl.IsUnder(domain, x.Domain) })
@@ -138,7 +138,7 @@ type listing struct {
 // listLimit is how long an owner waits for the list, whose database may be down.
 const listLimit = time.Second
 
-// listing runs outside the gate, so that no search waits behind a list on another machine.
+// listing asks the list about a site. It runs outside the gate, so that no search waits for a remote database.
 func (h *handler) listing(ctx context.Context, domain string) (l listing, isKnown bool) {
 	if h.List == nil || crawler.SiteOf(domain) == "" {
 		return l, h.List != nil

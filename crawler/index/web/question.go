@@ -28,7 +28,7 @@ func parseQuestion(rawQuery string) (question, *problem) {
 		return question{}, p
 	}
 	q := question{Text: typed(values.Get("q"), query.MaxBytes)}
-	q.asTyped, _ = strconv.ParseBool(values.Get("as_typed")) // all else is no
+	q.asTyped, _ = strconv.ParseBool(values.Get("as_typed")) // an unreadable value means false
 	page, err := strconv.Atoi(cmp.Or(values.Get("page"), "1"))
 	if err != nil || page < 1 || page > maxPage {
 		return q, errPage
@@ -64,8 +64,8 @@ func parseValues(rawQuery string) (url.Values, *problem) {
 	return values, nil
 }
 
-// typed makes text fit to go back into the page and its links. It keeps only
-// enough to show that it had more than maxBytes.
+// typed makes a visitor's text valid UTF-8, so that it can go back into the page and its links. It
+// cuts a long text just past maxBytes, so that later code still sees that it was too long.
 func typed(text string, maxBytes int) string {
 	text = strings.TrimSpace(strings.ToValidUTF8(text, " "))
 	return strings.ToValidUTF8(text[:min(len(text), maxBytes+utf8.UTFMax)], "")

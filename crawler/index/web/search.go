@@ -79,7 +79,7 @@ func (h *handler) searchAPI(w http.ResponseWriter, r *http.Request) {
 	h.sendJSON(w, nil, answer)
 }
 
-// unless returns the plain text, or "" if that is known already.
+// unless returns text as a string, or "" if it equals known.
 func unless(known string, text index.Text) string {
 	if plain := text.String(); plain != known {
 		return plain
@@ -94,7 +94,8 @@ type group struct {
 	IsNextBest bool // they follow those that have every word
 }
 
-// Groups sets the next best hits apart from the others. If there are no others, the page has said so.
+// Groups sets the next best hits apart from the others. If all are next best they form one plain
+// group, as the page already says that no hit has every word.
 func (r results) Groups() []group {
 	i := slices.IndexFunc(r.Hits, func(hit index.Hit) bool { return hit.NextBest })
 	if i < 0 || r.Partial {

@@ -43,25 +43,25 @@ type Config struct {
 	// Index is what is searched.
 	Index Index
 
-	// Remote says that other machines do the work of Index, as with package opensearch.
-	// Up to 16 searches then run at once, and only one that takes seconds counts as slow.
+	// Remote says that Index runs its searches on other machines, as package opensearch does. Up to 16
+	// then run at once, and a search counts as slow only after 2 seconds.
 	Remote bool
 
-	// UserAgent is that of the crawler that fills the index, such as
-	// "MyBot/1.0 (+https://example.com/bot)". From it the owner's page takes
-	// the name for robots.txt, and the email address or URL to turn to.
+	// UserAgent is that of the crawler that fills the index, such as "MyBot/1.0
+	// (+https://example.com/bot)". From it the owner's page takes the name for robots.txt, and the
+	// email address or URL to contact.
 	UserAgent string
 
-	// Contact is an email address or a URL where owners ask for removal. It
-	// takes the place of the one of its kind in UserAgent.
+	// Contact is an email address or a URL where owners ask for removal. An email address replaces the
+	// one in UserAgent, and a URL replaces the URL.
 	Contact string
 
 	// Name heads every page. The default is "Search", in the visitor's language.
 	Name string
 
-	// List is the crawl list, from which the owner's page tells of the last
-	// visit, of robots.txt and of why a page is not stored, and which it asks to
-	// look again. Without one, or while its database is down, it shows only the index.
+	// List is the crawl list. With it the owner's page shows the last visit, robots.txt and why a page
+	// is not stored, and offers "Look again". Without it, or while its database is down, the page shows
+	// only what the index holds.
 	List *list.List
 
 	// NoCrawl says that no worker runs on List, so the owner's page does not offer to look again.
@@ -81,7 +81,8 @@ type Config struct {
 //
 //	mux.Handle("/find/", http.StripPrefix("/find", pages))
 //
-// Searches use half of the cores at most, and slow ones wait only for each other.
+// Searches use half of the cores at most. Slow searches have a queue of their own, so they do not
+// delay quick ones.
 func New(cfg Config) (http.Handler, error) {
 	operator, err := operatorOf(cfg.UserAgent, cfg.Contact)
 	if err != nil {

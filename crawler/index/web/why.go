@@ -28,14 +28,14 @@ type explanation struct {
 	Line   int    `json:"line,omitzero"`
 	Text   string `json:"text,omitzero"`
 
-	Since  time.Time `json:"since,omitzero"`  // when the visits began that have not met it
-	Budget int       `json:"budget,omitzero"` // if that may be the reason
+	Since  time.Time `json:"since,omitzero"`  // no visit since this time has met the URL
+	Budget int       `json:"budget,omitzero"` // set if the budget may be why it is not stored
 }
 
 // pending is the fate of a page that the crawler has stored, and that the index lacks so far.
 const pending = "pending"
 
-// sentenceEnds are pasted along with an address that stood in a letter. Some addresses do end in one.
+// sentenceEnds is punctuation that may be pasted along with an address. Some real addresses end in it too.
 const sentenceEnds = ".,;:!"
 
 // explain goes by the index for what is stored, and by the site's memory for the rest.
@@ -77,7 +77,7 @@ func pageAt(pages []crawler.Record, u weburl.URL) (url string) {
 	return url
 }
 
-// pastedURL reads an address as it is copied from a browser or a letter. One that is only a path is on domain.
+// pastedURL reads an address as it is copied from a browser or an email. A bare path is taken to be on domain.
 func pastedURL(text, domain string) (weburl.URL, error) {
 	for range 2 { // as in ("…")
 		if first, size := utf8.DecodeRuneInString(text); isBracket(first) {

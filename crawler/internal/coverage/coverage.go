@@ -22,7 +22,7 @@ type Step struct {
 	Err  error
 
 	Via       []weburl.URL // the URLs that redirected here
-	Temporary bool // one of them was a temporary redirect
+	Temporary bool         // one of them was a temporary redirect
 
 	Home, Seed, Sitemap bool // whether the chain began at the home page, the seed or a sitemap
 }

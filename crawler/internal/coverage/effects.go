@@ -27,8 +27,8 @@ type streak int
 
 const (
 	notAsked streak = iota // changes neither count
-	answer // resets both counts
-	redirect // resets only the failures, as it may yet lead to a wall
+	answer                 // resets both counts
+	redirect               // resets only the failures, as it may yet lead to a wall
 	failure
 	originFailure // a failure, but only for the first URL of its origin
 	wall

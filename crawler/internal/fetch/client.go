@@ -29,7 +29,7 @@ type Options struct {
 	Log     *slog.Logger
 
 	Token  string      // for robots.txt
-	Use    string // what the bot does with pages; see crawler.Config.Use
+	Use    string      // what the bot does with pages; see crawler.Config.Use
 	Header http.Header // of every request
 
 	Delay, RequestTimeout, SiteTimeout time.Duration

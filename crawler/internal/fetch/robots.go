@@ -33,7 +33,7 @@ type robotsFiles struct {
 	barring   map[string]bool // the texts of the lines that have forbidden a URL
 	deadHosts int
 	loading   weburl.URL // the root of the origin whose file is being fetched
-	stopped   error // an error that ends the visit; kept here, as the Gate would treat it as a failed file
+	stopped   error      // an error that ends the visit; kept here, as the Gate would treat it as a failed file
 }
 
 // A robotsFile is an origin's rules, or why it has none for this visit.

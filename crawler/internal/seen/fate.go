@@ -9,7 +9,7 @@ type Fate uint8
 // The fates. The first five are never noted: they follow from the URL, or from the lack of a note.
 const (
 	Unknown   Fate = iota // no note, but the notes are incomplete
-	NeverSeen // no note, and the notes are complete
+	NeverSeen             // no note, and the notes are complete
 	Stored
 	File
 	Action

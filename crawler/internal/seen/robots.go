@@ -24,7 +24,7 @@ type RobotsFile struct {
 	Failed bool       `json:"failed,omitzero"` // so nothing was allowed
 
 	Lines map[int]string `json:"lines,omitzero"` // that apply to the crawler, by number
-	Use   string         `json:"use,omitzero"` // the crawler's Config.Use when the file was read
+	Use   string         `json:"use,omitzero"`   // the crawler's Config.Use when the file was read
 
 	// Omitted counts the lines that there was no room for. If it is not 0, Lines
 	// has only some of those that have forbidden a URL.

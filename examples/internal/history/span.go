@@ -40,7 +40,8 @@ func (s span) String() string {
 	return fmt.Sprintf("from %s to %s %s", s.from.Format(layout), s.to.Format(layout), zone)
 }
 
-// search returns the requests in s. A letter may be days old, so a span with no day goes back to the latest that has any.
+// search returns the requests in s. A complaint may be days old, so if only a time of day was
+// typed, it goes back to the latest day with requests at that time.
 func (s span) search(find func(span) ([]list.Request, error)) (span, []list.Request, error) {
 	for days := 0; days == 0 || s.hasNoDay && days < daysBack; days++ {
 		earlier := span{from: s.from.AddDate(0, 0, -days), to: s.to.AddDate(0, 0, -days)}
@@ -115,7 +116,7 @@ func parseZone(text string) (*time.Location, bool) {
 	if m := offset.FindStringSubmatch(text); m != nil {
 		hours, _ := strconv.Atoi(m[1] + m[2])
 		minutes, _ := strconv.Atoi(m[1] + m[3]) // 0 if there are none
-		// No zone is further out, and "14:00-15:00" must not pass for one.
+		// Real offsets are in this range, so "14:00-15:00" is not read as a time with a zone.
 		return time.FixedZone("", (hours*60+minutes)*60), -12 < hours && hours <= 14
 	}
 	switch upper := strings.ToUpper(text); upper {

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// To count a list is to read all of it, so a rest of so many times its length follows each count.
+	// Counting reads the whole list, so each count is followed by a rest that is restFactor times as long.
 	restFactor = 50
 
 	// countWait is how long a scrape waits for a new count, before it takes the last one.

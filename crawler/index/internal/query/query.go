@@ -27,13 +27,15 @@ type Query struct {
 	// Address is the page key of the URL or domain that is the whole query, if there is one.
 	Address string
 
-	// Names are what a site is called if the query is its name, written without spaces. The closest comes first.
+	// Names are the query read as a site's name, without spaces: "the sun" gives thesun and sun. The
+	// closest comes first.
 	Names []string
 
 	Shortened bool // the end was left out
 }
 
-// A Phrase is some runs of words, any one of which will do: other spellings, and what stands around OR.
+// A Phrase is a list of word sequences, any one of which may match. They are other spellings, or
+// the sides of an OR.
 type Phrase [][]string
 
 // A Term is a word of the query.
@@ -106,8 +108,8 @@ func (p *parser) read(it item) {
 	}
 }
 
-// readAlternatives makes one term of the items around OR. One of several words
-// is ranked by its longest, and must be on the page as a phrase.
+// readAlternatives makes one term of the items around OR. An item of several words is ranked by its
+// longest word, and must be on the page as a phrase.
 func (p *parser) readAlternatives(group []item) {
 	var terms []Term
 	var either Phrase
@@ -212,7 +214,7 @@ func (p *parser) findNames(text string) {
 	}
 	bare := slices.DeleteFunc(slices.Clone(p.typed), words.MeansSite)
 	names := [][]string{p.typed, bare, slices.DeleteFunc(slices.Clone(bare), words.IsFiller)}
-	if strings.HasSuffix(text, "+") && !strings.HasSuffix(text, "++") { // a domain has to spell it out
+	if strings.HasSuffix(text, "+") && !strings.HasSuffix(text, "++") { // "canal+" may be canalplus.example
 		names = slices.Insert(names, 0, append(slices.Clip(p.typed), "plus"))
 	}
 	for _, name := range names {

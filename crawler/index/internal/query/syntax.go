@@ -83,7 +83,7 @@ func OnSite(text, site string) string {
 		}
 		return typed
 	})
-	if slices.ContainsFunc(Parse(text).Sites, isOnSite) { // a part of it
+	if slices.ContainsFunc(Parse(text).Sites, isOnSite) { // it is limited to the site or a part of it already
 		return text
 	}
 	return "site:" + site + " " + strings.TrimSpace(text) // in front, so that the last word stays the last

@@ -85,8 +85,9 @@ func (p Profile) Entry(page Page, trust Trust) Entry {
 	return e
 }
 
-// isShared reports whether a word in a field belongs to the site, and not to
-// the page. What a site says of itself everywhere still belongs to its home pages.
+// isShared reports whether a word stands in this field on most of the site's pages, and so says
+// little of this page. On a home page such words still count in full, except in subheadings and the
+// address.
 func (p Profile) isShared(f field, word string, isFront bool) bool {
 	if isFront && f != subheadings && f != address {
 		return false

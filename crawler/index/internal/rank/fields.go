@@ -82,7 +82,7 @@ func Read(site string, p crawler.Record, linkTexts []string) Page {
 	var fields [fieldCount][]text
 	add := func(f field, texts ...string) {
 		read := gluedText
-		if f == title || f == description { // they have no markup
+		if f == title || f == description { // only the other fields have words glued by markup or in URLs
 			read = newText
 		}
 		for _, s := range texts {

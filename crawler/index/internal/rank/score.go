@@ -37,7 +37,7 @@ type Score struct {
 	Telling int // of these, in a place that says more than a description does
 
 	HasOwn      bool // a word is the page's own, and not only its site's
-	IsProminent bool // each word stands as typed in a title, a link, the address or a place as telling
+	IsProminent bool // each word stands as typed in a title, a link, the address or a place of that weight
 	NamesSite   bool // a word is in the site's domain or motto, or in the title or first heading of its home page
 	IsOnTopic   bool // the words that do not name the site weigh as much as in the page's title
 	IsDescribed bool // it is a home page, and several words all describe its site
@@ -74,7 +74,7 @@ type Candidate struct {
 }
 
 const (
-	describedBonus = 1.4 // for a home page that IsDescribed: the site is meant, and no page in it
+	describedBonus = 1.4 // for a home page that IsDescribed, as the query then means the whole site
 	leastOnTopic   = 7   // the weight of a word in a short title, or in a link and the path
 )
 
@@ -85,7 +85,7 @@ func (s Scorer) Score(c Candidate) Score {
 	if c.IsHome {
 		described, _ := s.count(onSite, onSite)
 		score.IsDescribed = described > 1 && described == s.required
-		clear(onSite) // its own weights have all that it says of the site
+		clear(onSite) // a home page's own weights already include its site's
 	}
 	if score.IsDescribed {
 		c.Prior *= describedBonus

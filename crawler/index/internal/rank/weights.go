@@ -22,7 +22,8 @@ func pack(weights map[string]float64) Weights {
 	return Weights(b)
 }
 
-// Words yields each word, and its weight as text. Few weights are wanted, so they are read only then.
+// Words yields each word, and its weight still as text. A search needs few of the weights, and
+// parses only those.
 func (w Weights) Words() iter.Seq2[string, tenths] {
 	return func(yield func(string, tenths) bool) {
 		for rest := string(w); rest != ""; {

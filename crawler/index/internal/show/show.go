@@ -53,7 +53,7 @@ func Repeats(pages []crawler.Record) (repeated Repeated) {
 	return repeated
 }
 
-// isOwn reports whether there is a text, and no other page has it there.
+// isOwn reports whether text is not empty, and no other page of the site has it in that place.
 func (r Repeated) isOwn(p place, text string) bool {
 	hash := p.hash(text)
 	for stored := range slices.Chunk(r, 4) {
@@ -67,7 +67,7 @@ func (r Repeated) isOwn(p place, text string) bool {
 // A Page is a record among the others of its site.
 type Page struct {
 	crawler.Record
-	IsHome   bool // what a site says on every page is its home page's own
+	IsHome   bool // a home page may show a title or description that the whole site repeats
 	Repeated Repeated
 }
 
