@@ -128,7 +128,7 @@ func (w *worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusa
 		requests++
 	}
 	const (
-		isAllowed = isHeld + ` AND NOT EXISTS (SELECT 1 FROM unnest(CAST(@domains AS text[])) AS value CROSS JOIN lohibot.opt_outs WHERE domain = value)`
+		isAllowed = isHeld + ` AND NOT EXISTS (SELECT 1 FROM ` + optOutsOfDomains + `)`
 		count     = `
 			UPDATE lohibot.sites SET lease_until = now() + @lease,
 				spent = CASE WHEN @spends THEN @spent ELSE spent END, resets_at = CASE WHEN @spends THEN now() + @until_reset ELSE resets_at END

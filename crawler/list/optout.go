@@ -159,6 +159,9 @@ func (l *List) exclusionsWhere(ctx context.Context, condition string, params arg
 	return found, err
 }
 
+// optOutsOfDomains is a join, as SQLite would first sort the list of an ANY into a table.
+const optOutsOfDomains = `unnest(CAST(@domains AS text[])) AS value CROSS JOIN lohibot.opt_outs WHERE domain = value`
+
 // exclusionsAround returns the opt-outs that cover a part of site, all of it, or one of hosts.
 func (l *List) exclusionsAround(ctx context.Context, site string, hosts []string) ([]Exclusion, error) {
 	domains := weburl.Domains(site)
@@ -166,7 +169,8 @@ func (l *List) exclusionsAround(ctx context.Context, site string, hosts []string
 		domains = append(domains, weburl.Domains(host)...)
 	}
 	slices.Sort(domains)
-	return l.exclusionsWhere(ctx, `site = @site OR domain = ANY(@domains)`, args{"site": site, "domains": slices.Compact(domains)})
+	return l.exclusionsWhere(ctx, `site = @site OR domain = ANY(ARRAY(SELECT domain FROM `+optOutsOfDomains+`))`,
+		args{"site": site, "domains": slices.Compact(domains)})
 }
 
 // widestOptOut returns the widest opted-out domain that covers host, or "".

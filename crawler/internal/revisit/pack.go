@@ -1,9 +1,11 @@
 package revisit
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -15,8 +17,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// A packed memory is its version, a dot, and two lines of JSON, zipped and in base64: its
-// head, and the rest. The zip's checksum shows any damage. Users store these, so each
+// A packed memory is its version, a dot, and two zipped parts of JSON in base64: its
+// head, and the rest. The zips' checksums show any damage. Users store these, so each
 // version stays readable. Version 1 had no head.
 const (
 	version   = "2"
@@ -53,74 +55,93 @@ var zippers = sync.Pool{New: func() any {
 }}
 
 func (m *memory) encode() string {
-	var text bytes.Buffer
-	lines := json.NewEncoder(&text)
-	if lines.Encode(m.head()) != nil || lines.Encode(m) != nil || text.Len() > MaxUnpacked {
-		return ""
-	}
 	var zipped bytes.Buffer
 	z := zippers.Get().(*gzip.Writer)
 	defer zippers.Put(z)
-	z.Reset(&zipped)
-	_, _ = z.Write(text.Bytes()) // writing to memory cannot fail
-	z.Close()
+	size := 0
+	for _, part := range []any{m.head(), m} {
+		text, err := json.Marshal(part)
+		if size += len(text); err != nil || size > MaxUnpacked {
+			return ""
+		}
+		z.Reset(&zipped)
+		_, _ = z.Write(text) // writing to memory cannot fail
+		z.Close()
+	}
 	if packed := version + "." + base64.RawURLEncoding.EncodeToString(zipped.Bytes()); len(packed) <= maxPacked {
 		return packed
 	}
 	return ""
 }
 
-// unzip returns no text for a damaged memory, or one of an unknown version.
-func unzip(packed string) (text []byte, hasHead bool) {
-	itsVersion, encoded, _ := strings.Cut(packed, ".")
-	if itsVersion != version && itsVersion != "1" || len(packed) > maxPacked {
-		return nil, false
-	}
-	z, err := gzip.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(encoded)))
-	if err == nil {
-		text, err = io.ReadAll(io.LimitReader(z, MaxUnpacked+1))
-	}
-	if err != nil || len(text) > MaxUnpacked {
-		return nil, false
-	}
-	return text, itsVersion == version
-}
-
 // unpack returns nil for anything but a whole memory. It also returns its size.
 func unpack(packed string) (_ *memory, size int) {
-	text, hasHead := unzip(packed)
-	m, rest := new(memory), text
-	if hasHead {
-		var h head
-		h, rest = cutHead(text)
-		m.Seen = h.Seen
+	parts, m := partsOf(packed), new(memory)
+	if parts.hasHead {
+		m.Seen = parts.head().Seen
 	}
-	if json.Unmarshal(rest, m) != nil || !m.isSound() {
+	if !parts.next(m) || !parts.isAtEnd() || !m.isSound() {
 		return nil, 0
 	}
-	if !hasHead {
+	if !parts.hasHead {
 		m.upgrade()
 	}
-	return m, len(text)
+	return m, parts.size
 }
 
-// headOf returns the zero head for a damaged memory.
-func headOf(packed string) (h head) {
-	if text, hasHead := unzip(packed); hasHead {
-		h, _ = cutHead(text)
-	} else if m, _ := unpack(packed); m != nil {
-		h = m.head()
+// headOf returns the zero head if that is damaged.
+func headOf(packed string) head {
+	if parts := partsOf(packed); parts.hasHead {
+		return parts.head()
+	}
+	if m, _ := unpack(packed); m != nil {
+		return m.head()
+	}
+	return head{}
+}
+
+// A partReader decodes one zipped part of a packed memory after another.
+type partReader struct {
+	zipped  *bufio.Reader // nil after any fault
+	hasHead bool
+	size    int // of the JSON so far
+}
+
+func partsOf(packed string) *partReader {
+	itsVersion, encoded, _ := strings.Cut(packed, ".")
+	if itsVersion != version && itsVersion != "1" || len(packed) > maxPacked {
+		return &partReader{}
+	}
+	return &partReader{zipped: bufio.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(encoded))), hasHead: itsVersion == version}
+}
+
+func (r *partReader) next(part any) (ok bool) {
+	if r.zipped == nil {
+		return false
+	}
+	var text []byte
+	z, err := gzip.NewReader(r.zipped)
+	if err == nil {
+		z.Multistream(false)
+		text, err = io.ReadAll(io.LimitReader(z, MaxUnpacked+1))
+	}
+	if r.size += len(text); err != nil || r.size > MaxUnpacked || json.Unmarshal(text, part) != nil {
+		r.zipped = nil
+	}
+	return r.zipped != nil
+}
+
+func (r *partReader) isAtEnd() bool {
+	_, err := r.zipped.ReadByte()
+	return errors.Is(err, io.EOF)
+}
+
+func (r *partReader) head() (h head) {
+	if !r.next(&h) || slices.ContainsFunc(h.Seen.URLs(), isBad) {
+		r.zipped = nil
+		return head{}
 	}
 	return h
-}
-
-// cutHead returns nothing if the head is not sound.
-func cutHead(text []byte) (h head, rest []byte) {
-	line, rest, _ := bytes.Cut(text, []byte("\n"))
-	if json.Unmarshal(line, &h) != nil || slices.ContainsFunc(h.Seen.URLs(), isBad) {
-		return head{}, nil
-	}
-	return h, rest
 }
 
 // upgrade dates the pages of version 1 to its last whole visit. That version

@@ -23,9 +23,9 @@ var plainLetters = strings.NewReplacer("œ", "oe", "æ", "ae", "ø", "o", "ł", 
 // letters, digits and marks. Text that is written without spaces gives each
 // pair of neighbouring characters as a word, so that any part of it can be found.
 func Split(text string) []string {
-	text = spellSigns(text)
+	text = strings.Map(wordsOnly, spellSigns(text)) // symbols go first, or ™ would become the last letters of its word
 	if isASCII(text) {
-		return strings.Fields(strings.ToLower(strings.Map(wordsOnly, text)))
+		return strings.Fields(strings.ToLower(text))
 	}
 	var all []string
 	for word := range strings.FieldsSeq(fold(text)) {
@@ -56,9 +56,11 @@ func isASCII(text string) bool {
 }
 
 func fold(text string) string {
-	// Symbols go first, or ™ would become the last letters of its word.
-	text = norm.NFKD.String(strings.Map(wordsOnly, text))
-	return norm.NFC.String(plainLetters.Replace(cases.Fold().String(strings.Map(wordsOnly, text))))
+	text = strings.Map(wordsOnly, norm.NFKD.String(text))
+	if isASCII(text) { // it had only accents
+		return strings.ToLower(text)
+	}
+	return norm.NFC.String(plainLetters.Replace(cases.Fold().String(text)))
 }
 
 // wordsOnly drops accents and invisible signs, and makes a space of all else that is no part of a word.
