@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/lohisoft/lohibot/internal/pause"
@@ -14,7 +15,9 @@ const (
 	scrubStep = 200
 
 	// After a scrub comes a rest of so many times its length, so that many opt-outs share the next.
+	// The file's size bounds it too, as a scrub may have been long only because it had to wait.
 	restFactor  = 20
+	restPerMiB  = 2 * time.Second
 	longestRest = time.Hour
 
 	// retryAfter is the wait before a purge, or the emptying of the log, is tried again.
@@ -36,7 +39,7 @@ func (x *Index) wakeScrubber() {
 func (x *Index) keepScrubbed(ctx context.Context) {
 	for {
 		took, err := x.scrub(ctx)
-		rest := min(restFactor*took, longestRest)
+		rest := x.restAfter(took)
 		if err != nil && ctx.Err() == nil {
 			rest = max(rest, time.Minute)
 			x.log.Warn("purged text may still be in the file", "err", err, "next_try_in", rest)
@@ -51,6 +54,14 @@ func (x *Index) keepScrubbed(ctx context.Context) {
 		case <-x.scrubDue:
 		}
 	}
+}
+
+func (x *Index) restAfter(scrub time.Duration) time.Duration {
+	rest := min(restFactor*scrub, longestRest)
+	if info, err := os.Stat(x.file); err == nil {
+		rest = min(rest, time.Duration(info.Size()>>20+1)*restPerMiB)
+	}
+	return rest
 }
 
 // scrub does so once, if it is due, and returns how long it worked.

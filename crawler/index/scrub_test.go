@@ -139,3 +139,9 @@ func TestARestartForgetsNoScrubAndMakesNoneUp(t *testing.T) {
 		}
 	})
 }
+
+func TestASlowScrubOfASmallFileDoesNotPutOffTheNext(t *testing.T) {
+	if rest := newIndex(t).restAfter(time.Minute); rest != restPerMiB {
+		t.Errorf("the rest is %v", rest)
+	}
+}
