@@ -36,8 +36,8 @@ func (t task) lastOnSite(f fate.Fate) weburl.URL {
 	return t.URL
 }
 
-// forTroubles is how many requests are set aside for URLs that have cut a visit
-// short. More would be wasted, as three walls in a row end this one too.
+// forTroubles is how many requests are set aside for troubles: URLs that have cut an earlier visit
+// short. More would be wasted, as three walls in a row end this visit too.
 const forTroubles = 3
 
 // A queue puts a visit's tasks in order: the home page, then what the frontier
@@ -98,14 +98,15 @@ func (q *queue) nextOfPages(r room) (task, bool) {
 		case q.resumed && q.plan.IsSettled(choice.URL):
 		case !choice.Sitemap:
 			return newTask(choice), true
-		case r.requests > len(q.later)+1: // a page that is known comes before a list of more
+		case r.requests > len(q.later)+1: // fetch a sitemap only after the second tries, and if requests are left for its pages
 			q.later = append(q.later, newTask(choice))
 			return q.nextOfLater()
 		}
 	}
 }
 
-// resume waits until the site has given a page, since the memory is no way round a wall.
+// resume gives the frontier the pages that the continued visits have read. It waits until the site
+// has served a page, so that remembered links are not used to get round a wall.
 func (q *queue) resume() {
 	if q.resumed || q.plan.SpentBefore() == 0 || !q.plan.HasRead() {
 		return
@@ -120,7 +121,7 @@ func (q *queue) resume() {
 }
 
 func (q *queue) choose(r room) (frontier.Choice, bool) {
-	// Like a sitemap, the memory is no way round a home page that is walled or down.
+	// If the home page is walled or down, do not get round it with remembered URLs.
 	if !r.homeIsShut {
 		if u, ok := q.plan.NextUrgent(q.frontier.Take); ok {
 			return frontier.Choice{URL: u}, true

@@ -135,9 +135,9 @@ func (r *run) admit(ctx context.Context, seed Seed) *visit {
 	return v
 }
 
-// claimedBy returns the name under which a seed is visited only once. A seed on
-// an opted-out subdomain brings only its purge, so it leaves the rest of the
-// site its visit.
+// claimedBy returns the name under which a seed is visited only once. A seed on an opted-out
+// subdomain yields only a purge, so it claims that subdomain and the rest of the site can still be
+// visited.
 func (r *run) claimedBy(seed parsedSeed) string {
 	optedOut, _ := r.cfg.OptOut.Match(seed.url.Host()) // the visit deals with an error
 	if len(optedOut) > len(seed.site) {
@@ -180,7 +180,7 @@ func (r *run) deliver(ctx context.Context, v *visit) (movedTo string, _ error) {
 	}
 	var result *Result
 	var err error
-	panicked := panics.Catch(func() { result, err = v.finish(ctx) }) // the Logger is the caller's too
+	panicked := panics.Catch(func() { result, err = v.finish(ctx) }) // it calls the caller's Logger, which may panic
 	if err := cmp.Or(panicked, err); err != nil {
 		return "", err
 	}

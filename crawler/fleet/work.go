@@ -14,8 +14,8 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
-// Drive leaves all steps to River but the claims. Every worker makes those, so
-// that no visit waits for a dead leader to be replaced.
+// Drive runs every step as a River job, except Claim. Each worker calls that itself, so that no
+// visit waits for a dead leader to be replaced.
 func (d *database) Drive(ctx context.Context, steps driver.Steps, cfg driver.Settings) error {
 	if err := d.checkSchema(ctx); err != nil {
 		return err
@@ -57,7 +57,7 @@ func (d *database) newClient(visits *visitor, stopped <-chan struct{}) (*river.C
 		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(river.PeriodicInterval(choreEvery), chores, &river.PeriodicJobOpts{RunOnStart: true})},
 		Logger:       slog.New(warningsOnly{cfg.Log.Handler(), stopped}),
 
-		MaxAttempts:                 1, // a delivery has its own
+		MaxAttempts:                 1, // a delivery job sets its own limit
 		JobTimeout:                  cfg.Lease,
 		RescueStuckJobsAfter:        cfg.Lease,
 		SoftStopTimeout:             cfg.Grace,

@@ -48,7 +48,7 @@ func (x *Index) markOpen(ctx context.Context, hadLog bool) error {
 	return nil
 }
 
-// unmark takes the mark off a backup, if that is of a version that has one.
+// unmark clears the mark "open" in a file, if its schema has that mark.
 func unmark(ctx context.Context, file string) error {
 	db, err := connect(file, 1, "mode=rw")
 	if err != nil {

@@ -81,10 +81,10 @@ func joinTexts(texts [][]string) string {
 	return strings.Join(joined, " | ")
 }
 
-// nameKey is the token of the home pages whose site has a name.
+// nameKey is the FTS5 token that marks the home page of a site with this name.
 func nameKey(name string) string { return "=" + name }
 
-// domainKey is the token of the home pages whose domain is a name and a public suffix.
+// domainKey is the FTS5 token that marks the home page of a site whose domain, without its suffix, is name.
 func domainKey(name string) string { return "==" + name }
 
 // siteKey is the token of the pages that site:filter lets through.

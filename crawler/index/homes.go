@@ -7,12 +7,12 @@ import (
 	"github.com/lohisoft/lohibot/crawler/index/internal/rank"
 )
 
-// withLeadingFirst puts the site whose name the query begins with before the pages of others that
-// speak of it. It takes the results that have every word, and those that do not.
+// withLeadingFirst puts the site whose name begins the query ahead of other sites' pages that
+// mention it. Whole are the results that have every word, and rest the others.
 //
-// The name may be an ordinary word, as in "apple pie". So a site that has the other words only
-// in passing, or not at all, comes first only if few pages have them and none is about most
-// of the query, or is itself a site that the query names.
+// The name may be an ordinary word, as in "apple pie". So a site that lacks the other words, or has
+// them only in passing, comes first only if nothing else answers: few pages match, and none is
+// about most of the query or is the home page of a site that it names.
 func (s *search) withLeadingFirst(whole, rest []result) []result {
 	homes := slices.DeleteFunc(slices.Concat(whole, rest), func(r result) bool { return !slices.Contains(s.leading, r.place) })
 	if len(homes) == 0 || len(whole) == 0 {
@@ -75,7 +75,8 @@ func (s *search) placeHomes(results []result) {
 	}
 }
 
-// leastMentions is how many pages must mention words for them to say something of the site as a whole.
+// leastMentions is how many of a site's pages must have the query's words for its home page to
+// count as having them.
 const leastMentions = 2
 
 // placeHome puts a home page after a page that is about the query's other words, as for "luna menu".

@@ -73,8 +73,8 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 	return x, nil
 }
 
-// Storing a site changes hundreds of the file's pages, and the next site many of the same. So
-// 32 MiB of them are cached, and as many gather in the log before they are copied back.
+// roomForWrites caches 32 MiB of the file, and lets the log grow as large before a checkpoint.
+// Storing a site changes hundreds of the file's pages, and the next site many of the same.
 const roomForWrites = "_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(8000)"
 
 // patience is how long to wait for another program that is writing to the file.
@@ -110,7 +110,8 @@ func (x *Index) Crawler(ctx context.Context) (userAgent string, isNew bool, err 
 	return userAgent, false, err
 }
 
-// SetCrawler notes who fills the index, so that site owners can be told also when nothing is being crawled.
+// SetCrawler stores the user agent of the bot that fills the index, so that the owner's page can
+// name it even when nothing is being crawled.
 func (x *Index) SetCrawler(ctx context.Context, userAgent string) error {
 	return x.write(ctx, func(t *txn) {
 		t.exec(`DELETE FROM crawler`)

@@ -23,7 +23,7 @@ func (l *leaving) count(domains []string, change int) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	// A search keeps the map that it began with, so that is never changed.
+	// Copy the map, as running searches still read the old one.
 	next := map[string]int{}
 	maps.Copy(next, l.domains)
 	for _, domain := range domains {

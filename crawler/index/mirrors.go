@@ -16,8 +16,8 @@ func addressHash(url string) int64 {
 	return int64(hash(crawler.PageKey(url)))
 }
 
-// identities returns a number for the page's address, title and headings, and the
-// number of a page like it at the address that it names as canonical, or 0.
+// identities returns two hashes for finding copies. Own is of the page's address, title and
+// headings. Original is what own would be at the address that the page names as canonical, or 0.
 func (p page) identities() (own, original int64) {
 	texts := int64(hash(fmt.Sprint(p.Title, p.Headings)))
 	if p.original != 0 && (p.Title != "" || len(p.Headings) > 0) {
@@ -26,8 +26,9 @@ func (p page) identities() (own, original int64) {
 	return addressHash(p.URL) ^ texts, original
 }
 
-// withoutCopies leaves out each page whose original is among the results. A wrong
-// canonical names a page that reads differently, or one that several of the site's pages name.
+// withoutCopies leaves out each page whose original is among the results. It ignores a canonical
+// link to a page that reads differently, or that several of the site's pages name, as such links
+// are wrong.
 func withoutCopies(results []result) []result {
 	type claim struct {
 		site     string

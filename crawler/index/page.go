@@ -21,8 +21,8 @@ func (p page) own() crawler.Record { return p.Record }
 
 func (p page) read() rank.Page { return rank.Read(p.site, p.Record, p.linkTexts) }
 
-// leadsToPage is true of the links to a page. The address alone decides, but the
-// index of links begins with the host, which may have "www." on either side.
+// leadsToPage is true of the links to a page. Comparing the address would do, but the SQL index of
+// links begins with the host, so that is compared too, with and without "www.".
 const leadsToPage = `host IN (pages.host, pages.host || 'www.', substr(pages.host, 1, length(pages.host) - 4)) AND address = pages.address`
 
 // linkTexts is a subquery for 50 of the distinct texts that other sites link to

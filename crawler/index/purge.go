@@ -26,8 +26,8 @@ func backwards(host string) string {
 	return strings.Join(labels, ".") + "."
 }
 
-// held returns the domains that have pages, or links to them. Most of a long
-// list was never crawled, and this one query passes over that.
+// held returns the domains that have pages, or links to them. Most domains of a long opt-out list
+// were never crawled, and this one query filters those out.
 func (t *txn) held(domains []string) []string {
 	if len(domains) == 0 {
 		return nil

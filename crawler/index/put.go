@@ -31,7 +31,8 @@ func (x *Index) Put(ctx context.Context, r *crawler.Result) error {
 		if !onlyPurges(r) && t.claimNewest(r) {
 			t.store(r, x.bannedHosts(t, r))
 		}
-		// Even if nothing was dropped now, words of earlier visits may be left, and what the crawl list has erased.
+		// Scrub even if nothing was dropped now: the file may hold text of pages dropped earlier, or erased
+		// by the crawl list.
 		if needsScrub = len(dropped) > 0 || onlyPurges(r); needsScrub {
 			t.askForScrub()
 		}

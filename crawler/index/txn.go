@@ -10,9 +10,9 @@ import (
 	"sync"
 )
 
-// A pool is some connections, and the statements that they have run before.
-// To prepare a statement takes SQLite longer than to run most of them. It
-// prepares one with "LIMIT ?" anew for each value, so those say "LIMIT ? + 0".
+// A pool is a set of connections with a cache of prepared statements, as preparing takes SQLite
+// longer than running most of them. Write "LIMIT ? + 0": with a plain "LIMIT ?", SQLite prepares
+// the statement again for each value.
 type pool struct {
 	*sql.DB
 	prepared sync.Map // of *sql.Stmt, by its text
@@ -37,7 +37,7 @@ func (x *Index) write(ctx context.Context, change func(*txn)) error {
 	})
 }
 
-// read shows look the index as it is at one moment.
+// read calls look with a snapshot of the index.
 func (x *Index) read(ctx context.Context, look func(*txn)) error {
 	return transact(ctx, x.readers, look)
 }
@@ -66,7 +66,7 @@ func (p *pool) keep(ctx context.Context, queries iter.Seq[string]) {
 		if _, isKept := p.prepared.Load(query); isKept {
 			continue
 		}
-		if stmt, err := p.PrepareContext(ctx, query); err == nil { // or else the next one prepares it by itself
+		if stmt, err := p.PrepareContext(ctx, query); err == nil { // on an error, the next transaction prepares it again
 			p.prepared.Store(query, stmt) // closed with p
 		}
 	}

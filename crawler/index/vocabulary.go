@@ -13,9 +13,9 @@ import (
 // counts rewrites hundreds of the file's pages. The counts only say how rare a
 // word is, so the changes wait, and those of many writes are applied together.
 const (
-	pagesPerWaitingWrite = 1000 // so a small index is always exact
+	pagesPerWaitingWrite = 1000 // one write may wait for each this many pages, so a small index is always exact
 	mostWaitingWrites    = 100
-	pagesOfAWrite        = 20 // one with more counts as several
+	pagesOfAWrite        = 20 // a write of more pages counts as several
 )
 
 // wordCounts says by how many pages the count of each word changes.
@@ -41,7 +41,8 @@ func (c wordCounts) sorted(test func(change int) bool) (some []string) {
 	return some
 }
 
-// updateVocabulary adds the new words and their stems at once, and queues the changes that so many pages made to the counts.
+// updateVocabulary adds the new words and their stems at once. The changes to the counts, which
+// come from that many pages, wait in a queue until it is full.
 func (t *txn) updateVocabulary(changes wordCounts, pages int) {
 	maps.DeleteFunc(changes, func(_ string, change int) bool { return change == 0 })
 	added := column[string](t, `INSERT OR IGNORE INTO vocabulary SELECT value, 0 FROM json_each(?) RETURNING word`,

@@ -12,18 +12,18 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// Strangers can cause visits with a Via. Those are counted apart, so that they
-// push no real visit out of a site's history.
+// How many visits a site's history keeps. Anyone can cause a visit that only reads a robots.txt
+// (see Visit.Via), so those are counted separately, and cannot push out the real ones.
 const (
 	visitsKept  = 30
-	recordsKept = 5 // visits that keep their requests, and all that are kept of those with a Via
+	recordsKept = 5 // visits whose requests are kept; also how many visits with a Via are kept
 )
 
 var errLeaseLost = errors.New("the lease on the site has run out")
 
-// A lease is the right to ask one site, for as long as its epoch is the row's.
-// Only its holder changes the site's standing, so it works on a copy and writes
-// that back.
+// A lease is the right to send requests to one site. Taking it raises the epoch in the site's row,
+// which voids every earlier lease. Only the holder changes the site's standing, so it works on a
+// copy and writes that back.
 type lease struct {
 	site     string
 	epoch    int64
@@ -42,12 +42,12 @@ type lease struct {
 	// What has happened under the lease.
 	requests  int
 	record    recorder
-	servers   map[netip.Addr]time.Time // when each last got a row in that table
+	servers   map[netip.Addr]time.Time // when each address last got a row in the table servers
 	metOutage bool                     // the visit ended with ErrNetworkDown
 }
 
-// now returns the database's time, or a little less. So write a limit as a
-// duration from now(), which can only make it longer.
+// now returns the database's time, or a little less. So store a wait as a duration from SQL's
+// now(), where that lag can only make it longer.
 func (l *lease) now() time.Time { return l.started.Add(time.Since(l.received)) }
 
 // isHeld is true of the row of sites whose lease is still good.
@@ -88,8 +88,8 @@ func (w *worker) take(ctx context.Context, site string, forOwnVisit bool) (*leas
 	return l, nil
 }
 
-// storedLease is longer than the worker's own by the delay, which keeps the
-// pause after the last request of a worker that died.
+// storedLease is the lease that is written to the database. It is longer than Config.Lease by the
+// delay, so that the site still gets its pause after the last request of a worker that died.
 func (w *worker) storedLease() time.Duration { return w.cfg.Lease + w.policy.Delay }
 
 // logStart adds the lease to the site's history. Via is as in [Visit].

@@ -51,8 +51,8 @@ func (l *List) OptOut(ctx context.Context, domain string) error {
 	return nil
 }
 
-// isRegistrySuffix is true of a domain such as co.uk. An opt-out file may have one
-// from the start. It then stops requests, but erases nothing, as it may be a typo.
+// isRegistrySuffix is true of a domain such as co.uk. If an opt-out file lists one, it stops
+// requests but erases nothing, as it may be a typo.
 func isRegistrySuffix(domain string) bool {
 	return domain != "" && !weburl.IsAddr(domain) && new(politeness.OptOut).Add(domain) != nil
 }
@@ -75,8 +75,8 @@ func (l *List) exclude(ctx context.Context, domains []string, source string) err
 	if err != nil {
 		return err
 	}
-	// The purge's stamp is later than that of any result which may still reach the sink.
-	// No earlier opt-in may spare a domain from it, whatever time that has.
+	// The purge's stamp is later than that of any result which may still reach the sink. Earlier
+	// opt-ins are dated back to 1970, so that none can cancel this purge.
 	return l.db.Write(ctx, `
 		UPDATE lohibot.totals SET purge_stamp = greatest(now(), purge_stamp + @step,
 			coalesce((SELECT max(started) FROM lohibot.outbox), 'epoch') + @step,
@@ -159,7 +159,8 @@ func (l *List) exclusionsWhere(ctx context.Context, condition string, params arg
 	return found, err
 }
 
-// optOutsOfDomains is a join, as SQLite would first sort the list of an ANY into a table.
+// optOutsOfDomains selects the opt-outs of @domains. It is a join, because for an ANY SQLite would
+// first sort the list into a temporary table.
 const optOutsOfDomains = `unnest(CAST(@domains AS text[])) AS value CROSS JOIN lohibot.opt_outs WHERE domain = value`
 
 // exclusionsAround returns the opt-outs that cover a part of site, all of it, or one of hosts.

@@ -46,7 +46,8 @@ func (c *courier) deliver(ctx context.Context, id int64) error {
 		return err
 	}
 	if err := c.put(ctx, packed, started, refusals > 0); err != nil {
-		// If the sink keeps refusing this result while it accepts others, the next visit may bring a better one.
+		// If the sink keeps refusing this result while it accepts others, let the site be visited again: a
+		// new result may be accepted.
 		isAtFault := c.brake.failed() <= driver.RetryAfter(c.lease, refusals) && refusals >= failuresToBrake
 		return errors.Join(err, c.db.Write(ctx, `
 			UPDATE lohibot.outbox SET attempts = attempts + 1, holds_up = CASE WHEN NOT @is_at_fault THEN holds_up END WHERE id = @id`,

@@ -28,7 +28,7 @@ type database struct {
 	leading chan struct{} // held by the Write whose transaction others may join
 	joining chan write
 
-	// checkpointer hardly waits for others, as no one can write while it does.
+	// checkpointer has a short busy timeout, because a waiting checkpoint blocks all writers.
 	checkpointer *sql.DB
 }
 

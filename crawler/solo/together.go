@@ -45,7 +45,8 @@ func (d *database) Write(ctx context.Context, script string, args driver.Args, e
 	return err
 }
 
-// runWaiting returns the scripts that now wait for the end of tx. One that fails is undone, and told so at once.
+// runWaiting runs the waiting scripts in tx, and returns those that must be told of its commit. One
+// that fails is rolled back, and gets its error at once.
 func (d *database) runWaiting(tx *sql.Tx) (joined []write, err error) {
 	for tries := 0; tries < mostJoined && err == nil; tries++ {
 		var w write

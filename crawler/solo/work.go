@@ -19,7 +19,7 @@ import (
 var ErrBusy = errors.New("another crawl is working on this list")
 
 func (d *database) Drive(ctx context.Context, steps driver.Steps, cfg driver.Settings) error {
-	starting := context.WithoutCancel(ctx) // a stop this early is no error either
+	starting := context.WithoutCancel(ctx) // a stop during the start-up is not an error
 	unlock, err := lock(starting, d.path)
 	if err != nil {
 		return err
@@ -128,7 +128,7 @@ func (d *database) deliverDue(ctx context.Context, steps driver.Steps, cfg drive
 			refusals, priority int
 		}
 		var due []result
-		// No retry is ever set so late, unless the clock has gone back since.
+		// A retry that is due later than the longest wait means that the clock has gone back, so it is due now.
 		err := d.Read(ctx, `
 			SELECT id, attempts, priority FROM lohibot.outbox WHERE due_at <= now() OR due_at > now() + @longest
 			ORDER BY priority, id LIMIT @puts + 0`,

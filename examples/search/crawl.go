@@ -19,7 +19,7 @@ import (
 
 // prepareCrawl returns the job that keeps the seeds' sites fresh.
 func (e *engine) prepareCrawl(ctx context.Context, userAgent string, source iter.Seq2[crawler.Seed, error]) (func(context.Context) error, error) {
-	if err := errors.Join(e.dropDemo(ctx), e.index.SetPosition(ctx, "")); err != nil { // it is no copy of a fleet any more
+	if err := errors.Join(e.dropDemo(ctx), e.index.SetPosition(ctx, "")); err != nil { // the index is no longer a copy of a fleet
 		return nil, err
 	}
 	return func(ctx context.Context) error { return e.keepFresh(ctx, source) }, e.file.SetCrawler(ctx, userAgent)

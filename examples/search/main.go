@@ -29,7 +29,7 @@ import (
 )
 
 func main() {
-	// Most memory is SQLite's and outside the heap, so collecting that half as often costs little of it.
+	// Most memory is SQLite's, outside Go's heap, so collecting garbage half as often adds little.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)
 	}

@@ -11,6 +11,6 @@ type Retiree interface {
 
 // An Heir is a [Driver] that can take a list over. It has the table imports, and reads all of PostgreSQL's SQL.
 type Heir interface {
-	// ForgetDelivered drops what it has queued for rows that have left the outbox without it.
+	// ForgetDelivered deletes the queued jobs of outbox rows that were delivered without the queue.
 	ForgetDelivered(ctx context.Context) error
 }

@@ -15,7 +15,7 @@ type anchor struct {
 	from []int // the pages that use it
 }
 
-// joinAnchors fills in the Anchors and Internal of pages, which stand for kept.
+// joinAnchors fills in the Anchors and Internal of pages, where pages[i] is made from kept[i].
 func (h *Harvest) joinAnchors(kept []*page, pages []Page) {
 	type slot struct {
 		target int

@@ -12,7 +12,7 @@ import (
 type Page struct {
 	URL      weburl.URL
 	Indexed  bool // if not, it has no record and only gives link texts
-	Expected bool // or it only takes them: see [Harvest.Expect]
+	Expected bool // it has not been read, and only receives link texts: see [Harvest.Expect]
 
 	Title, Description string
 	Headings           []extract.Heading

@@ -12,8 +12,8 @@ import (
 // maxLinks is how many distinct links to other sites a visit keeps.
 const maxLinks = 500
 
-// outboundLinks shares the places fairly: each site gets its first link before
-// any gets its second, and so on.
+// outboundLinks shares the maxLinks places fairly: each site gets its first link before any gets
+// its second, and so on.
 type outboundLinks struct {
 	table   linkTable
 	rounds  []uint16          // by number: how many links to the same site came before
@@ -55,7 +55,7 @@ func (o *outboundLinks) mayWinPlace(site uint64) bool {
 	return sites < maxLinks && has == 0
 }
 
-// share fills in the Outbound of pages, which stand for kept.
+// share fills in the Outbound of pages, where pages[i] is made from kept[i].
 func (o *outboundLinks) share(kept []*page, pages []Page, optedOut func(host string) bool) {
 	found := make([]int, 0, len(o.rounds))
 	isFound := make([]bool, len(o.rounds))

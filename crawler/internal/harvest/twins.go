@@ -67,9 +67,9 @@ func hasSameRecord(a, b *page) bool {
 	return a.title != "" && a.title == b.title && a.description == b.description && slices.Equal(a.headings, b.headings)
 }
 
-// bearsOut reports whether a, which names a canonical URL, is as like b as that claims.
-// Many sites name their home page on every page and give all one title, so
-// to pass for the home page, a URL must also look like one.
+// bearsOut reports whether a and b are alike enough to believe a's canonical link. Many sites give
+// every page the same title and the home page as canonical, so a twin of the home page must also
+// have a URL like a home page's.
 func bearsOut(canonical weburl.URL, a, b *page) bool {
 	if keyOf(b.url) == keyOf(canonical) && isViewOf(a, b) {
 		return true
@@ -80,9 +80,9 @@ func bearsOut(canonical weburl.URL, a, b *page) bool {
 
 var printWord = regexp.MustCompile(`(?i)(^|\PL)(print(able|view|page|version|er.?friendly)?|druck(en|ansicht|version)?|tla[cč]|vytla[cč]i[tť]|tisk|vytisknout|imprimer|impression)(\PL|$)`)
 
-// isViewOf reports whether a page is the original set for print, which has its
-// headings and often another title. Equal headings alone would not do: some
-// sites have no others than their name, and one wrong canonical on every page.
+// isViewOf reports whether view is the print version of original, which has the same headings and
+// often another title. Equal headings alone would not do: on some sites every page has only the
+// site's name as a heading, and the same wrong canonical.
 func isViewOf(view, original *page) bool {
 	if len(view.headings) == 0 || !slices.Equal(view.headings, original.headings) {
 		return false

@@ -11,8 +11,8 @@ import (
 	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
-// manyLinks is more than the inner pages of a site with budget to spare have,
-// and only there do their links count as a change.
+// The links of an inner page with over manyLinks are not compared. New links matter only on a site
+// with budget to spare, and such a site has fewer.
 const manyLinks = 64
 
 func (old *page) hasRecordOf(p *content.Page) bool {
@@ -35,7 +35,7 @@ func linkDigest(p *content.Page, isHome bool) uint64 {
 		}
 	}
 	for _, frame := range p.Frames {
-		if p.NearEmpty { // then the frames are its way on, and not advertisements
+		if p.NearEmpty { // then the frames are the content, and not advertisements
 			sum += digestOf(string(weburl.URL(frame).WithoutQuery()))
 		}
 	}

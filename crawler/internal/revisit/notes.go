@@ -50,7 +50,7 @@ func (p *Plan) NoteRead(r Reading) {
 func (p *Plan) NoteUnchanged(u weburl.URL, directives *content.Page, isHome bool) *content.Page {
 	now := p.known[u].check
 	now.Visit = p.number
-	// A later date may be overruled by the page's own. The page is read in full when the earlier has passed.
+	// Take the header's date only if it is earlier, as the remembered one may be from the page's own markup.
 	if d := directives; d != nil && !d.UnavailableAfter.IsZero() && (now.Expires.IsZero() || d.UnavailableAfter.Before(now.Expires)) {
 		now.Expires = d.UnavailableAfter
 	}
@@ -69,7 +69,7 @@ func (p *Plan) noteHomeLinks(digest uint64) {
 	}
 }
 
-// NoteTried moves the rotation on, so that a page that fails does not hold it up.
+// NoteTried marks u as checked even if it failed, so that the next sample goes on to other pages.
 func (p *Plan) NoteTried(u weburl.URL, f fate.Fate) {
 	wasSent := f != fate.NotReached && (!f.StopsVisit() || f == fate.Challenge)
 	if old := cmp.Or(p.known[u], p.wanted[u]); old != nil && wasSent && !p.read[u] {
@@ -79,7 +79,7 @@ func (p *Plan) NoteTried(u weburl.URL, f fate.Fate) {
 	}
 }
 
-// NoteFate tells what came of asking for first in the end, and at which URL.
+// NoteFate takes the fate of the request for first, which redirects may have led to last.
 func (p *Plan) NoteFate(first, last weburl.URL, f fate.Fate, isHome bool) {
 	if isHome {
 		p.homeUnread = !p.read[last]

@@ -28,7 +28,8 @@ const (
 	MaxUnpacked = 1 << 20
 )
 
-// A head is what a list and an owner's page need of a memory. To decode the rest takes many times as long.
+// A head is the part of a memory that a list and an owner's page need. It is packed separately, as
+// decoding the rest takes many times as long.
 type head struct {
 	Hosts []string   `json:"hosts"`
 	Seen  seen.Notes `json:"seen,omitzero"`
@@ -89,7 +90,7 @@ func unpack(packed string) (_ *memory, size int) {
 	return m, parts.size
 }
 
-// headOf returns the zero head if that is damaged.
+// headOf returns the head of a packed memory, or the zero head if that is damaged.
 func headOf(packed string) head {
 	if parts := partsOf(packed); parts.hasHead {
 		return parts.head()

@@ -144,7 +144,7 @@ func (p *Plan) Scope() Scope { return p.scope }
 // Next returns a remembered page to check, of those that take accepts.
 func (p *Plan) Next(take func(weburl.URL) bool) (weburl.URL, bool) {
 	u, ok := p.next(take, func(page *page) bool {
-		if p.scope == Whole && !p.homeUnread && !p.old.Doubted { // what the site no longer links to is dropped unasked
+		if p.scope == Whole && !p.homeUnread && !p.old.Doubted { // pages that the site no longer links to are dropped without a request
 			return page.Wanted && p.Continues() || page.isStored() && p.ageOf(page) >= coverage.MaxAge
 		}
 		return p.scope != Sample || p.sampleLeft > 0 || p.isDue(page)
@@ -153,9 +153,8 @@ func (p *Plan) Next(take func(weburl.URL) bool) (weburl.URL, bool) {
 	return u, ok
 }
 
-// NextUrgent is like Next, for the pages that come before any that the frontier
-// chooses. After a visit that a new URL has ended, those are the due pages: the
-// next link on the home page might end this visit too.
+// NextUrgent is like Next, for the pages that come before any that the frontier chooses. If a new
+// URL ended the last visit, the due pages go first, because another new URL might end this one.
 func (p *Plan) NextUrgent(take func(weburl.URL) bool) (weburl.URL, bool) {
 	return p.next(take, func(page *page) bool { return p.old.MetNewTrouble && p.isDue(page) })
 }
@@ -177,7 +176,7 @@ func (p *Plan) Skip(u weburl.URL) {
 // Validators returns the headers that make the request for u conditional, if any.
 func (p *Plan) Validators(u weburl.URL) http.Header {
 	page := p.known[u]
-	// Choosing needs all that a hub says of its links, and a 304 would not bring that.
+	// To choose pages anew, the frontier needs all the links of a hub page, and a 304 brings none.
 	if page == nil || p.scope == Whole || p.isDue(page) || p.scope == ChooseAnew && p.old.isHub(page) {
 		return nil
 	}

@@ -34,8 +34,8 @@ func (p *Plan) HasExpired(u weburl.URL) bool { return p.known[u].hasExpired() }
 
 func (c check) hasExpired() bool { return !c.Expires.IsZero() && time.Now().After(c.Expires) }
 
-// RecallTexts returns the link texts that noindex pages gave, as such pages.
-// There are none if the visit has chosen anew, as it has then read those pages itself.
+// RecallTexts returns stand-ins for the noindex pages, with the link texts that those gave. It
+// returns none if the visit has chosen anew, as it has then read those pages itself.
 func (p *Plan) RecallTexts() (pages []*content.Page) {
 	if p.scope >= ChooseAnew && !p.Continues() && p.HasRead() {
 		return nil

@@ -77,7 +77,7 @@ func (p *Plan) checkOf(u weburl.URL) check {
 func (p *Plan) nextState(end Ending) *memory {
 	m := *p.old
 	m.Pages, m.Links = nil, nil
-	if !end.Answered { // the next visit takes this one's place
+	if !end.Answered { // an outage does not count as a visit
 		return &m
 	}
 	if p.number > m.Visits {

@@ -22,7 +22,7 @@ func CanContinue(packed string) bool {
 // Continues reports whether this visit goes on with the last one's work.
 func (p *Plan) Continues() bool { return p.old.Unfinished != nil }
 
-// SpentBefore returns the requests that the visits which this one continues have made to good effect.
+// SpentBefore returns how many requests got a final answer in the visits that this one continues.
 func (p *Plan) SpentBefore() int {
 	if !p.Continues() {
 		return 0
@@ -51,7 +51,7 @@ func (p *Plan) Trouble(u weburl.URL) int {
 func troubleKey(u weburl.URL) uint64 { return digestOf(u.TwinKey()) }
 
 func (p *Plan) unfinished(end Ending) *unfinished {
-	if end.Finished || p.scope == Sample { // a sample goes on by its rotation
+	if end.Finished || p.scope == Sample { // the next sample takes the unchecked pages anyway
 		return nil
 	}
 	work := &unfinished{Scope: p.scope}

@@ -37,8 +37,8 @@ func URLsToCheck(packed, site string) (urls []weburl.URL) {
 	return urls
 }
 
-// Forbid returns the memory less the forbidden pages and the links from and to them,
-// and those of the pages that the sink holds. It notes the files that were read for that.
+// Forbid returns the memory without the forbidden pages and the links from and to them. Gone are
+// the forbidden pages that the sink holds. Files are the robots.txt files just read, for the notes.
 func Forbid(packed, site string, files []seen.RobotsFile, isForbidden func(weburl.URL) bool) (_ string, gone []string) {
 	m := unpackFor(packed, site)
 	if m == nil {

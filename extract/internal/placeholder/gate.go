@@ -154,7 +154,7 @@ func (a *Answers) Include(link string, text []byte) bool {
 	}
 	a.searches++
 	before := strings.Join(strings.Fields(plain(text[max(len(text)-nearby, 0):])), " ")
-	// A splash page may say "Enter" below a notice of cookies, which is not what that answers.
+	// An answer must match its question: "Enter" below a cookie notice is just a splash page's link.
 	return answersAge && containsAny(before, age.keywords) && age.demand.matches(before) ||
 		answersCookies && strings.Contains(before, "cookie") && cookieNotice.matches(before)
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// isNotFound reports whether a page says that there is none at its address.
-// Such a page keeps the site's menus and footer, so only its own prose tells it
-// from an article of the same title: the more it has, the plainer it must say so.
+// isNotFound reports whether a page says "not found". Such a page keeps the site's menus and
+// footer, so only its own prose tells it from an article with that title. The more prose it has,
+// the more plainly it must say so.
 func isNotFound(p Page, w wording) bool {
 	var leadSays, titleSays bool
 	if w.leadsWith(missingKeywords) {

@@ -84,12 +84,12 @@ func (s selfImage) addFrontPage(fields [fieldCount][]text) {
 	s.add(inHomeSummary, fields[description]...)
 }
 
-// isMost reports whether n pages are enough to call something a habit of a site with so many.
+// isMost reports whether n pages are most of a site's: three at least, and over 60%.
 func isMost(n, of int) bool { return n >= 3 && 5*n > 3*of }
 
 func sharedWords(pages []Page) (shared [fieldCount][]string) {
 	for f := range fieldCount {
-		if f == outsideLinks { // they change without the site, and the profile is not renewed then
+		if f == outsideLinks { // other sites' links change without the profile being renewed
 			continue
 		}
 		for word, n := range countPages(pages, f) {

@@ -34,7 +34,7 @@ func hasForms(word string) bool {
 	return len(word) <= Longest && !strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
-// A compound is at least as long as Zahn-arzt, or Hof-laden.
+// The least lengths of a compound word and its parts, as in Zahn-arzt or Hof-laden.
 const (
 	ShortestPart     = 4 // that is looked for in a compound
 	ShortestRest     = 3 // of the compound, beside that part

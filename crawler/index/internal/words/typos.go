@@ -24,7 +24,7 @@ func Slips(word string) []string {
 			slips = append(slips, before+string([]rune{letters[i+1], letters[i]})+string(letters[i+2:]))
 		}
 		for _, r := range alphabet {
-			if rest == "" || r != letters[i] { // the same letter is added after it
+			if rest == "" || r != letters[i] { // inserting the same letter one place later gives the same word
 				slips = append(slips, before+string(r)+rest)
 			}
 			if rest != "" && r != letters[i] && !unicode.IsDigit(letters[i]) {
