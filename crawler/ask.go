@@ -93,7 +93,6 @@ func (v *visit) redirect(t task, hop classify.Meaning) (_ task, _ classify.Meani
 	return t, hop, true
 }
 
-// meaningOf returns the fate that err names, with its detail.
 func meaningOf(err error) classify.Meaning {
 	if e, ok := errors.AsType[*fate.Error](err); ok {
 		return classify.Meaning{Fate: e.Fate, Err: e.Err}

@@ -156,7 +156,6 @@ func invalid(field, format string, args ...any) error {
 
 var useLabel = regexp.MustCompile(`^[a-z][a-z0-9_.*-]*$`)
 
-// withDefaults returns c with its defaults filled in, or a *ConfigError.
 func (c Config) withDefaults() (Config, error) {
 	for _, f := range []struct {
 		name  string

@@ -19,7 +19,6 @@ var (
 	printable = regexp.MustCompile(`^[ -~]+$`)
 )
 
-// identity returns the User-Agent header and the token for robots.txt.
 func (c Config) identity() (agent, token string, err error) {
 	bot := c.Bot
 	agent, token = c.UserAgent, bot.Token

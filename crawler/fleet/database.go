@@ -15,7 +15,6 @@ import (
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
 
-// A database is a [driver.Driver] in PostgreSQL.
 type database struct {
 	pool    *pgxpool.Pool
 	checked atomic.Bool // the schema has the right version

@@ -31,7 +31,6 @@ const (
 	mostNextBest = 150
 )
 
-// A search finds the results of one query.
 type search struct {
 	*txn
 	text      string

@@ -43,7 +43,6 @@ func each[From, To any](values []From, convert func(From) To) []To {
 	return converted
 }
 
-// forms matches any form of a term.
 func forms(t rank.Term) match {
 	return anyOf(each(slices.Sorted(maps.Keys(t.Forms)), func(word string) match { return phrase(word) }))
 }

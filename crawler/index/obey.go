@@ -135,7 +135,6 @@ func isListed(sorted []string, domain string) bool {
 	return found
 }
 
-// excludes reports whether the opt-out list covers a host.
 func (x *Index) excludes(host string) bool {
 	list := x.excluded.Load()
 	return list != nil && hosts.Covers(*list, host)

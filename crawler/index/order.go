@@ -11,7 +11,6 @@ import (
 // perSite is how many results of one site are shown before every other site has had its turn.
 const perSite = 3
 
-// A result is a page in the order of a search.
 type result struct {
 	place  place
 	site   string

@@ -72,7 +72,6 @@ func (p *pool) keep(ctx context.Context, queries iter.Seq[string]) {
 	}
 }
 
-// check notes err, and reports whether all is still well.
 func (t *txn) check(err error) bool {
 	if t.err == nil {
 		t.err = err

@@ -28,7 +28,6 @@ type guess struct {
 	compound string // the longer word that ends in text, if text is no word by itself
 }
 
-// match finds the pages that have the guess.
 func (g guess) match() match {
 	return allOf(each(strings.Fields(cmp.Or(g.compound, g.text)), func(word string) match { return phrase(word) }))
 }

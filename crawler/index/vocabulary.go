@@ -30,7 +30,6 @@ func (c wordCounts) add(e entry, pages int) {
 	}
 }
 
-// sorted returns the words whose change passes a test.
 func (c wordCounts) sorted(test func(change int) bool) (some []string) {
 	for word, change := range c {
 		if test(change) {

@@ -31,7 +31,6 @@ func erasureOf(domains []string) erasure {
 	return e
 }
 
-// domainOf returns a domain of e that covers host, or "".
 func (e erasure) domainOf(host string) string {
 	for _, domain := range weburl.Domains(host) {
 		if e[domain] {
@@ -43,7 +42,6 @@ func (e erasure) domainOf(host string) string {
 
 func (e erasure) covers(host string) bool { return e.domainOf(host) != "" }
 
-// prefixes returns each domain in the form that backwards gives.
 func (e erasure) prefixes() []string {
 	prefixes := []string{} // not nil, which would be NULL
 	for domain := range e {
@@ -234,7 +232,6 @@ func (l *List) eraseLateOptOuts(ctx context.Context, r *crawler.Result, lastPurg
 	return l.erase(ctx, without(domains, slices.Sorted(slices.Values(dropped))))
 }
 
-// linkedHosts returns the hosts of other sites that r links to.
 func linkedHosts(r *crawler.Result) []string {
 	hosts := map[string]bool{}
 	for _, link := range r.Links {

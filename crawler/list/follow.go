@@ -132,7 +132,6 @@ func (c *courier) includeAllBut(ctx context.Context, listed []string, source str
 	return nil
 }
 
-// without returns those of domains that are not in sorted.
 func without(domains, sorted []string) []string {
 	return slices.DeleteFunc(slices.Clone(domains), func(domain string) bool {
 		_, found := slices.BinarySearch(sorted, domain)

@@ -168,7 +168,6 @@ func (w *worker) spend(ctx context.Context, l *lease, r crawler.Request) (refusa
 	return &crawler.OptOutError{Domain: optedOut}, err
 }
 
-// renew reports whether the lease was still held.
 func (w *worker) renew(ctx context.Context, l *lease) (held bool, _ error) {
 	err := w.db.Write(ctx, `UPDATE lohibot.sites SET lease_until = now() + @lease WHERE `+isHeld+` RETURNING true`,
 		args{"site": l.site, "epoch": l.epoch, "lease": w.storedLease()}, into(&held))

@@ -29,7 +29,6 @@ func (l *List) wrap(err error) error {
 	return fmt.Errorf("%s: %w", l.db.Name(), err)
 }
 
-// into scans a row into dest.
 func into(dest ...any) func(row) error {
 	return func(r row) error { return r.Scan(dest...) }
 }

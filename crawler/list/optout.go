@@ -174,7 +174,6 @@ func (l *List) exclusionsAround(ctx context.Context, site string, hosts []string
 		args{"site": site, "domains": slices.Compact(domains)})
 }
 
-// widestOptOut returns the widest opted-out domain that covers host, or "".
 func (l *List) widestOptOut(ctx context.Context, host string) (string, error) {
 	found, err := l.exclusionsWhere(ctx, `domain = ANY(@domains)`, args{"domains": weburl.Domains(host)})
 	if len(found) == 0 {

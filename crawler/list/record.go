@@ -64,7 +64,6 @@ func (rec recorder) announce(r crawler.Request, start time.Duration) (string, re
 	return l.String(), recorder{announced: rec.announced + 1, last: r, lastStart: start}
 }
 
-// lastLine ends the record.
 func (rec recorder) lastLine() string { return rec.nextLine().String() }
 
 func (rec recorder) nextLine() line {

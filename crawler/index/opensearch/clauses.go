@@ -61,7 +61,6 @@ func (r request) clause() object {
 	}}
 }
 
-// required returns the terms that a page must have.
 func (r request) required() []query.Term {
 	return slices.DeleteFunc(slices.Clone(r.Terms), func(t query.Term) bool { return t.Optional })
 }
@@ -133,7 +132,6 @@ func near(field, word string) object {
 	return object{"fuzzy": object{field: object{"value": word, "fuzziness": mostSlips(word), "max_expansions": 20}}}
 }
 
-// mostSlips allows one typing error from four letters on, and two from eight.
 func mostSlips(word string) int { return min(utf8.RuneCountInString(word)/4, 2) }
 
 // isPrefix reports whether a term also counts as the start of longer words.

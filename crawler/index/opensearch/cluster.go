@@ -189,7 +189,6 @@ func (c *cluster) search(ctx context.Context, topic string, body object) (a answ
 	return a, err
 }
 
-// An answer is what the engine says to a search.
 type answer struct {
 	Hits struct {
 		Total struct{ Value int }

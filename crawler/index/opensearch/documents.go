@@ -20,7 +20,6 @@ type document[T any] struct {
 // fromPrimary is the option of a get that must see every write: a replica that is cut off may lack some.
 const fromPrimary = "preference=_primary"
 
-// get reads a document for each id.
 func get[T any](ctx context.Context, x *Index, options string, ids []string) ([]document[T], error) {
 	if len(ids) == 0 {
 		return nil, nil
@@ -42,7 +41,6 @@ func get[T any](ctx context.Context, x *Index, options string, ids []string) ([]
 	return got.Docs, nil
 }
 
-// A target says which document a line of a bulk request is for.
 type target struct {
 	ID          string `json:"_id"`
 	Routing     string `json:"routing,omitzero"`

@@ -86,7 +86,6 @@ func (s *search) linked(r request) (keys []string) {
 	return keys
 }
 
-// A tally says how many pages match, and of how many sites.
 type tally struct{ pages, sites int }
 
 // isCrowded reports whether some sites' pages would keep other sites out of sight.
@@ -183,7 +182,6 @@ func wanted(vocabulary []string, terms []query.Term) show.Wanted {
 	return set
 }
 
-// vocabulary returns the words of a page, sorted.
 func (p page) vocabulary() (all []string) {
 	for _, texts := range p.Words {
 		all = append(all, strings.Fields(strings.Join(texts, " "))...)

@@ -127,7 +127,6 @@ func (l *leaving) hide(domains []string) (done func()) {
 	return func() { l.purges.Delete(&domains) }
 }
 
-// now returns the domains, sorted.
 func (l *leaving) now() (domains []string) {
 	for purge := range l.purges.Range {
 		domains = append(domains, *purge.(*[]string)...)

@@ -112,7 +112,6 @@ func isOrdinaryLatin(r rune) bool {
 	return 'a' <= base && base <= 'z' || strings.ContainsRune("ßæœøłđðþ", r)
 }
 
-// consistsOf reports whether a label has only such letters, digits and hyphens.
 func consistsOf(label string, isLetter func(rune) bool) bool {
 	return !strings.ContainsFunc(label, func(r rune) bool { return !isLetter(r) && !strings.ContainsRune("0123456789-", r) })
 }

@@ -20,7 +20,6 @@ type frame struct {
 	Notice         *problem // shown above it
 }
 
-// verdict returns the problem or notice that sets the HTTP status, or nil.
 func (f frame) verdict() *problem { return cmp.Or(f.Problem, f.Notice) }
 
 func (h *handler) frame(r *http.Request, p *problem) frame {

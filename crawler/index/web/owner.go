@@ -129,7 +129,6 @@ func (h *handler) nothingOf(domain string, u weburl.URL) holding {
 	return nothing
 }
 
-// A listing is what the list has of a site.
 type listing struct {
 	list.History
 	memory crawler.Memory

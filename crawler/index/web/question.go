@@ -15,7 +15,6 @@ const (
 	maxPage = 1000
 )
 
-// A question is what a request for a search asks.
 type question struct {
 	Text    string
 	Page    int // from 1

@@ -79,7 +79,6 @@ func (h *handler) searchAPI(w http.ResponseWriter, r *http.Request) {
 	h.sendJSON(w, nil, answer)
 }
 
-// unless returns text as a string, or "" if it equals known.
 func unless(known string, text index.Text) string {
 	if plain := text.String(); plain != known {
 		return plain

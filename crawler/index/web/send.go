@@ -21,7 +21,6 @@ func parsePage(name string) *template.Template {
 	return template.Must(page.ParseFS(files, "pages/layout.html", "pages/"+name))
 }
 
-// A view is what a page is made from. It has a frame.
 type view interface{ framed() frame }
 
 func (f frame) framed() frame { return f }
@@ -60,7 +59,6 @@ func (h *handler) fail(w http.ResponseWriter, err error) {
 	http.Error(w, http.StatusText(http.StatusInternalServerError), http.StatusInternalServerError)
 }
 
-// send answers with the status of p, or with 200 if that is nil.
 func send(w http.ResponseWriter, p *problem, contentType string, body []byte) {
 	w.Header().Set("Content-Type", contentType)
 	if p != nil {

@@ -106,7 +106,6 @@ func (a account) IsShutOut() bool {
 	return wasNotTried && len(a.Pages) == 0 && a.LastVisit != nil && a.LastVisit.Outcome != crawler.Completed
 }
 
-// A robotsAnswer is what one origin's robots.txt answered.
 type robotsAnswer struct {
 	URL    string    `json:"url"`
 	Asked  time.Time `json:"asked"`

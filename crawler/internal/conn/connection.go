@@ -75,7 +75,6 @@ func (c *connection) watch() {
 // isQuiet reports whether the server has neither hung up nor sent stray bytes.
 func (c *connection) isQuiet() bool { return len(c.heard) == 0 }
 
-// errHungUp means that the server closed the connection without a word.
 var errHungUp = errors.New("the server closed the connection without an answer")
 
 // roundTrip returns the response with its body unread.

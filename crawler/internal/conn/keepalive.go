@@ -33,7 +33,6 @@ func (k *keepAlive) noteHeader(header http.Header) {
 	}
 }
 
-// noteTimeout records that the server may close a connection after this long.
 func (k *keepAlive) noteTimeout(timeout time.Duration) {
 	maxIdle := timeout - min(safetyMargin, timeout/4)
 	if !k.known || maxIdle < k.maxIdle {

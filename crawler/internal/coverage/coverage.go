@@ -27,7 +27,6 @@ type Step struct {
 	Home, Seed, Sitemap bool // whether the chain began at the home page, the seed or a sitemap
 }
 
-// first returns the URL that the chain began with.
 func (s Step) first() weburl.URL {
 	if len(s.Via) > 0 {
 		return s.Via[0]

@@ -44,7 +44,6 @@ type effect struct {
 	ends   Outcome // if set, the visit ends at once with this outcome
 }
 
-// effects says what each fate means for the visit.
 var effects = [fate.Count]effect{
 	fate.Stored:      {streak: answer, read: true},
 	fate.Unchanged:   {streak: answer, read: true},

@@ -17,7 +17,6 @@ type OptOutError struct{ Domain string }
 
 func (e *OptOutError) Error() string { return e.Domain + " has opted out" }
 
-// optOuts applies the opt-out list to one visit.
 type optOuts struct {
 	list *politeness.OptOut
 	site string

@@ -109,7 +109,6 @@ func (f *Fetcher) loadRules(ctx context.Context, u weburl.URL) error {
 	return err
 }
 
-// explainMissingRules turns the Gate's error into the fate of the origin's URLs.
 func (f *Fetcher) explainMissingRules(host string, err error) error {
 	if f.robots.stopped != nil {
 		return f.robots.stopped

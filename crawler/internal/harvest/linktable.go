@@ -72,7 +72,6 @@ func (t *linkTable) insert(hash uint64, target, text string) (number uint32) {
 	return number
 }
 
-// get returns a link's target and text.
 func (t *linkTable) get(number int) (target, text []byte) {
 	at := t.places[number]
 	target, rest := cutField(t.blocks[at.block][at.offset:])

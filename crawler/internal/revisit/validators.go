@@ -36,7 +36,6 @@ func ifSendable(value string) string {
 	return ""
 }
 
-// header returns the headers of a conditional request, or none.
 func (v validators) header() http.Header {
 	h := http.Header{}
 	etag, modified := ifSendable(v.ETag), ifSendable(v.Modified)

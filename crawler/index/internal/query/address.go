@@ -35,7 +35,6 @@ func domainOf(text string) string {
 	return ""
 }
 
-// siteOf returns the site of a typed URL or domain, or "" if text is neither.
 func siteOf(text string) string {
 	if domain := domainOf(text); domain != "" {
 		return crawler.SiteOf(domain)

@@ -142,7 +142,6 @@ func (p *parser) takePhrase(text string) Phrase {
 	return slices.CompactFunc(Phrase{taken, words.Respell(text)[:len(taken)]}, slices.Equal)
 }
 
-// take returns as many of some words as MaxWords still allows.
 func (p *parser) take(some []string) []string {
 	n := min(len(some), MaxWords-p.used)
 	p.used += n
@@ -150,7 +149,6 @@ func (p *parser) take(some []string) []string {
 	return some[:n]
 }
 
-// term notes that a word was typed, and returns its term.
 func (p *parser) term(word string) *Term {
 	if !slices.Contains(p.typed, word) {
 		p.Terms = append(p.Terms, Term{Word: word})
@@ -184,7 +182,6 @@ func (p *parser) joinNeighbours() {
 	}
 }
 
-// markOptional marks the fillers, unless the query has nothing else.
 func (p *parser) markOptional() {
 	isOptional := func(t Term) bool { return !t.Exact && t.Or == nil && words.IsFiller(t.Word) }
 	if slices.ContainsFunc(p.Terms, func(t Term) bool { return !isOptional(t) }) {

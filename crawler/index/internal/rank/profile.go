@@ -102,7 +102,6 @@ func sharedWords(pages []Page) (shared [fieldCount][]string) {
 	return shared
 }
 
-// countPages returns for each word on how many pages it stands in a field.
 func countPages(pages []Page, f field) map[string]int {
 	counts, seen := map[string]int{}, map[string]bool{}
 	for _, p := range pages {

@@ -11,7 +11,6 @@ import (
 // Wanted is the set of the words that count for a query, as [words.Split] spells them.
 type Wanted map[string]bool
 
-// A span is the bytes of a text from start up to end.
 type span struct{ start, end int }
 
 func (w Wanted) isIn(text string) bool { return len(w.locate(text)) > 0 }
