@@ -14,7 +14,7 @@ const (
 	// scrubStep is how many of FTS5's pages one transaction of a scrub rewrites.
 	scrubStep = 200
 
-	// After a scrub comes a rest of so many times its length, so that many opt-outs share the next.
+	// A scrub is followed by a rest restFactor times as long, so that many opt-outs share the next.
 	// The file's size bounds it too, as a scrub may have been long only because it had to wait.
 	restFactor  = 20
 	restPerMiB  = 2 * time.Second
@@ -64,7 +64,7 @@ func (x *Index) restAfter(scrub time.Duration) time.Duration {
 	return rest
 }
 
-// scrub does so once, if it is due, and returns how long it worked.
+// scrub removes purged text from the file, if that is due, and returns how long it worked.
 //
 // SQLite overwrites deleted rows, but three kinds of copies stay. FTS5 only marks
 // deleted words, so they are merged away; its secure-delete option would make each
@@ -113,7 +113,7 @@ func (x *Index) mergeWords(ctx context.Context) error {
 			merging = t.changes() > before+1 // the command itself counts as one
 		})
 		if err == nil {
-			// The crawl list writes to the same file, and SQLite has no queue in which it would get its turn.
+			// Pause so that the crawl list can write too, as SQLite does not queue waiting writers.
 			err = pause.For(ctx, time.Since(start))
 		}
 		if err != nil {

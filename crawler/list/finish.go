@@ -62,13 +62,20 @@ func (w *worker) store(ctx context.Context, l *lease, r *crawler.Result, standin
 	if err := w.vote(ctx, l, r); err != nil {
 		return err
 	}
-	if err := w.commit(ctx, l, r, remembered, standing); err != nil {
+	forSink := *r
+	forSink.Memory = "" // only the list needs it, and one copy is easier to erase
+	packed, err := forSink.Pack()
+	if err != nil {
+		return err
+	}
+	if err := w.commit(ctx, l, r, packed, remembered, standing); err != nil {
 		return err
 	}
 	w.log.Failure(ctx, "erasing what opted out during a commit", w.eraseLateOptOuts(ctx, r, l.lastPurge, dropped))
 	if len(r.Records) > 0 {
 		w.log.Failure(ctx, "noting that the network works", w.noteAnswer(ctx, l))
 	}
+	w.handover.keep(packed, &forSink) // last, as the sink may change what r shares with it
 	return nil
 }
 
@@ -126,13 +133,7 @@ const storeMemory = `
 	INSERT INTO lohibot.mentions (host, site) SELECT value, @site FROM unnest(CAST(@mentions AS text[])) AS value WHERE ` + isCurrent + ` ON CONFLICT DO NOTHING;`
 
 // commit puts the result in the outbox. If the site has another epoch by now, only its wait is stored.
-func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, remembered []string, s schedule.Standing) error {
-	forSink := *r
-	forSink.Memory = "" // only the list needs it, and one copy is easier to erase
-	packed, err := forSink.Pack()
-	if err != nil {
-		return err
-	}
+func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, packed []byte, remembered []string, s schedule.Standing) error {
 	now := l.now()
 	due, _, _ := w.policy.Next(s, now)
 	priority := resultPriority
@@ -140,7 +141,7 @@ func (w *worker) commit(ctx context.Context, l *lease, r *crawler.Result, rememb
 		priority = purgePriority
 	}
 	var isStored bool
-	err = w.db.Write(ctx, moveSiteBack+`
+	err := w.db.Write(ctx, moveSiteBack+`
 		UPDATE lohibot.sites SET not_before = greatest(not_before, now() + @wait), `+timesAreSetNow+` WHERE site = @site;
 
 		UPDATE lohibot.sites

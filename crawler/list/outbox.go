@@ -27,6 +27,8 @@ type courier struct {
 	lease time.Duration
 	log   *driver.Log
 	brake brake
+
+	handover handover
 }
 
 func (c *courier) Deliver(ctx context.Context, id int64) error {
@@ -60,7 +62,7 @@ func (c *courier) deliver(ctx context.Context, id int64) error {
 func (c *courier) put(ctx context.Context, packed []byte, started time.Time, isLate bool) error {
 	ctx, cancel := context.WithTimeout(ctx, c.lease) // a Put that hangs would block every purge
 	defer cancel()
-	r, err := crawler.UnpackResult(packed)
+	r, err := c.handover.unpack(packed)
 	if err != nil {
 		return err
 	}

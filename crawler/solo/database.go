@@ -87,7 +87,7 @@ func (d *database) Read(ctx context.Context, script string, args driver.Args, ea
 // A pool runs scripts, each of which it translates and prepares once.
 type pool struct {
 	*sql.DB
-	prepared sync.Map // of []*sql.Stmt, by script
+	prepared sync.Map // of []statement, by script
 
 	// preparing keeps each of the first visits from preparing every script. It is held while
 	// waiting for a connection, so a Mutex would stop the clock of testing/synctest.
@@ -122,8 +122,8 @@ func (p *pool) stepsOf(ctx context.Context, script string, args driver.Args, eac
 		if err != nil {
 			return err
 		}
-		for _, statement := range statements {
-			if err := query(tx.Stmt(statement), named, each); err != nil {
+		for _, s := range statements {
+			if err := s.run(tx, named, each); err != nil {
 				return err
 			}
 		}
@@ -131,9 +131,9 @@ func (p *pool) stepsOf(ctx context.Context, script string, args driver.Args, eac
 	}, err
 }
 
-func (p *pool) prepare(ctx context.Context, script string) ([]*sql.Stmt, error) {
+func (p *pool) prepare(ctx context.Context, script string) ([]statement, error) {
 	if known, ok := p.prepared.Load(script); ok {
-		return known.([]*sql.Stmt), nil
+		return known.([]statement), nil
 	}
 	select {
 	case <-ctx.Done():
@@ -142,33 +142,16 @@ func (p *pool) prepare(ctx context.Context, script string) ([]*sql.Stmt, error) 
 		defer func() { <-p.preparing }()
 	}
 	if known, ok := p.prepared.Load(script); ok {
-		return known.([]*sql.Stmt), nil
+		return known.([]statement), nil
 	}
-	var statements []*sql.Stmt
+	var statements []statement
 	for text := range strings.SplitSeq(translate(script), ";") {
-		statement, err := p.PrepareContext(ctx, text)
+		s, err := prepareStatement(ctx, p.DB, text)
 		if err != nil {
 			return nil, err
 		}
-		statements = append(statements, statement)
+		statements = append(statements, s)
 	}
 	p.prepared.Store(script, statements)
 	return statements, nil
-}
-
-func query(statement *sql.Stmt, args []any, each func(driver.Row) error) error {
-	rows, err := statement.Query(args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if each == nil {
-			continue
-		}
-		if err := each(row{rows}); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }
