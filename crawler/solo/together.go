@@ -3,6 +3,7 @@ package solo
 import (
 	"context"
 	"database/sql"
+	"runtime"
 
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
 )
@@ -32,6 +33,7 @@ func (d *database) Write(ctx context.Context, script string, args driver.Args, e
 	case d.leading <- struct{}{}:
 		defer func() { <-d.leading }()
 	}
+	runtime.Gosched() // on busy cores, lets the visits that are ready get as far as their own writes
 	var joined []write
 	err = d.writer.transact(ctx, func(tx *sql.Tx) (err error) {
 		if err = run(tx); err == nil {
@@ -62,6 +64,7 @@ func (d *database) runWaiting(tx *sql.Tx) (joined []write, err error) {
 			_, err = tx.Exec(`ROLLBACK TO script`) // fails if SQLite has undone all, as it may when the disk is full
 		} else {
 			joined = append(joined, w)
+			_, err = tx.Exec(`RELEASE script`) // or SQLite would keep a copy of each page for every script
 		}
 	}
 	return joined, err

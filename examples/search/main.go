@@ -29,9 +29,9 @@ import (
 )
 
 func main() {
-	// The heap is small, so collecting it less often buys processor time for little memory.
+	// Most memory is SQLite's, outside Go's heap, so collecting garbage half as often adds little.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
+		debug.SetGCPercent(200)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
