@@ -74,7 +74,7 @@ func (x *Index) bannedHosts(t *txn, r *crawler.Result) map[string]bool {
 	for name := range banned {
 		candidates = slices.AppendSeq(candidates, hosts.Domains(name))
 	}
-	purged := column[string](t, `SELECT domain FROM purges WHERE domain IN (SELECT value FROM json_each(?)) AND started > ?`,
+	purged := column[string](t, `SELECT domain FROM json_each(?) CROSS JOIN purges ON domain = value WHERE started > ?`,
 		array(t, candidates), r.Started.UnixMicro())
 	slices.Sort(purged)
 	for name := range banned {

@@ -40,12 +40,14 @@ func (c wordCounts) sorted(test func(change int) bool) (some []string) {
 	return some
 }
 
-// updateVocabulary adds the new words and their stems at once. The changes to the counts, which
+// updateVocabulary adds the new words and their stems at once. The changes to other words' counts, which
 // come from that many pages, wait in a queue until it is full.
 func (t *txn) updateVocabulary(changes wordCounts, pages int) {
 	maps.DeleteFunc(changes, func(_ string, change int) bool { return change == 0 })
-	added := column[string](t, `INSERT OR IGNORE INTO vocabulary SELECT value, 0 FROM json_each(?) RETURNING word`,
-		array(t, changes.sorted(func(change int) bool { return change > 0 })))
+	added := column[string](t, `INSERT OR IGNORE INTO vocabulary SELECT key, value FROM json_each(?) WHERE value > 0 RETURNING word`, t.json(changes))
+	for _, word := range added {
+		delete(changes, word)
+	}
 	t.exec(`INSERT OR IGNORE INTO stems `+stemPairs, array(t, stemsOf(added)))
 
 	waiting := value[int](t, `SELECT ifnull(max(rowid), 0) FROM waiting_counts`) + max(pages/pagesOfAWrite, 1)
