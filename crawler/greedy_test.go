@@ -44,7 +44,7 @@ func liveHeap() float64 {
 	return float64(m.HeapAlloc) / (1 << 20)
 }
 
-// TestGreedySiteStaysWithinItsMemory holds docs/promises.md to its word.
+// TestGreedySiteStaysWithinItsMemory holds docs/limits.md to its word.
 func TestGreedySiteStaysWithinItsMemory(t *testing.T) {
 	skipIfShort(t)
 	cfg, stop := greedySite(strings.Repeat("allow:\xff\n", 64_000), http.HandlerFunc(greedyPage))
