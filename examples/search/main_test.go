@@ -14,8 +14,6 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/examples/internal/demoweb"
-	"github.com/lohisoft/lohibot/examples/opensearchtest"
-	"github.com/lohisoft/lohibot/examples/pgtest"
 )
 
 const (
@@ -28,12 +26,11 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
-	os.Exit(opensearchtest.Main(withPostgres{m}))
+	os.Exit(runTests(m))
 }
 
-type withPostgres struct{ m *testing.M }
-
-func (w withPostgres) Run() int { return pgtest.Main(w.m) }
+// runTests is replaced on systems where tests can start servers, which must be stopped afterwards.
+var runTests = (*testing.M).Run
 
 // command starts the program as a process of its own.
 func command(t *testing.T, args ...string) (*exec.Cmd, *output) {
