@@ -118,6 +118,7 @@ func TestAnswersFollowTheSite(t *testing.T) {
 }
 
 func TestNoLinkOfALargeSiteIsCalledNeverSeen(t *testing.T) {
+	skipIfShort(t)
 	for links, unlinked := range map[int]string{900: "never-seen", 4000: "unknown"} {
 		paths := numbered("/káva/%d?a=č", links)
 		asOwner(t, routes{"/": page("/shop"), "/shop": page(paths...), "/*": page()}, func(o *owner) {

@@ -105,6 +105,7 @@ func (w *world) serveLarge(host string) {
 func movedTo(url string) http.Handler { return http.RedirectHandler(url, http.StatusMovedPermanently) }
 
 func TestOnlyTheSitesOfThisStartAreVisited(t *testing.T) {
+	skipIfShort(t)
 	inWorld(t, func(_ *testing.T, w *world) {
 		w.Handle("*/", crawlertest.Page())
 		w.Handle("old.test/", movedTo("https://new.test/"))
@@ -286,6 +287,7 @@ func TestAFailingIndexEndsTheCrawlAndLosesNothing(t *testing.T) {
 }
 
 func TestAStartWithoutTheFileAndAnEditOfItEndNoOptOut(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	web, dir := emptyWeb(t), t.TempDir()
 	web.Handle("*/", crawlertest.Reply(http.StatusOK, "<title>page</title>"))

@@ -156,3 +156,10 @@ func (s site) expectNothingHeld(domain string) {
 		s.t.Errorf("the API says %d %s", r.status, r.body)
 	}
 }
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+}

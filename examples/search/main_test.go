@@ -110,6 +110,7 @@ func TestDemo(t *testing.T) {
 }
 
 func TestDemoIsCompletedAfterAKill(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	db := filepath.Join(t.TempDir(), "search.db")
 	for _, signal := range []os.Signal{os.Kill, os.Interrupt} {
@@ -156,6 +157,7 @@ func TestASecondCrawlOfTheFileIsRefused(t *testing.T) {
 }
 
 func TestOptOut(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	web, dir := emptyWeb(t), t.TempDir()
 	web.Handle("a.test/", crawlertest.Reply(http.StatusOK, `<title>page</title><a href="https://c.test/">zvonka alfa</a>`))

@@ -25,6 +25,7 @@ func (s site) lookAgain(domain string, want int) {
 }
 
 func TestTheDemoLooksAgainAndASearchThatOnlyServesDoesNotOfferIt(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	db := filepath.Join(t.TempDir(), "db")
 	p := start(t, emptyWeb(t).Network(), "-db", db)
