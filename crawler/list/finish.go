@@ -47,7 +47,7 @@ func (w *worker) finish(ctx context.Context, l *lease, r *crawler.Result) error 
 func (w *worker) store(ctx context.Context, l *lease, r *crawler.Result, standing schedule.Standing) error {
 	ctx, cancel := context.WithTimeout(ctx, w.cfg.Lease)
 	defer cancel()
-	remembered := revisit.Hosts(string(r.Memory)) // kept, as this unpacks the whole Memory
+	remembered := revisit.Hosts(string(r.Memory)) // kept for the commit, as this unzips a part of the Memory
 	dropped, err := w.optOutsIn(ctx, r, remembered)
 	if err != nil {
 		return err

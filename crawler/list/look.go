@@ -122,7 +122,8 @@ func (w *worker) storeLook(ctx context.Context, l *lease, r *crawler.Result) err
 	if err != nil {
 		return err
 	}
-	params, err := revision(l, *r, r.Replace || len(r.Gone) > 0)
+	dropsPages := r.Replace || len(r.Gone) > 0
+	params, err := revision(l, *r, dropsPages)
 	if err != nil {
 		return err
 	}
@@ -130,7 +131,7 @@ func (w *worker) storeLook(ctx context.Context, l *lease, r *crawler.Result) err
 	if err := w.db.Write(ctx, storeMemory+queueRevision, params, nil); err != nil {
 		return err
 	}
-	if r.Replace || len(r.Gone) > 0 {
+	if dropsPages {
 		w.log.InfoContext(ctx, "robots.txt was read again, and forbids stored pages", "site", l.site, "pages", len(r.Gone), "all", r.Replace)
 	}
 	w.log.Failure(ctx, "erasing what opted out during a commit", w.eraseLateOptOuts(ctx, r, l.lastPurge, dropped))
