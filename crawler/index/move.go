@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"modernc.org/sqlite"
@@ -133,14 +132,7 @@ func (a *archive) Site(ctx context.Context, site string) (*crawler.Result, error
 				r.Originals[p.URL] = original
 			}
 		}
-		for row := range t.rows(`
-			SELECT url, links.address, links.host, text FROM pages JOIN links ON source = id WHERE site = ? ORDER BY id, links.address, text`, site) {
-			var link crawler.Link
-			var address, host string
-			t.check(row.Scan(&link.From, &address, &host, &link.Text))
-			link.To = urlOf(address, host)
-			r.Links = append(r.Links, link)
-		}
+		r.Links = t.linksFrom(`site = ?`, site)
 	})
 	return r, err
 }
@@ -161,15 +153,4 @@ func (a *archive) original(t *txn, hash int64) string {
 		}
 	}
 	return a.originals[hash]
-}
-
-// urlOf rebuilds a link's URL from what was stored: its [crawler.PageKey], and its host written backwards.
-func urlOf(address, host string) string {
-	if strings.HasSuffix(host, ".www.") {
-		address = "www." + address
-	}
-	if !strings.Contains(address, "/") || strings.HasSuffix(address, "/") {
-		address += "/"
-	}
-	return "https://" + address
 }

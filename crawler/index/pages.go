@@ -22,16 +22,14 @@ func (x *Index) Pages(ctx context.Context, domain string) (records []crawler.Rec
 	return records, err
 }
 
-// Links returns the links from a domain's [Index.Pages] to other sites. The index keeps
-// only the [crawler.PageKey] of a link's target, so To is "https://" followed by that key.
+// Links returns the links from a domain's [Index.Pages] to other sites. A link's To
+// is "https://" followed by the [crawler.PageKey] of its target.
 func (x *Index) Links(ctx context.Context, domain string) (links []crawler.Link, err error) {
 	err = x.readDomain(ctx, domain, func(t *txn, isHidden func(url string) bool) {
-		for row := range t.rows(`
-			SELECT url, 'https://' || links.address, text FROM (SELECT id, url FROM pages WHERE site = ?2 AND `+underPrefix+`)
-			CROSS JOIN links ON source = id ORDER BY id, links.address, hash`, backwards(domain), crawler.SiteOf(domain)) {
-			var link crawler.Link
-			if t.check(row.Scan(&link.From, &link.To, &link.Text)) && !isHidden(link.From) && !isHidden(link.To) {
-				links = append(links, link)
+		for _, l := range t.linksFrom(`site = ?2 AND `+underPrefix, backwards(domain), crawler.SiteOf(domain)) {
+			if !isHidden(l.From) && !isHidden(l.To) {
+				l.To = "https://" + crawler.PageKey(l.To)
+				links = append(links, l)
 			}
 		}
 	})

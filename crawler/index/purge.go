@@ -33,9 +33,10 @@ func (t *txn) held(domains []string) []string {
 		return nil
 	}
 	return each(column[int](t, `
-		SELECT key FROM json_each(?)
+		SELECT wanted.key FROM json_each(?) AS wanted
 		WHERE EXISTS (SELECT 1 FROM pages WHERE host BETWEEN value AND value || char(127))
-		   OR EXISTS (SELECT 1 FROM links WHERE host BETWEEN value AND value || char(127))`, array(t, each(domains, backwards))),
+		   OR EXISTS (SELECT 1 FROM backlinks WHERE host BETWEEN value AND value || char(127))
+		   OR value GLOB '*.www.' AND EXISTS (SELECT 1 FROM backlinks WHERE host = substr(value, 1, length(value) - 4))`, array(t, each(domains, backwards))),
 		func(i int) string { return domains[i] })
 }
 
@@ -46,8 +47,8 @@ func (t *txn) purge(domains []string) map[string]int {
 		prefix := backwards(domain)
 		// Only a site that loses pages may have link texts from them.
 		t.exec(`UPDATE pages SET anchors = '[]' WHERE site IN (SELECT site FROM pages WHERE `+underPrefix+`)`, prefix)
-		dropped[domain] += len(column[int64](t, `DELETE FROM pages WHERE `+underPrefix+` RETURNING id`, prefix))
-		t.exec(`DELETE FROM links WHERE `+underPrefix, prefix)
+		dropped[domain] += t.dropPages(underPrefix, prefix)
+		t.dropLinksTo(domain)
 	}
 	return dropped
 }

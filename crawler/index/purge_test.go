@@ -178,12 +178,3 @@ func TestALongListCostsFewWrites(t *testing.T) {
 		t.Errorf("%d rows were written", n)
 	}
 }
-
-func TestLinksOfADomain(t *testing.T) {
-	x := newIndex(t)
-	x.store(home("a.test", "a", "http://www.b.test/x/", "bread"), home("b.test", "b", "https://a.test/", "back"))
-	links, err := x.Links(t.Context(), "a.test")
-	if want := []crawler.Link{{From: "https://a.test/", To: "https://b.test/x", Text: "bread"}}; err != nil || !slices.Equal(links, want) {
-		t.Errorf("got %v, %v", links, err)
-	}
-}

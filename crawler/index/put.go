@@ -3,9 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
-	"hash/crc32"
 	"slices"
-	"strings"
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
@@ -62,9 +60,8 @@ func (t *txn) store(r *crawler.Result, banned map[string]bool) {
 		urls = append(urls, page.URL)
 	}
 	// A page that is stored again keeps its id, and so its place among equal matches.
-	t.exec(`
-		DELETE FROM pages WHERE site = ? AND (? OR url IN (SELECT value FROM json_each(?)))
-		AND url NOT IN (SELECT value FROM json_each(?))`, r.Site, r.Replace, array(t, r.Gone), array(t, urls))
+	t.dropPages(`site = ? AND (? OR url IN (SELECT value FROM json_each(?))) AND url NOT IN (SELECT value FROM json_each(?))`,
+		r.Site, r.Replace, array(t, r.Gone), array(t, urls))
 
 	for _, page := range records {
 		if len(records) < len(r.Records) {
@@ -88,43 +85,14 @@ func (t *txn) store(r *crawler.Result, banned map[string]bool) {
 	}
 }
 
-// storeLinks makes links the only ones from the pages at some URLs.
-func (t *txn) storeLinks(from []string, links []crawler.Link) {
-	type link struct {
-		source  int64
-		address string
-		hash    uint32
+// dropPages drops the pages that meet an SQL condition, with the links from them, and returns how many they were.
+func (t *txn) dropPages(condition string, args ...any) int {
+	noLinks := map[int64]linkList{}
+	for _, page := range column[int64](t, `DELETE FROM pages WHERE `+condition+` RETURNING id`, args...) {
+		noLinks[page] = ""
 	}
-	ids, stale := map[string]int64{}, map[link]bool{}
-	for row := range t.rows(`SELECT url, id FROM pages WHERE url IN (SELECT value FROM json_each(?))`, array(t, from)) {
-		var url string
-		var id int64
-		t.check(row.Scan(&url, &id))
-		ids[url] = id
+	if len(noLinks) > 0 {
+		t.setLinks(noLinks)
 	}
-	for row := range t.rows(`SELECT source, address, hash FROM links WHERE source IN (SELECT value FROM json_each(?))`, t.json(ids)) {
-		var l link
-		t.check(row.Scan(&l.source, &l.address, &l.hash))
-		stale[l] = true
-	}
-	var added []any // the columns of one link after another
-	var targets []string
-	for _, found := range links {
-		l := link{ids[found.From], crawler.PageKey(found.To), crc32.ChecksumIEEE([]byte(found.Text))}
-		if _, isStored := stale[l]; !isStored && l.source != 0 {
-			added = append(added, l.source, l.address, l.hash, backwards(hosts.Of(found.To)), found.Text)
-			targets = append(targets, l.address)
-		}
-		stale[l] = false
-	}
-	const columns, linksPerStatement = 5, 16 // the driver is slow to bind many more
-	for some := range slices.Chunk(added, columns*linksPerStatement) {
-		t.exec(`INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)`+strings.Repeat(`, (?, ?, ?, ?, ?)`, len(some)/columns-1), some...)
-	}
-	t.exec(`INSERT INTO stale SELECT pages.id FROM json_each(?) CROSS JOIN pages ON address = value`, array(t, targets))
-	for l, isStale := range stale {
-		if isStale {
-			t.exec(`DELETE FROM links WHERE source = ? AND address = ? AND hash = ?`, l.source, l.address, l.hash)
-		}
-	}
+	return len(noLinks)
 }

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -26,6 +25,7 @@ func (x testIndex) derived() (dump string) {
 			UNION ALL SELECT json_array(site, weights, profile, hex(repeated)) FROM sites
 			UNION ALL SELECT json_array(word, pages) FROM vocabulary
 			UNION ALL SELECT json_array(stem, word) FROM stems
+			UNION ALL SELECT json_array(host, key, source) FROM backlinks
 			ORDER BY 1`), "\n")
 	}))
 	return dump
@@ -36,10 +36,12 @@ func (x testIndex) expectInStep() {
 	x.t.Helper()
 	kept := x.derived()
 	must(x.t, x.write(x.t.Context(), func(t *txn) {
+		links := t.linksOf(column[int64](t, `SELECT id FROM pages`))
 		t.exec(`
 			INSERT INTO terms (terms) VALUES ('delete-all');
-			DELETE FROM entries; DELETE FROM vocabulary; DELETE FROM stems;
+			DELETE FROM entries; DELETE FROM vocabulary; DELETE FROM stems; DELETE FROM outlinks; DELETE FROM backlinks;
 			INSERT INTO stale_sites SELECT site FROM pages UNION SELECT site FROM sites`)
+		t.setLinks(links)
 		t.reindex()
 		t.applyCounts()
 	}))
@@ -96,40 +98,4 @@ func TestASiteIsStoredWholeOrNotAtAll(t *testing.T) {
 	}
 	x.expect("old", "https://a.test/")
 	x.expect("new")
-}
-
-func TestLinkTextFindsItsTargetInEitherOrder(t *testing.T) {
-	for _, to := range []string{"https://www.b.test/", "http://b.test/"} {
-		for first, page := range []string{"https://www.b.test/", "https://b.test/"} {
-			x := newIndex(t)
-			sites := []*crawler.Result{home("a.test", "a", to, "zrnková"), whole("b.test", crawler.Record{URL: page})}
-			x.store(sites[first], sites[1-first])
-			x.expect("zrnkova", page)
-			x.store(home("a.test", "a"))
-			x.expect("zrnkova")
-		}
-	}
-}
-
-func TestLinkTextOfOnePageIsBounded(t *testing.T) {
-	x := newIndex(t)
-	x.store(home("hub.test", "hub"))
-	crowd := whole("crowd.test")
-	for i := range 60 {
-		url := fmt.Sprintf("https://crowd.test/%d", i)
-		crowd.Records = append(crowd.Records, crawler.Record{URL: url})
-		crowd.Links = append(crowd.Links, crawler.Link{From: url, To: "https://hub.test/", Text: "here"})
-	}
-	x.store(crowd, home("late.test", "late", "https://hub.test/", "rare"))
-	x.expect("here rare", "https://hub.test/") // one text takes one place, however often it is used
-
-	for i := range crowd.Links {
-		crowd.Links[i].Text = fmt.Sprint("text", i)
-	}
-	x.store(crowd)
-	held, err := x.Pages(t.Context(), "hub.test")
-	must(t, err)
-	if n := len(held[0].Anchors); n != 50 {
-		t.Errorf("%d link texts are indexed, want 50", n)
-	}
 }

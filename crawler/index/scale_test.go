@@ -40,8 +40,9 @@ func TestNoWriteScansATable(t *testing.T) {
 				WITH RECURSIVE n (i) AS (SELECT %d UNION ALL SELECT i + 1 FROM n WHERE i < %d)
 				SELECT i, printf('z%%0900d', i) AS name FROM n;
 			INSERT INTO pages SELECT i, 'https://' || name, name, name, name, '', '', '[]', '[]', 0 FROM more;
-			INSERT INTO links SELECT i, 'hub.test', 1, 'test.hub.', name FROM more;
-			INSERT INTO links SELECT i, name, 1, name, '' FROM more;
+			INSERT INTO outlinks SELECT i, 'https://hub.test/' || char(10) || 'here' || char(10) || name FROM more;
+			INSERT INTO backlinks SELECT 'test.hub.', %d, i FROM more;
+			INSERT INTO backlinks SELECT name, 1, i FROM more;
 			INSERT INTO entries SELECT i, i, 0, name, 1, 0, 0, 0, '', '' FROM more;
 			INSERT INTO sites (site) SELECT name FROM more;
 			INSERT INTO vocabulary SELECT name, 1 FROM more;
@@ -50,7 +51,7 @@ func TestNoWriteScansATable(t *testing.T) {
 			INSERT INTO purges SELECT name, 0 FROM more;
 			DELETE FROM stale;
 			DELETE FROM stale_sites;
-			DROP TABLE more`, from, to))
+			DROP TABLE more`, from, to, link{"https://hub.test/", "here"}.key()))
 		must(t, err)
 	}
 	cost := func() []int {

@@ -1,19 +1,19 @@
 -- Version 3 reads texts anew, so the upgrade builds all entries again. The
--- pages and links stay as they are.
+-- pages stay as they are.
 
 -- A hash of the address of the page on another site that this one names as canonical, or 0.
 ALTER TABLE pages ADD COLUMN original INTEGER NOT NULL DEFAULT 0;
 
--- A site's links are spread all over an index of their targets, so each such
--- index costs a write hundreds of the file's pages. One serves ranking and purges.
+-- A page's links to other sites, whose targets may be stored later or never.
+CREATE TABLE outlinks (page INTEGER PRIMARY KEY, links TEXT NOT NULL) STRICT;
+CREATE TABLE backlinks (host TEXT, key INTEGER, source INTEGER, PRIMARY KEY (host, key, source)) STRICT, WITHOUT ROWID;
+
+-- The upgrade moves the rows of this table into those two, and leaves it empty.
+DROP TRIGGER link_added;
+DROP TRIGGER link_dropped;
 DROP INDEX links_by_address;
 DROP INDEX links_by_host;
-CREATE INDEX links_by_target ON links (host, address, hash);
-
--- No check is made for each new link, as a site has hundreds. Put itself marks
--- their targets as stale, and this takes the place of the foreign key.
-DROP TRIGGER link_added;
-CREATE TRIGGER page_unlinked AFTER DELETE ON pages BEGIN DELETE FROM links WHERE source = old.id; END;
+ALTER TABLE links RENAME TO old_links;
 
 -- Hashes of the texts that stand on several of the site's pages.
 ALTER TABLE sites ADD COLUMN repeated BLOB;

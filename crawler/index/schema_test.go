@@ -46,6 +46,7 @@ func testOpensWhole(t *testing.T, path string) {
 	x.expect("KÁVA cœur", "https://a.test/")
 	x.expect("pekáreň", "https://www.b.test/")
 	x.expect("b.test", "https://www.b.test/")
+	x.expectLinks("a.test", "https://b.test", "Pekáreň")
 	x.expectInStep()
 	if _, isNew, err := x.Crawler(t.Context()); isNew || err != nil {
 		t.Errorf("it counts as new: %v, %v", isNew, err)

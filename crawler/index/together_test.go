@@ -74,7 +74,7 @@ func TestAPurgeHoldsForThePutsBesideIt(t *testing.T) {
 			must(t, err)
 		}
 		x.expect("apple")
-		if n := x.count(`SELECT count(*) FROM links`); n != 0 {
+		if n := x.count(`SELECT (SELECT count(*) FROM outlinks) + (SELECT count(*) FROM backlinks)`); n != 0 {
 			t.Errorf("%d links are left", n)
 		}
 		x.expectInStep()

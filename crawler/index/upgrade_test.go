@@ -14,7 +14,8 @@ func (x testIndex) contents() (rows []string) {
 	must(x.t, x.read(x.t.Context(), func(t *txn) {
 		rows = column[string](t, `
 			SELECT json_array(id, url, site, title, description, headings, anchors) FROM pages
-			UNION ALL SELECT json_array(source, address, text) FROM links
+			UNION ALL SELECT json_array(page, links) FROM outlinks
+			UNION ALL SELECT json_array(host, key, source) FROM backlinks
 			UNION ALL SELECT json_array(site, trust, start, weights) FROM sites
 			UNION ALL SELECT json_array(site, started) FROM results
 			UNION ALL SELECT json_array(domain, started) FROM purges

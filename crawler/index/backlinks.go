@@ -1,0 +1,101 @@
+package index
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
+)
+
+// A backlink is a row by which a link is found from its target.
+type backlink struct {
+	host   string
+	key    int64
+	source int64 // the page that has the link
+}
+
+// A key's high half is a hash of the target's address, and its low half one of the text. So the
+// links to a page are one range of keys, and those with the same text are neighbours.
+const textBits = 1<<32 - 1
+
+func (l link) key() int64 { return int64(hash(l.address())&^textBits | hash(l.text)>>32) }
+
+// backlinkHost leaves out "www.", as an address does.
+func backlinkHost(host string) string { return backwards(strings.TrimPrefix(host, "www.")) }
+
+func (list linkList) backlinks(source int64) map[backlink]link {
+	all := map[backlink]link{}
+	for l := range list.all() {
+		all[backlink{backlinkHost(hosts.Of(l.to)), l.key(), source}] = l
+	}
+	return all
+}
+
+type backlinkChanges struct {
+	added, dropped []backlink
+	targets        []string // the addresses of both
+}
+
+func (c *backlinkChanges) add(source int64, before, after linkList) {
+	old := before.backlinks(source)
+	for b, l := range after.backlinks(source) {
+		if _, isStored := old[b]; !isStored {
+			c.added, c.targets = append(c.added, b), append(c.targets, l.address())
+		}
+		delete(old, b)
+	}
+	for b, l := range old {
+		c.dropped, c.targets = append(c.dropped, b), append(c.targets, l.address())
+	}
+}
+
+// changeBacklinks also marks the stored targets as stale.
+func (t *txn) changeBacklinks(c backlinkChanges) {
+	const rowsPerStatement = 32 // the driver is slow to bind many more
+	for some := range slices.Chunk(c.added, rowsPerStatement) {
+		values := make([]any, 0, 3*len(some))
+		for _, b := range some {
+			values = append(values, b.host, b.key, b.source)
+		}
+		t.exec(`INSERT OR IGNORE INTO backlinks VALUES (?, ?, ?)`+strings.Repeat(`, (?, ?, ?)`, len(some)-1), values...)
+	}
+	for _, b := range c.dropped {
+		t.exec(`DELETE FROM backlinks WHERE host = ? AND key = ? AND source = ?`, b.host, b.key, b.source)
+	}
+	if len(c.targets) > 0 {
+		t.exec(`INSERT INTO stale SELECT pages.id FROM json_each(?) CROSS JOIN pages ON address = value`, array(t, c.targets))
+	}
+}
+
+// mostLinkTexts is how many of the distinct texts that other sites link to a page with are used.
+const mostLinkTexts = 50
+
+// addLinkTexts fills in the linkTexts of pages. It hops from key to key, so a million links cost
+// no more than fifty, and the choice favours neither the alphabet nor the order of the crawl.
+func (t *txn) addLinkTexts(pages []page) {
+	type target struct {
+		Host string
+		Last int64 // its highest possible key
+	}
+	targets := each(pages, func(p page) target { return target{backlinkHost(hosts.Of(p.URL)), link{to: p.URL}.key() | textBits} })
+	for row := range t.rows(`
+		WITH RECURSIVE sample (target, host, last, key, n) AS (
+			SELECT key, value ->> 'Host', value ->> 'Last', (value ->> 'Last') - ?2 - 1, 0 FROM json_each(?1)
+			UNION ALL
+			SELECT target, host, last, (SELECT min(key) FROM backlinks WHERE host = sample.host AND key > sample.key AND key <= last), n + 1
+			FROM sample WHERE key NOT NULL AND n < ?3
+		)
+		SELECT target, key, (SELECT links FROM backlinks CROSS JOIN outlinks ON page = source WHERE host = sample.host AND key = sample.key)
+		FROM sample WHERE key NOT NULL AND n > 0`, array(t, targets), textBits, mostLinkTexts) {
+		var i int
+		var key int64
+		var list string
+		t.check(row.Scan(&i, &key, &list))
+		address := link{to: pages[i].URL}.address()
+		for l := range linkList(list).all() {
+			if l.address() == address && l.key() == key {
+				pages[i].linkTexts = append(pages[i].linkTexts, l.text)
+			}
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package index
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
+)
+
+// A site has hundreds of links to other sites, and each row costs a write. So a page's
+// links share one row of outlinks, and only a short key of each goes into backlinks.
+
+type link struct{ to, text string }
+
+func (l link) address() string { return crawler.PageKey(l.to) }
+
+// A linkList is a page's links as they are stored: a line for the URL, and one for the text.
+type linkList string
+
+// listOf gives the same list for the same links, in whatever order they come.
+func listOf(links []link) linkList {
+	compare := func(a, b link) int {
+		if byAddress := strings.Compare(a.address(), b.address()); byAddress != 0 {
+			return byAddress
+		}
+		return strings.Compare(a.text, b.text)
+	}
+	slices.SortStableFunc(links, compare)
+	var lines []string
+	for _, l := range slices.CompactFunc(links, func(a, b link) bool { return compare(a, b) == 0 }) {
+		lines = append(lines, strings.ReplaceAll(l.to, "\n", ""), strings.ReplaceAll(l.text, "\n", " "))
+	}
+	return linkList(strings.Join(lines, "\n"))
+}
+
+func (list linkList) all() iter.Seq[link] {
+	return func(yield func(link) bool) {
+		for rest := string(list); rest != ""; {
+			var l link
+			l.to, rest, _ = strings.Cut(rest, "\n")
+			l.text, rest, _ = strings.Cut(rest, "\n")
+			if !yield(l) {
+				return
+			}
+		}
+	}
+}
+
+// storeLinks makes links the only ones from the pages at some URLs.
+func (t *txn) storeLinks(from []string, links []crawler.Link) {
+	byURL := map[string][]link{}
+	for _, l := range links {
+		byURL[l.From] = append(byURL[l.From], link{l.To, l.Text})
+	}
+	lists := map[int64]linkList{}
+	for row := range t.rows(`SELECT url, pages.id FROM json_each(?) CROSS JOIN pages ON url = value`, array(t, from)) {
+		var url string
+		var page int64
+		t.check(row.Scan(&url, &page))
+		lists[page] = listOf(byURL[url])
+	}
+	t.setLinks(lists)
+}
+
+// setLinks replaces the links of some pages. It is the only writer of outlinks and backlinks.
+func (t *txn) setLinks(lists map[int64]linkList) {
+	pages := slices.Sorted(maps.Keys(lists))
+	stored := t.linksOf(pages)
+	var changes backlinkChanges
+	for _, page := range pages {
+		switch list := lists[page]; list {
+		case stored[page]:
+			continue
+		case "":
+			t.exec(`DELETE FROM outlinks WHERE page = ?`, page)
+		default:
+			t.exec(`REPLACE INTO outlinks VALUES (?, ?)`, page, list)
+		}
+		changes.add(page, stored[page], lists[page])
+	}
+	t.changeBacklinks(changes)
+}
+
+func (t *txn) linksOf(pages []int64) map[int64]linkList {
+	lists := map[int64]linkList{}
+	for row := range t.rows(`SELECT page, links FROM json_each(?) CROSS JOIN outlinks ON page = value`, array(t, pages)) {
+		var page int64
+		var list string
+		t.check(row.Scan(&page, &list))
+		lists[page] = linkList(list)
+	}
+	return lists
+}
+
+// linksFrom returns the links of the pages that meet an SQL condition.
+func (t *txn) linksFrom(condition string, args ...any) (links []crawler.Link) {
+	for row := range t.rows(`SELECT url, links FROM pages CROSS JOIN outlinks ON page = id WHERE `+condition+` ORDER BY id`, args...) {
+		var from, list string
+		t.check(row.Scan(&from, &list))
+		for l := range linkList(list).all() {
+			links = append(links, crawler.Link{From: from, To: l.to, Text: l.text})
+		}
+	}
+	return links
+}
+
+// dropLinksTo drops the links to a domain and all under it.
+func (t *txn) dropLinksTo(domain string) {
+	const pagesAtOnce = 1000
+	purged := []string{domain}
+	sources := column[int64](t, `SELECT DISTINCT source FROM backlinks WHERE `+underPrefix+` OR host = ?2`, backwards(domain), backlinkHost(domain))
+	for some := range slices.Chunk(sources, pagesAtOnce) {
+		lists := t.linksOf(some)
+		for page, list := range lists {
+			lists[page] = listOf(slices.DeleteFunc(slices.Collect(list.all()), func(l link) bool { return hosts.Covers(purged, hosts.Of(l.to)) }))
+		}
+		t.setLinks(lists)
+	}
+}
