@@ -77,6 +77,13 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 // Storing a site changes hundreds of the file's pages, and the next site many of the same.
 const roomForWrites = "_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(8000)"
 
+// SQLite copies each page that a statement changes, to be able to undo it. That is quicker
+// in memory, but a migration or VACUUM may copy the whole file.
+const (
+	scratchInMemory = `PRAGMA temp_store = memory;`
+	scratchOnDisk   = `PRAGMA temp_store = file;`
+)
+
 // patience is how long to wait for another program that is writing to the file.
 const patience = 30 * time.Second
 

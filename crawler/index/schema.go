@@ -55,7 +55,7 @@ func (x *Index) migrate(ctx context.Context) error {
 		return err
 	}
 	// This changes the file, so it waits until the file is known to be ours.
-	if _, err := x.writer.ExecContext(ctx, `PRAGMA journal_mode = wal`); err != nil {
+	if _, err := x.writer.ExecContext(ctx, `PRAGMA journal_mode = wal;`+scratchInMemory); err != nil {
 		return err
 	}
 	if err := x.moveOldLinks(ctx); err != nil {

@@ -89,7 +89,7 @@ func (x *Index) scrub(ctx context.Context) (took time.Duration, err error) {
 		err = x.mergeWords(ctx)
 	}
 	if err == nil {
-		_, err = x.writer.ExecContext(ctx, `VACUUM`)
+		_, err = x.writer.ExecContext(ctx, scratchOnDisk+`VACUUM;`+scratchInMemory)
 	}
 	took = time.Since(start)
 	if err == nil {
