@@ -130,6 +130,20 @@ func TestLinkTextsThatSayNothing(t *testing.T) {
 	}
 }
 
+// With fewer than four digits, only its words bring a date to the pattern.
+func TestShortDatesAndCountsSayNothing(t *testing.T) {
+	texts := strings.Split("1 day ago|vor 2 Tagen|pred 3 dňami|před 4 dny|il y a 5 jours|No responses|2 Antworten|1 réponse", "|")
+	for month := range strings.FieldsSeq(`Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Jänner März Mai Oktober Dezember fevrier février avril juin juillet août décembre
+		mája júna júla ledna února března dubna května června července srpna září října listopadu prosince`) {
+		texts = append(texts, "3. "+month)
+	}
+	for _, text := range texts {
+		if !saysNothing(text) {
+			t.Errorf("%q is kept", text)
+		}
+	}
+}
+
 func TestShareButtonsAreNoLinks(t *testing.T) {
 	for want, hrefs := range map[int]string{
 		0: "sharer/sharer.php?u= sharer.php intent/tweet?text=Tea pin/create/button/?url=x share?url=https://short.test/1 " +

@@ -3,6 +3,8 @@ package harvest
 import (
 	"regexp"
 	"strings"
+
+	"github.com/lohisoft/lohibot/internal/keywords"
 )
 
 const (
@@ -24,6 +26,14 @@ var (
 	bareDate = regexp.MustCompile(`^((posted|published) (on )?|am |le )?(` + weekday + `,? )?(` + date + `|` + ago + `)` + clock + `$`)
 )
 
+// Every countOfComments holds one of the commentWords, whose first letters are left out as they may be capitals.
+// Every bareDate has four digits, or one of the dateWords.
+var (
+	commentWords = keywords.Fields(`omment oment epl espons ntwort épons`)
+	dateWords    = keywords.New(append(strings.Fields(`jan jän feb fev fév mar mär apr avr mai may máj jun jún jui jul júl aug aoû sep oct okt nov dec dez déc déz
+		led úno bře dub kvě čer srp zář říj lis pro ago vor pred před`), "il y a")...)
+)
+
 // saysNothing reports whether a link's text only counts a post's comments or
 // gives its date. Such a text tells the frontier something, but no searcher.
 func saysNothing(text string) bool {
@@ -31,10 +41,15 @@ func saysNothing(text string) bool {
 	if len(text) > longest {
 		return false
 	}
-	hasDigit, aboutComments := strings.ContainsAny(text, "0123456789"), strings.Contains(text, "omment") || strings.Contains(text, "oment") || strings.Contains(text, "epl")
-	if !hasDigit && !aboutComments {
+	digits := 0
+	for _, c := range []byte(text) {
+		if '0' <= c && c <= '9' {
+			digits++
+		}
+	}
+	if digits == 0 && !commentWords.In(text) { // spares most texts the lowering
 		return false
 	}
 	text = strings.ToLower(text)
-	return countOfComments.MatchString(text) || hasDigit && bareDate.MatchString(text)
+	return commentWords.In(text) && countOfComments.MatchString(text) || (digits >= 4 || digits > 0 && dateWords.In(text)) && bareDate.MatchString(text)
 }

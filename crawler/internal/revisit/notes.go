@@ -27,7 +27,7 @@ func (p *Plan) NoteRead(r Reading) {
 	if old != nil && p.scope != Whole && now.Modified != "" {
 		now.DateOnly = old.DateOnly || now.Modified == old.Modified && r.Page.Digest == old.Digest
 	}
-	p.checks[u], p.read[u] = now, true
+	p.noteCheck(u, now)
 
 	if r.Home {
 		isBlank := r.Page.Title == "" && r.Page.Description == "" && len(r.Page.Headings) == 0 && len(r.Page.Links) == 0
@@ -54,13 +54,20 @@ func (p *Plan) NoteUnchanged(u weburl.URL, directives *content.Page, isHome bool
 	if d := directives; d != nil && !d.UnavailableAfter.IsZero() && (now.Expires.IsZero() || d.UnavailableAfter.Before(now.Expires)) {
 		now.Expires = d.UnavailableAfter
 	}
-	p.checks[u], p.read[u] = now, true
+	p.noteCheck(u, now)
 	if isHome { // the site may have made another page its home
 		p.noteHomeLinks(now.LinkDigest)
 	}
 	page := p.recall(p.known[u], directives)
 	page.NoIndex = page.NoIndex || now.hasExpired()
 	return page
+}
+
+func (p *Plan) noteCheck(u weburl.URL, now check) {
+	p.read[u] = true
+	if !p.opts.IsLast { // only the next memory needs it
+		p.checks[u] = now
+	}
 }
 
 func (p *Plan) noteHomeLinks(digest uint64) {

@@ -4,15 +4,17 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/lohisoft/lohibot/internal/keywords"
 )
 
 // A gate is a question that a site puts to each visitor before it lets them in.
 type gate struct {
-	keywords []string // a page without any of them is not searched, which is quicker
-	name     pattern  // a whole clause that titles such a page
-	demand   pattern  // words that say that going on depends on the answer
-	topic    pattern  // any line that belongs to the question
-	answer   pattern  // a whole text of a link or a button that lets the visitor in
+	keywords *keywords.Set // a page without any of them is not searched, which is quicker
+	name     pattern       // a whole clause that titles such a page
+	demand   pattern       // words that say that going on depends on the answer
+	topic    pattern       // any line that belongs to the question
+	answer   pattern       // a whole text of a link or a button that lets the visitor in
 }
 
 // isGate reports whether a page is nothing but a question of age or of cookies.
@@ -39,7 +41,7 @@ func (g gate) isAllOf(p Page, w wording) bool {
 		return false
 	}
 	text := w.title + ".\n" + w.text() + plain(p.Hidden)
-	if !containsAny(text, g.keywords) {
+	if !g.keywords.In(text) {
 		return false
 	}
 
@@ -72,13 +74,13 @@ func isConsentOrPay(p Page, w wording) bool {
 		return false
 	}
 	text := w.text()
-	return containsAny(text, subscriptions) && containsAny(text, waysRoundAds) &&
+	return subscriptions.In(text) && waysRoundAds.In(text) &&
 		cookies.otherHeadings(p) <= 1 && !cookies.saysMoreThan(aFewSentences/2, w) && cookies.offersAnswer(p.Markup)
 }
 
 var (
-	subscriptions = []string{"subscri", "abonn", "pur-abo", "predplat", "předplat"}
-	waysRoundAds  = []string{"with ads", "with advertising", "and subscribe", "or subscribe", "mit werbung", "avec publicité", "et s'abonner", "ou s'abonner", "s reklam", "bez reklam"}
+	subscriptions = keywords.New("subscri", "abonn", "pur-abo", "predplat", "předplat")
+	waysRoundAds  = keywords.New("with ads", "with advertising", "and subscribe", "or subscribe", "mit werbung", "avec publicité", "et s'abonner", "ou s'abonner", "s reklam", "bez reklam")
 )
 
 // otherHeadings counts the headings that are no part of the question, but for a
@@ -155,7 +157,7 @@ func (a *Answers) Include(link string, text []byte) bool {
 	a.searches++
 	before := strings.Join(strings.Fields(plain(text[max(len(text)-nearby, 0):])), " ")
 	// An answer must match its question: "Enter" below a cookie notice is just a splash page's link.
-	return answersAge && containsAny(before, age.keywords) && age.demand.matches(before) ||
+	return answersAge && age.keywords.In(before) && age.demand.matches(before) ||
 		answersCookies && strings.Contains(before, "cookie") && cookieNotice.matches(before)
 }
 
@@ -177,9 +179,9 @@ const (
 )
 
 var age = gate{
-	keywords: []string{" 18", " 21", " 16 ", " 16?", " 19 ", " 19?", "age ver", "age check", "age gate", "age conf", "age restr", "your age", "of legal", "of age", "adults", "how old", "old enough",
+	keywords: keywords.New(" 18", " 21", " 16 ", " 16?", " 19 ", " 19?", "age ver", "age check", "age gate", "age conf", "age restr", "your age", "of legal", "of age", "adults", "how old", "old enough",
 		"birth", " born", "geburts", "naroden", "narozen", "naissance", "eighteen", "achtzehn", "osmnáct", "dix-huit",
-		"alters", "dein alter", "ihr alter", "jährig", "âge", "majeur", " vek", " věk", "plnolet", "zletil"},
+		"alters", "dein alter", "ihr alter", "jährig", "âge", "majeur", " vek", " věk", "plnolet", "zletil"),
 	name: whole(
 		`age (verification|check|gate|confirmation|restriction)( required)?`, `(please )?(verify|confirm) your age`, `adults only`, `how old are you`, `when were you born`,
 		`are you ~(`+adult+`\+?|of (legal )?(\S+ )?age|old enough)( .*)?`, `you must be ~(`+adult+`\+?|of legal) .*`,
@@ -201,7 +203,7 @@ var age = gate{
 }
 
 var cookies = gate{
-	keywords: []string{"cookie", "consent", "zustimm", "súhlas", "souhlas", "your privacy", "privatsphäre", "before you", "bevor ", "avant de", "budete pokr"},
+	keywords: keywords.New("cookie", "consent", "zustimm", "súhlas", "souhlas", "your privacy", "privatsphäre", "before you", "bevor ", "avant de", "budete pokr"),
 	name: whole(
 		`(we|this (web)?site|our (web)?site) uses? cookies`, `cookies( (on|auf|sur|na) \S+| required| erforderlich| requis)`, `cookie[ -]?(consent|wall|notice|zustimmung|hinweis|einwilligung)`,
 		`(please )?accept ~cookies( .*)?`, beforeYou+`( .*)?`, `we (value|respect|care about) your privacy`, `your privacy( choices)?`, `consent( required)?`,

@@ -3,6 +3,8 @@ package placeholder
 import (
 	"slices"
 	"strings"
+
+	"github.com/lohisoft/lohibot/internal/keywords"
 )
 
 // isNotFound reports whether a page says "not found". Such a page keeps the site's menus and
@@ -26,7 +28,7 @@ func isNotFound(p Page, w wording) bool {
 	case leadSays && pageMissing.anyClause(w.leads...), titleSays && pageMissing.anyClause(w.titles()...):
 		return true
 	default: // a bare "404" may also be a room or a song
-		return prose <= 0 && leadSays || containsAny(w.text(), regrets)
+		return prose <= 0 && leadSays || regrets.In(w.text())
 	}
 }
 
@@ -57,12 +59,14 @@ func onlyApologizes(p Page, w wording) bool {
 	return otherHeadings <= 1 && (headingSays || apology.anyClause(lines...))
 }
 
+var cookieWord = keywords.New("cookie")
+
 // proseBesideBanner returns the bytes of the page's prose, less a cookie banner.
 func proseBesideBanner(p Page, w wording) int {
 	if p.HasMain {
 		return p.Prose
 	}
-	return p.Prose - len(strings.Join(linesWith(w.text(), []string{"cookie"}), ""))
+	return p.Prose - len(strings.Join(linesWith(w.text(), cookieWord), ""))
 }
 
 // relativeClause is "that you are looking for", in the languages that set it off with commas.
@@ -71,7 +75,7 @@ var relativeClause = lazily(`, (\S+ )?(ktor|kter|die sie|die du|der sie|der du)[
 // regretsIn returns the lines of a text that may say that the page is missing,
 // with "sought" for a relativeClause, whose commas would cut the sentence in three.
 func regretsIn(text string) []string {
-	if !containsAny(text, missingKeywords) {
+	if !missingKeywords.In(text) {
 		return nil
 	}
 	lines := linesWith(text, missingKeywords)
@@ -95,7 +99,7 @@ func opening(w wording) string {
 func onlySaysMissing(s string) bool {
 	says := false
 	for _, clause := range clauses(s) {
-		if containsAny(clause, missingKeywords) && (pageMissing.matches(clause) || apology.matches(clause) || bareMissing.matches(clause)) {
+		if missingKeywords.In(clause) && (pageMissing.matches(clause) || apology.matches(clause) || bareMissing.matches(clause)) {
 			says = true
 		} else if !interjection.matches(clause) {
 			return false
@@ -105,7 +109,7 @@ func onlySaysMissing(s string) bool {
 }
 
 // Every phrase below holds one of the missingKeywords, so a page without any is not searched.
-var missingKeywords = strings.Fields(`404 found find exist available gefunden finden gibt verfügbar vorhanden trouv nenájd nájsť nenaš nenalez nalez najít
+var missingKeywords = keywords.Fields(`404 found find exist available gefunden finden gibt verfügbar vorhanden trouv nenájd nájsť nenaš nenalez nalez najít
 	encontra trovata gevonden znalezion található найдена`)
 
 const (
@@ -155,5 +159,5 @@ var (
 )
 
 // regrets are what a page that is titled "404" goes on to say, in whatever sentence.
-var regrets = []string{"not found", "find", "exist", "lost", "sorry", "oops", "nothing", "missing", "wrong", "moved", "removed", "broken", "back to", "go back", "go home",
-	"nicht gefunden", "leider", "gibt es nicht", "verirrt", "zurück", "trouv", "perdu", "désolé", "retour", "nenaš", "nenájd", "nenalez", "nájsť", "najít", "späť", "zpět"}
+var regrets = keywords.New("not found", "find", "exist", "lost", "sorry", "oops", "nothing", "missing", "wrong", "moved", "removed", "broken", "back to", "go back", "go home",
+	"nicht gefunden", "leider", "gibt es nicht", "verirrt", "zurück", "trouv", "perdu", "désolé", "retour", "nenaš", "nenájd", "nenalez", "nájsť", "najít", "späť", "zpět")

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/lohisoft/lohibot/internal/keywords"
 )
 
 // A pattern is compiled when it is first used, which for most is rare.
@@ -34,7 +36,7 @@ var defaultTitle = whole(
 )
 
 // Every defaultTitle holds one of the defaultKeywords, which spare other titles the pattern.
-var defaultKeywords = strings.Fields(`welcome default work test tomcat iis microsoft openlitespeed firebase future`)
+var defaultKeywords = keywords.Fields(`welcome default work test tomcat iis microsoft openlitespeed firebase future`)
 
 // defaultText matches what the longer of those pages say, and a short article of the same title does not.
 var defaultText = lazily(`(?i)replace this file|used to test the proper operation|you've successfully installed tomcat|` +
@@ -44,8 +46,8 @@ var defaultText = lazily(`(?i)replace this file|used to test the proper operatio
 // parkingMarkup is found in the blank pages that parking services fill by script.
 var parkingMarkup = []string{"data-adblockkey=", "window.park =", "/parking-lander/", `location.href="/lander`, "sedoparking.com/", "parkingcrew.net/"}
 
-// keywords spare most pages the patterns: every phrase below holds one of them.
-var keywords = strings.Fields(`domain domén domen dominio domein koop venta vendita sprzedaż expir registr reserv rezerv gekauft erworben vente purchase sale verkauf vendre predaj prodej park placeholder owner hosting hébergement
+// noticeKeywords spare most pages the patterns: every phrase below holds one of them.
+var noticeKeywords = keywords.Fields(`domain domén domen dominio domein koop venta vendita sprzedaż expir registr reserv rezerv gekauft erworben vente purchase sale verkauf vendre predaj prodej park placeholder owner hosting hébergement
 	mainten wartung údržb odstávk manuten mantenimiento onderhoud techniczn karbantart обслуживан техническ メンテナンス 维护
 	back later down unavailable offline suspended patience inconvenience database error unable updating
 	zurück später erreichbar verfügbar wieder retour tard indisponible nedostup neskôr později späť zpět

@@ -123,7 +123,7 @@ func isServerDefault(p Page, isBare bool) bool {
 	if title == "index of /" { // a listing with anything in it is a site
 		return isBare && p.OwnLinks <= bytes.Count(p.Markup, []byte(`href="?`))+bytes.Count(p.Markup, []byte(`href="cgi-bin/"`))
 	}
-	return containsAny(title, defaultKeywords) && defaultTitle.matches(title) && (isBare || defaultText.matches(string(p.Text)) && (p.OwnLinks <= fewOwnLinks || strings.Contains(title, "tomcat")))
+	return defaultKeywords.In(title) && defaultTitle.matches(title) && (isBare || defaultText.matches(string(p.Text)) && (p.OwnLinks <= fewOwnLinks || strings.Contains(title, "tomcat")))
 }
 
 var sentenceEnd = regexp.MustCompile(`[.!?:,]+(?:\s|$)|[\n|…]| [-–—·] `)
@@ -136,24 +136,18 @@ func lower(s string) string { return strings.ReplaceAll(strings.ToLower(s), "’
 // lower case, and with @ for the name of the site or of one of its hosts.
 func sentences(s, site string) (found []string) {
 	s = lower(s)
-	if !hasKeyword(s) {
+	if !noticeKeywords.In(s) {
 		return nil
 	}
 	if site != "" && strings.Contains(s, site) {
 		s = hostOfSite().ReplaceAllString(strings.ReplaceAll(s, site, "@"), "@")
 	}
 	for _, sentence := range sentenceEnd.Split(s, -1) {
-		if hasKeyword(sentence) {
+		if noticeKeywords.In(sentence) {
 			found = append(found, strings.Join(strings.Fields(sentence), " "))
 		}
 	}
 	return found
-}
-
-func hasKeyword(s string) bool { return containsAny(s, keywords) }
-
-func containsAny(s string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
 }
 
 func count(sentences []string, p pattern) (n int) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/lohisoft/lohibot/internal/keywords"
 )
 
 // A wording is what a page says, in lower case.
@@ -21,8 +23,8 @@ var titleSeparator = lazily(`\s*[|»›·•]\s*| [-–—/:]+ `)
 func (w wording) titles() []string { return titleSeparator().Split(w.title, -1) }
 
 // leadsWith reports whether the title or a lead holds any of the words.
-func (w wording) leadsWith(words []string) bool {
-	return containsAny(w.title, words) || slices.ContainsFunc(w.leads, func(s string) bool { return containsAny(s, words) })
+func (w wording) leadsWith(words *keywords.Set) bool {
+	return words.In(w.title) || slices.ContainsFunc(w.leads, words.In)
 }
 
 func wordingOf(p Page) wording {
@@ -64,9 +66,9 @@ func (p pattern) anyClause(texts ...string) bool {
 }
 
 // linesWith returns the lines of text that hold any of the words.
-func linesWith(text string, words []string) (lines []string) {
+func linesWith(text string, words *keywords.Set) (lines []string) {
 	for line := range strings.Lines(text) {
-		if containsAny(line, words) {
+		if words.In(line) {
 			lines = append(lines, line)
 		}
 	}
