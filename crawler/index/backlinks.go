@@ -1,6 +1,8 @@
 package index
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,12 +25,18 @@ func (l link) key() int64 { return int64(hash(l.address())&^textBits | hash(l.te
 // backlinkHost leaves out "www.", as an address does.
 func backlinkHost(host string) string { return backwards(strings.TrimPrefix(host, "www.")) }
 
-func (list linkList) backlinks(source int64) map[backlink]link {
-	all := map[backlink]link{}
-	for l := range list.all() {
-		all[backlink{backlinkHost(hosts.Of(l.to)), l.key(), source}] = l
+func (list linkList) backlinks(source int64) iter.Seq2[backlink, link] {
+	return func(yield func(backlink, link) bool) {
+		var host, stored string // links to one host come in runs
+		for l := range list.all() {
+			if to := hosts.Of(l.to); to != host {
+				host, stored = to, backlinkHost(to)
+			}
+			if !yield(backlink{stored, l.key(), source}, l) {
+				return
+			}
+		}
 	}
-	return all
 }
 
 type backlinkChanges struct {
@@ -37,7 +45,7 @@ type backlinkChanges struct {
 }
 
 func (c *backlinkChanges) add(source int64, before, after linkList) {
-	old := before.backlinks(source)
+	old := maps.Collect(before.backlinks(source))
 	for b, l := range after.backlinks(source) {
 		if _, isStored := old[b]; !isStored {
 			c.added, c.targets = append(c.added, b), append(c.targets, l.address())

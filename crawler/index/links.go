@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -22,15 +23,14 @@ type linkList string
 
 // listOf gives the same list for the same links, in whatever order they come.
 func listOf(links []link) linkList {
-	compare := func(a, b link) int {
+	slices.SortFunc(links, func(a, b link) int {
 		if byAddress := strings.Compare(a.address(), b.address()); byAddress != 0 {
 			return byAddress
 		}
-		return strings.Compare(a.text, b.text)
-	}
-	slices.SortStableFunc(links, compare)
+		return cmp.Or(strings.Compare(a.text, b.text), strings.Compare(a.to, b.to))
+	})
 	var lines []string
-	for _, l := range slices.CompactFunc(links, func(a, b link) bool { return compare(a, b) == 0 }) {
+	for _, l := range slices.CompactFunc(links, func(a, b link) bool { return a.text == b.text && a.address() == b.address() }) {
 		lines = append(lines, strings.ReplaceAll(l.to, "\n", ""), strings.ReplaceAll(l.text, "\n", " "))
 	}
 	return linkList(strings.Join(lines, "\n"))

@@ -49,6 +49,7 @@ func TestNoWriteScansATable(t *testing.T) {
 			INSERT INTO stems SELECT name, '' FROM more;
 			INSERT INTO results SELECT name, 0 FROM more;
 			INSERT INTO purges SELECT name, 0 FROM more;
+			DELETE FROM new_words;
 			DELETE FROM stale;
 			DELETE FROM stale_sites;
 			DROP TABLE more`, from, to, link{"https://hub.test/", "here"}.key()))

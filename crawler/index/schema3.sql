@@ -32,6 +32,10 @@ CREATE TABLE entries (
   weights    TEXT NOT NULL
 ) STRICT;
 
+-- The words that have no stems yet. Empty between transactions.
+CREATE TABLE new_words (word TEXT NOT NULL) STRICT;
+CREATE TRIGGER word_added AFTER INSERT ON vocabulary BEGIN INSERT INTO new_words VALUES (new.word); END;
+
 INSERT INTO terms (terms) VALUES ('delete-all');
 DELETE FROM vocabulary;
 DELETE FROM waiting_counts;

@@ -44,18 +44,24 @@ func (c wordCounts) sorted(test func(change int) bool) (some []string) {
 // come from that many pages, wait in a queue until it is full.
 func (t *txn) updateVocabulary(changes wordCounts, pages int) {
 	maps.DeleteFunc(changes, func(_ string, change int) bool { return change == 0 })
-	added := column[string](t, `INSERT OR IGNORE INTO vocabulary SELECT key, value FROM json_each(?) WHERE value > 0 RETURNING word`, t.json(changes))
-	for _, word := range added {
-		delete(changes, word)
-	}
-	t.exec(`INSERT OR IGNORE INTO stems `+stemPairs, array(t, stemsOf(added)))
-
 	waiting := value[int](t, `SELECT ifnull(max(rowid), 0) FROM waiting_counts`) + max(pages/pagesOfAWrite, 1)
 	if waiting > min(t.size()/pagesPerWaitingWrite, mostWaitingWrites) {
 		t.applyCountsWith(changes)
-	} else {
-		t.exec(`INSERT INTO waiting_counts (rowid, changes) VALUES (?, ?)`, waiting, t.json(changes))
+		return
 	}
+	t.exec(`INSERT OR IGNORE INTO vocabulary SELECT key, value FROM json_each(?) WHERE value > 0`, t.json(changes))
+	for _, word := range t.stemNewWords() {
+		delete(changes, word)
+	}
+	t.exec(`INSERT INTO waiting_counts (rowid, changes) VALUES (?, ?)`, waiting, t.json(changes))
+}
+
+// stemNewWords stores the stems of the words that have just entered the vocabulary, and returns those words.
+func (t *txn) stemNewWords() []string {
+	added := column[string](t, `SELECT word FROM new_words`)
+	t.exec(`DELETE FROM new_words`)
+	t.exec(`INSERT OR IGNORE INTO stems `+stemPairs, array(t, stemsOf(added)))
+	return added
 }
 
 // applyCounts empties the queue, and drops the words that no page has any more.
@@ -72,6 +78,7 @@ func (t *txn) applyCountsWith(sum wordCounts) {
 	t.exec(`
 		INSERT INTO vocabulary SELECT key, value FROM json_each(?) WHERE true
 		ON CONFLICT DO UPDATE SET pages = pages + excluded.pages`, t.json(sum))
+	t.stemNewWords()
 	gone := column[string](t, `DELETE FROM vocabulary WHERE word IN (SELECT value FROM json_each(?)) AND pages = 0 RETURNING word`,
 		array(t, sum.sorted(func(change int) bool { return change <= 0 })))
 	t.exec(`DELETE FROM stems WHERE (stem, word) IN (`+stemPairs+`)`, array(t, stemsOf(gone)))

@@ -67,6 +67,7 @@ func gluedText(s string) text {
 // add adds a run of words, unless it is a spelling that brings no new one.
 func (t *text) add(run ...string) {
 	known := len(t.all)
+	t.all = slices.Grow(t.all, len(run))
 	for _, word := range run {
 		if !slices.Contains(t.all, word) {
 			t.all = append(t.all, word)

@@ -93,7 +93,7 @@ func sharedWords(pages []Page) (shared [fieldCount][]string) {
 			continue
 		}
 		for word, n := range countPages(pages, f) {
-			if isMost(n, len(pages)) {
+			if isMost(n.pages, len(pages)) {
 				shared[f] = append(shared[f], word)
 			}
 		}
@@ -102,17 +102,18 @@ func sharedWords(pages []Page) (shared [fieldCount][]string) {
 	return shared
 }
 
-func countPages(pages []Page, f field) map[string]int {
-	counts, seen := map[string]int{}, map[string]bool{}
-	for _, p := range pages {
-		clear(seen)
+// A pageCount is on how many pages a word stands, and the last of them, from 1.
+type pageCount struct{ pages, last int }
+
+func countPages(pages []Page, f field) map[string]pageCount {
+	counts := map[string]pageCount{}
+	for i, p := range pages {
 		for _, t := range p.fields[f] {
 			for _, word := range t.all {
-				seen[word] = true
+				if n := counts[word]; n.last != i+1 {
+					counts[word] = pageCount{n.pages + 1, i + 1}
+				}
 			}
-		}
-		for word := range seen {
-			counts[word]++
 		}
 	}
 	return counts
