@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 )
 
 // Backup copies the index at path to a new file, as it is at one moment and with any
@@ -49,7 +51,7 @@ func copyInto(ctx context.Context, path, empty string) error {
 	if empty, err = filepath.Abs(empty); err != nil { // so that SQLite reads no name as a URI
 		return err
 	}
-	db, err := connect(file, 1, "mode=ro")
+	db, err := sqlite.Connect(file, "mode=ro")
 	if err != nil {
 		return err
 	}

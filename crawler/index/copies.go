@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 )
 
 // While an index is open, its latest writes are in a log beside the file, which a plain
@@ -50,11 +52,11 @@ func (x *Index) markOpen(ctx context.Context, hadLog bool) error {
 
 // unmark clears the mark "open" in a file, if its schema has that mark.
 func unmark(ctx context.Context, file string) error {
-	db, err := connect(file, 1, "mode=rw")
+	db, err := sqlite.NewPool(file, 1, "mode=rw")
 	if err != nil {
 		return err
 	}
-	return errors.Join(transact(ctx, db, func(t *txn) {
+	return errors.Join(transact(db, sqlite.Write, &txn{ctx: ctx, watched: ctx}, func(t *txn) {
 		if value[bool](t, `SELECT true FROM pragma_table_info('upkeep') WHERE name = 'is_open'`) {
 			t.exec(`UPDATE upkeep SET is_open = false`)
 		}

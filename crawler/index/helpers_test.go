@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 )
 
 var silent = slog.New(slog.DiscardHandler)
@@ -149,7 +150,7 @@ func slow(t *testing.T) {
 // begin starts another program's transaction on the file, and returns the function that ends it.
 func (x testIndex) begin(statements string) (end func()) {
 	x.t.Helper()
-	db, err := connect(x.path, 1, "")
+	db, err := sqlite.Connect(x.path, "")
 	must(x.t, err)
 	_, err = db.Exec(statements)
 	must(x.t, err)

@@ -3,27 +3,23 @@ package index
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/lohisoft/lohibot/crawler"
-	_ "modernc.org/sqlite" // the driver
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 )
 
 // An Index is safe for concurrent use, and a search never waits for a write.
 type Index struct {
 	file     string
-	writer   *pool // one connection, so writes take turns
-	readers  *pool
+	writer   *sqlite.Pool // one connection, so writes take turns
+	readers  *sqlite.Pool
 	excluded atomic.Pointer[[]string] // sorted; nil until there is an opt-out list
 	leaving  leaving
 	leading  chan struct{} // held by the Put whose transaction others may join
@@ -53,10 +49,10 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 		file: file, log: cmp.Or(log, slog.Default()),
 		leading: make(chan struct{}, 1), joining: make(chan sharedChange), scrubDue: make(chan struct{}, 1),
 	}
-	if x.writer, err = connect(file, 1, "_txlock=immediate&_synchronous=normal&_pragma=secure_delete(on)&"+roomForWrites); err != nil {
+	if x.writer, err = sqlite.NewPool(file, 1, "_synchronous=normal&_pragma=secure_delete(on)&_pragma=temp_store(memory)&"+roomForWrites); err != nil {
 		return nil, err
 	}
-	if x.readers, err = connect(file, runtime.GOMAXPROCS(0)+2, "_query_only=on&_pragma=cache_size(-8192)"); err != nil {
+	if x.readers, err = sqlite.NewPool(file, runtime.GOMAXPROCS(0)+2, "_query_only=on&_pragma=cache_size(-8192)"); err != nil {
 		return nil, errors.Join(err, x.writer.Close())
 	}
 	x.open, x.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -77,28 +73,12 @@ func Open(ctx context.Context, path string, log *slog.Logger) (*Index, error) {
 // Storing a site changes hundreds of the file's pages, and the next site many of the same.
 const roomForWrites = "_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(8000)"
 
-// SQLite copies each page that a statement changes, to be able to undo it. That is quicker
-// in memory, but a migration or VACUUM may copy the whole file.
+// SQLite copies each page that a statement changes, to be able to undo it. The writer
+// keeps those copies in memory, but a migration or VACUUM may copy the whole file.
 const (
-	scratchInMemory = `PRAGMA temp_store = memory;`
 	scratchOnDisk   = `PRAGMA temp_store = file;`
+	scratchInMemory = `PRAGMA temp_store = memory;`
 )
-
-// patience is how long to wait for another program that is writing to the file.
-const patience = 30 * time.Second
-
-func connect(file string, connections int, options string) (*pool, error) {
-	options = fmt.Sprintf("_busy_timeout=%d&%s", patience.Milliseconds(), options)
-	// As a URI, so that ? and # can be part of the name.
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"), RawQuery: options}
-	db, err := sql.Open("sqlite", uri.String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
-	return &pool{DB: db}, nil
-}
 
 // Close closes the file.
 func (x *Index) Close() error {
@@ -110,11 +90,10 @@ func (x *Index) Close() error {
 // Crawler returns the user agent that [Index.SetCrawler] noted, or "". The index is
 // new if there has been no such call, and no crawl by an earlier release.
 func (x *Index) Crawler(ctx context.Context) (userAgent string, isNew bool, err error) {
-	err = x.readers.QueryRowContext(ctx, `SELECT user_agent FROM crawler`).Scan(&userAgent)
-	if errors.Is(err, sql.ErrNoRows) {
-		return "", true, nil
-	}
-	return userAgent, false, err
+	err = x.read(ctx, func(t *txn) {
+		userAgent, isNew = value[string](t, `SELECT user_agent FROM crawler`), value[bool](t, `SELECT count(*) = 0 FROM crawler`)
+	})
+	return userAgent, isNew, err
 }
 
 // SetCrawler stores the user agent of the bot that fills the index, so that the owner's page can

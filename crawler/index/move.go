@@ -11,10 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
-
 	"github.com/lohisoft/lohibot/crawler"
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 	"github.com/lohisoft/lohibot/crawler/list"
 	"github.com/lohisoft/lohibot/crawler/solo"
 )
@@ -76,7 +74,7 @@ func inspect(ctx context.Context, path string) (hasIndex bool, _ error) {
 	if hadLog {
 		options = "mode=ro"
 	}
-	db, err := connect(file, 1, options)
+	db, err := sqlite.Connect(file, options)
 	if err != nil {
 		return false, err
 	}
@@ -101,12 +99,12 @@ func inspect(ctx context.Context, path string) (hasIndex bool, _ error) {
 // checkClosed returns an error if any program has the file open. The list's lock would not tell, as
 // the first release crawled without one.
 func checkClosed(ctx context.Context, file string) error {
-	db, err := connect(file, 1, "mode=rw&_pragma=locking_mode(exclusive)")
+	db, err := sqlite.Connect(file, "mode=rw&_pragma=locking_mode(exclusive)")
 	if err != nil {
 		return err
 	}
 	_, err = db.ExecContext(ctx, `PRAGMA busy_timeout = 0; BEGIN EXCLUSIVE; COMMIT`)
-	if e, ok := errors.AsType[*sqlite.Error](err); ok && e.Code() == sqlite3.SQLITE_BUSY {
+	if sqlite.IsBusy(err) {
 		err = fmt.Errorf("stop the program that has it open: %w", solo.ErrBusy)
 	}
 	return errors.Join(err, db.Close())

@@ -11,16 +11,15 @@ import (
 func (x testIndex) pagesRead(work func()) int {
 	x.t.Helper()
 	count := func() (n int) {
-		conn, err := x.writer.Conn(x.t.Context())
-		must(x.t, err)
-		defer conn.Close()
-		must(x.t, conn.Raw(func(driver any) error {
-			for _, op := range []sqlite.DBStatusOp{sqlite.DBStatusCacheHit, sqlite.DBStatusCacheMiss} {
-				current, _, err := driver.(sqlite.DBStatus).Status(op, false)
-				must(x.t, err)
-				n += current
-			}
-			return nil
+		must(x.t, x.write(x.t.Context(), func(t *txn) {
+			t.check(t.conn.Raw(func(driver any) error {
+				for _, op := range []sqlite.DBStatusOp{sqlite.DBStatusCacheHit, sqlite.DBStatusCacheMiss} {
+					current, _, err := driver.(sqlite.DBStatus).Status(op, false)
+					t.check(err)
+					n += current
+				}
+				return nil
+			}))
 		}))
 		return n
 	}
@@ -35,7 +34,7 @@ func TestNoWriteScansATable(t *testing.T) {
 	x.store(home("hub.test", "hub"))
 	grow := func(from, to int) {
 		// Wide rows make a scan of any table or index stand out.
-		_, err := x.writer.Exec(fmt.Sprintf(`
+		err := x.writer.Exec(t.Context(), fmt.Sprintf(`
 			CREATE TEMP TABLE more AS
 				WITH RECURSIVE n (i) AS (SELECT %d UNION ALL SELECT i + 1 FROM n WHERE i < %d)
 				SELECT i, printf('z%%0900d', i) AS name FROM n;

@@ -28,9 +28,12 @@ var (
 var schema = migrate.Schema{Name: "the index", Scripts: []string{schema1, schema2, schema3}, Mark: "PRAGMA user_version = %d"}
 
 func (x *Index) migrate(ctx context.Context) error {
+	if err := x.writer.Exec(ctx, scratchOnDisk); err != nil {
+		return err
+	}
 	err := x.write(ctx, func(t *txn) {
 		var application, version, objects int
-		err := t.tx.QueryRowContext(ctx, `
+		err := t.conn.QueryRowContext(ctx, `
 			SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema WHERE tbl_name NOT GLOB 'lohibot_*' AND tbl_name != 'sqlite_sequence')
 			FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &objects)
 		isBlank := application == 0 && version == 0 && objects == 0 // but for a crawl list
@@ -47,7 +50,7 @@ func (x *Index) migrate(ctx context.Context) error {
 			if !isBlank {
 				x.log.Info("upgrading the index; it is safe to stop, and the next start goes on", "from", version, "to", len(schema.Scripts))
 			}
-			_, err = t.tx.ExecContext(ctx, fmt.Sprintf(`%s; PRAGMA application_id = %d`, script, applicationID))
+			_, err = t.conn.ExecContext(ctx, fmt.Sprintf(`%s; PRAGMA application_id = %d`, script, applicationID))
 			t.check(err)
 		}
 	})
@@ -55,7 +58,7 @@ func (x *Index) migrate(ctx context.Context) error {
 		return err
 	}
 	// This changes the file, so it waits until the file is known to be ours.
-	if _, err := x.writer.ExecContext(ctx, `PRAGMA journal_mode = wal;`+scratchInMemory); err != nil {
+	if err := x.writer.Exec(ctx, `PRAGMA journal_mode = wal;`+scratchInMemory); err != nil {
 		return err
 	}
 	if err := x.moveOldLinks(ctx); err != nil {

@@ -108,8 +108,7 @@ func TestMigrationsRunOnceAndWhole(t *testing.T) {
 	for range 2 {
 		openAt(t, x.path).expect("kept", "https://a.test/")
 	}
-	_, err := x.writer.Exec(`DROP TABLE later`)
-	must(t, err)
+	must(t, x.writer.Exec(t.Context(), `DROP TABLE later`))
 }
 
 func TestOtherFilesAreRefusedAndLeftAlone(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
@@ -89,7 +90,7 @@ func (x *Index) scrub(ctx context.Context) (took time.Duration, err error) {
 		err = x.mergeWords(ctx)
 	}
 	if err == nil {
-		_, err = x.writer.ExecContext(ctx, scratchOnDisk+`VACUUM;`+scratchInMemory)
+		err = x.writer.Exec(ctx, scratchOnDisk+`VACUUM;`+scratchInMemory)
 	}
 	took = time.Since(start)
 	if err == nil {
@@ -143,20 +144,19 @@ func (x *Index) emptyLog(ctx context.Context) error {
 
 // tryToEmptyLog waits only as long as a search takes, because nobody can write meanwhile.
 func (x *Index) tryToEmptyLog(ctx context.Context) (isEmpty bool, err error) {
-	conn, err := x.writer.Conn(ctx)
-	if err != nil {
-		return false, err
-	}
-	defer conn.Close()
-	ctx = context.WithoutCancel(ctx) // the timeout must be put back
-	setPatience := func(d time.Duration) error {
-		_, err := conn.ExecContext(ctx, fmt.Sprintf(`PRAGMA busy_timeout = %d`, d.Milliseconds()))
-		return err
-	}
-	if err := setPatience(50 * time.Millisecond); err != nil {
-		return false, err
-	}
-	var isBusy bool
-	err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBusy, new(int), new(int))
-	return !isBusy, errors.Join(err, setPatience(patience))
+	err = x.writer.Use(ctx, func(conn *sqlite.Conn) error {
+		ctx := context.WithoutCancel(ctx) // the timeout must be put back
+		setPatience := func(d time.Duration) error {
+			_, err := conn.ExecContext(ctx, fmt.Sprintf(`PRAGMA busy_timeout = %d`, d.Milliseconds()))
+			return err
+		}
+		if err := setPatience(50 * time.Millisecond); err != nil {
+			return err
+		}
+		var isBusy bool
+		err := conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBusy, new(int), new(int))
+		isEmpty = !isBusy
+		return errors.Join(err, setPatience(sqlite.Patience))
+	})
+	return isEmpty, err
 }

@@ -28,7 +28,7 @@ func TestPurgedTextLeavesTheFiles(t *testing.T) {
 					home("a.test", "secondtitle lastingword", "https://b.test/", "outboundtext"),
 				)
 				// Tiny pages make the scrub take several steps.
-				_, err := x.writer.Exec(`INSERT INTO terms (terms, rank) VALUES ('pgsz', 32)`)
+				err := x.writer.Exec(t.Context(), `INSERT INTO terms (terms, rank) VALUES ('pgsz', 32)`)
 				must(t, err)
 				x.store(madeUpSite(1, 9, 0), madeUpSite(2, 9, 0), madeUpSite(3, 9, 0), home("a.test", "zlastword", "https://b.test/", "outboundtext"))
 				if !x.filesHold("zlastword") {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 )
 
 // contents returns the rows that an upgrade must keep, and those that it derives from them.
@@ -34,7 +36,7 @@ func TestAKilledUpgradeLosesNothing(t *testing.T) {
 	slow(t)
 	eachRelease(t, func(t *testing.T, path string) {
 		const sites = 3 * rebuildStep
-		file, err := connect(path, 1, "")
+		file, err := sqlite.Connect(path, "")
 		must(t, err)
 		_, err = file.Exec(fmt.Sprintf(`
 			WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
@@ -45,7 +47,7 @@ func TestAKilledUpgradeLosesNothing(t *testing.T) {
 		spared := filepath.Join(t.TempDir(), "spared.db")
 		copyFile(t, path, spared)
 
-		file, err = connect(path, 1, "")
+		file, err = sqlite.Connect(path, "")
 		must(t, err)
 		defer file.Close()
 		for _, moment := range []string{ // once the schema is new, and once some entries are built

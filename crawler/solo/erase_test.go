@@ -16,6 +16,7 @@ import (
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 )
 
 func holdsSecret(t *testing.T, files ...string) bool {
@@ -40,7 +41,7 @@ func leaveTraces(t *testing.T, l *List) {
 			must(t, l.db.Write(t.Context(), `REPLACE INTO lohibot.memories VALUES (@site, @text)`,
 				driver.Args{"site": fmt.Sprint(random.IntN(100)), "text": strings.Repeat(word, 1+random.IntN(200))}, nil))
 		}
-		_, err := l.db.writer.Exec(`DELETE FROM lohibot_memories WHERE memory LIKE 'secret%'; PRAGMA wal_checkpoint(truncate)`)
+		err := l.db.writer.Exec(t.Context(), `DELETE FROM lohibot_memories WHERE memory LIKE 'secret%'; PRAGMA wal_checkpoint(truncate)`)
 		must(t, err)
 		if holdsSecret(t, l.db.path) {
 			return
@@ -52,7 +53,7 @@ func leaveTraces(t *testing.T, l *List) {
 func TestP7OptOutLeavesNoCopyInTheFileWithOrWithoutAutoVacuum(t *testing.T) {
 	for _, mode := range []string{"none", "full"} {
 		file := filepath.Join(t.TempDir(), "list.db")
-		own, err := connect(file, 1, "")
+		own, err := sqlite.Connect(file, "")
 		must(t, err)
 		defer own.Close()
 		_, err = own.Exec(`PRAGMA auto_vacuum = ` + mode + `; CREATE TABLE own (word); INSERT INTO own (rowid, word) VALUES (7, 'mine')`)
@@ -95,11 +96,11 @@ func TestP7BackupHoldsUpNothingButTheScrub(t *testing.T) {
 	must(t, l.db.Write(t.Context(), `
 		INSERT INTO lohibot.memories VALUES ('a.test', 'secret');
 		INSERT INTO lohibot.mentions VALUES ('a.test', 'test.a.')`, nil, nil))
-	backup, err := open(t, file).db.readers.BeginTx(t.Context(), nil)
+	backup, err := open(t, file).db.checkpointer.BeginTx(t.Context(), nil)
 	must(t, err)
 	must(t, backup.QueryRow(`SELECT count(*) FROM lohibot_sites`).Scan(new(int)))
 
-	ctx, stop := context.WithTimeout(t.Context(), patience) // which one wait for the backup would use up
+	ctx, stop := context.WithTimeout(t.Context(), sqlite.Patience) // which one wait for the backup would use up
 	defer stop()
 	must(t, l.OptOut(ctx, "a.test"))
 	must(t, l.OptOut(ctx, "b.test"))

@@ -42,7 +42,7 @@ func (l *List) Import(ctx context.Context, interval time.Duration, sites iter.Se
 	}
 	// Force the imported rows to disk. The update is needed because SQLite syncs only a commit that
 	// changes something.
-	_, err := l.db.writer.ExecContext(ctx, `PRAGMA synchronous = full; UPDATE lohibot_totals SET new_votes = new_votes + 1; PRAGMA synchronous = normal`)
+	err := l.db.writer.Exec(ctx, `PRAGMA synchronous = full; UPDATE lohibot_totals SET new_votes = new_votes + 1; PRAGMA synchronous = normal`)
 	return wrap(err)
 }
 

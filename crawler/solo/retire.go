@@ -14,7 +14,7 @@ func (d *database) Retire(ctx context.Context) (name string, release func(), _ e
 		return "", nil, err
 	}
 	// The fleet must not hear of the name before it is on the disk.
-	_, err = d.writer.ExecContext(ctx, `
+	err = d.writer.Exec(ctx, `
 		PRAGMA synchronous = full; UPDATE lohibot_totals SET retired_as = coalesce(retired_as, ?); PRAGMA synchronous = normal`, rand.Text())
 	if err == nil {
 		name, err = d.retiredAs(ctx)

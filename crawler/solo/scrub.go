@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 )
 
 // SQLite overwrites what is deleted, but two kinds of copy outlive that: old pages in the
@@ -46,25 +47,20 @@ func (d *database) Scrub(ctx context.Context) error {
 // rewriteTables copies the tables that hold text out and back in, as VACUUM would. VACUUM itself
 // would also copy the caller's own tables, and may renumber their rows.
 func (d *database) rewriteTables(ctx context.Context) error {
-	tx, err := d.writer.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
-	for _, table := range []string{"lohibot_memories", "lohibot_outbox", "lohibot_visits"} {
-		_, err := tx.ExecContext(ctx, fmt.Sprintf(`
-			CREATE TABLE lohibot_copy AS SELECT * FROM %[1]s;
-			DELETE FROM %[1]s;
-			INSERT INTO %[1]s SELECT * FROM lohibot_copy;
-			DROP TABLE lohibot_copy`, table))
-		if err != nil {
-			return err
+	return d.writer.Transact(ctx, sqlite.Write, func(c *sqlite.Conn) error {
+		for _, table := range []string{"lohibot_memories", "lohibot_outbox", "lohibot_visits"} {
+			_, err := c.ExecContext(ctx, fmt.Sprintf(`
+				CREATE TABLE lohibot_copy AS SELECT * FROM %[1]s;
+				DELETE FROM %[1]s;
+				INSERT INTO %[1]s SELECT * FROM lohibot_copy;
+				DROP TABLE lohibot_copy`, table))
+			if err != nil {
+				return err
+			}
 		}
-	}
-	if _, err := tx.ExecContext(ctx, `UPDATE lohibot_totals SET erased_since = NULL, erasures = erasures + 1`); err != nil {
+		_, err := c.ExecContext(ctx, `UPDATE lohibot_totals SET erased_since = NULL, erasures = erasures + 1`)
 		return err
-	}
-	return tx.Commit()
+	})
 }
 
 // emptyLog empties the write-ahead log. If a reader such as a backup still needs the log, the count
@@ -72,7 +68,7 @@ func (d *database) rewriteTables(ctx context.Context) error {
 func (d *database) emptyLog(ctx context.Context, erasures int) error {
 	var isBusyNow bool
 	err := d.checkpointer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(truncate)`).Scan(&isBusyNow, new(int), new(int))
-	if isBusyNow || isBusy(err) {
+	if isBusyNow || sqlite.IsBusy(err) {
 		return nil
 	}
 	if err != nil {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/crawlertest"
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 	"github.com/lohisoft/lohibot/politeness"
 )
 
@@ -269,7 +270,7 @@ func TestOpenRefusesWhatItCannotUse(t *testing.T) {
 // The rows are as the release with version 1 writes them, and must work in every later one.
 func TestStoredRowsOfVersion1(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "list.db")
-	released, err := connect(file, 1, "")
+	released, err := sqlite.Connect(file, "")
 	must(t, err)
 	_, err = released.Exec(version1 + `
 		CREATE TABLE lohibot_versions (version INTEGER PRIMARY KEY) STRICT; INSERT INTO lohibot_versions VALUES (1);
@@ -295,7 +296,7 @@ func TestStoredRowsOfVersion1(t *testing.T) {
 		return nil
 	})))
 	var memory string
-	must(t, l.db.readers.QueryRow(`SELECT memory FROM lohibot_memories WHERE site = 'a.test'`).Scan(&memory))
+	must(t, l.db.checkpointer.QueryRow(`SELECT memory FROM lohibot_memories WHERE site = 'a.test'`).Scan(&memory))
 	const want = "[b.test[b.test] <nil> 0 0 2 a.test[] busy 1 0 1 half.test[] <nil> 3 0 20000000000000001]kept"
 	if got := fmt.Sprint(got, memory); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)

@@ -2,35 +2,58 @@ package solo
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 )
 
-// A statement is one part of a script. To read rows costs database/sql a goroutine, and
-// RETURNING costs SQLite a temporary table, so a plain write does neither.
+// runScript runs a script within a transaction. Its now() is the time of this call.
+func runScript(c *sqlite.Conn, script string, args driver.Args, each func(driver.Row) error) error {
+	named, err := bind(args)
+	if err != nil {
+		return err
+	}
+	for _, s := range statementsOf(script) {
+		if err := s.run(c, named, each); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A statement is one part of a script. RETURNING costs SQLite a temporary table, so a plain write does without.
 type statement struct {
-	*sql.Stmt
+	text        string
 	hasRows     bool
 	returnsTrue bool // it ended in "RETURNING true", which the count of changed rows now stands in for
 }
 
-var givesRows = regexp.MustCompile(`^\s*(SELECT|WITH)\b|\bRETURNING\b`)
+var (
+	givesRows  = regexp.MustCompile(`^\s*(SELECT|WITH)\b|\bRETURNING\b`)
+	translated sync.Map // of []statement, by script
+)
 
-func prepareStatement(ctx context.Context, db *sql.DB, text string) (statement, error) {
-	text, returnsTrue := strings.CutSuffix(strings.TrimSpace(text), "RETURNING true")
-	prepared, err := db.PrepareContext(ctx, text)
-	return statement{prepared, givesRows.MatchString(text), returnsTrue}, err
+func statementsOf(script string) (statements []statement) {
+	if known, ok := translated.Load(script); ok {
+		return known.([]statement)
+	}
+	for text := range strings.SplitSeq(translate(script), ";") {
+		text, returnsTrue := strings.CutSuffix(strings.TrimSpace(text), "RETURNING true")
+		statements = append(statements, statement{text, givesRows.MatchString(text), returnsTrue})
+	}
+	translated.Store(script, statements)
+	return statements
 }
 
-func (s statement) run(tx *sql.Tx, args []any, each func(driver.Row) error) error {
+func (s statement) run(c *sqlite.Conn, args []any, each func(driver.Row) error) error {
 	if s.hasRows {
-		return s.query(tx, args, each)
+		return s.query(c, args, each)
 	}
-	result, err := tx.Stmt(s.Stmt).Exec(args...)
+	result, err := c.Exec(context.Background(), s.text, args...)
 	if err != nil || !s.returnsTrue || each == nil {
 		return err
 	}
@@ -41,8 +64,8 @@ func (s statement) run(tx *sql.Tx, args []any, each func(driver.Row) error) erro
 	return err
 }
 
-func (s statement) query(tx *sql.Tx, args []any, each func(driver.Row) error) error {
-	rows, err := tx.Stmt(s.Stmt).Query(args...)
+func (s statement) query(c *sqlite.Conn, args []any, each func(driver.Row) error) error {
+	rows, err := c.Query(context.Background(), s.text, args...)
 	if err != nil {
 		return err
 	}

@@ -27,11 +27,6 @@ func TestAScriptThatFailsInASharedTransaction(t *testing.T) {
 				if err := d.Write(t.Context(), `CREATE TABLE n (n INTEGER PRIMARY KEY)`, nil, nil); err != nil {
 					t.Fatal(err)
 				}
-				for _, script := range scripts {
-					if _, err := d.writer.prepare(t.Context(), script); err != nil {
-						t.Fatal(err)
-					}
-				}
 				errs, allWait := make([]error, len(scripts)), make(chan struct{})
 				var writes sync.WaitGroup
 				for i, script := range scripts {
@@ -42,7 +37,7 @@ func TestAScriptThatFailsInASharedTransaction(t *testing.T) {
 				writes.Wait()
 
 				var left string
-				if err := d.readers.QueryRow(`SELECT group_concat(n) FROM n`).Scan(&left); err != nil || left != c.left {
+				if err := d.checkpointer.QueryRow(`SELECT group_concat(n) FROM n`).Scan(&left); err != nil || left != c.left {
 					t.Errorf("the rows are %q (%v), want %q", left, err, c.left)
 				}
 				for i, err := range errs {

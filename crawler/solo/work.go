@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lohisoft/lohibot/crawler/internal/driver"
+	"github.com/lohisoft/lohibot/crawler/internal/sqlite"
 	"github.com/lohisoft/lohibot/internal/pause"
 )
 
@@ -41,12 +42,12 @@ func lock(ctx context.Context, path string) (unlock func(), _ error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := connect(path+"-lock", 1, "_txlock=exclusive&_busy_timeout=0&_pragma=journal_mode(off)")
+	db, err := sqlite.Connect(path+"-lock", "_txlock=exclusive&_busy_timeout=0&_pragma=journal_mode(off)")
 	if err != nil {
 		return nil, err
 	}
 	tx, err := db.BeginTx(ctx, nil)
-	if isBusy(err) {
+	if sqlite.IsBusy(err) {
 		err = ErrBusy
 	}
 	if err != nil {

@@ -1,0 +1,51 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+)
+
+// A Conn is a connection of a [Pool].
+type Conn struct {
+	*sql.Conn
+	prepared map[string]*sql.Stmt
+}
+
+// Stmt prepares a query, unless it has done so before. Write "LIMIT ? + 0": with a
+// plain "LIMIT ?", SQLite prepares the statement again for each value.
+func (c *Conn) Stmt(ctx context.Context, query string) (*sql.Stmt, error) {
+	if c.prepared[query] == nil {
+		stmt, err := c.PrepareContext(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		c.prepared[query] = stmt
+	}
+	return c.prepared[query], nil
+}
+
+// Exec runs a prepared statement. Watching a ctx that can end costs a goroutine.
+func (c *Conn) Exec(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	stmt, err := c.Stmt(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return stmt.ExecContext(ctx, args...)
+}
+
+// Query is like [Conn.Exec] for a statement that gives rows.
+func (c *Conn) Query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	stmt, err := c.Stmt(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return stmt.QueryContext(ctx, args...)
+}
+
+func (c *Conn) close() (err error) {
+	for _, stmt := range c.prepared {
+		err = errors.Join(err, stmt.Close())
+	}
+	return errors.Join(err, c.Conn.Close())
+}
