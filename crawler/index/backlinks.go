@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
 )
 
@@ -78,32 +79,40 @@ func (t *txn) changeBacklinks(c backlinkChanges) {
 // mostLinkTexts is how many of the distinct texts that other sites link to a page with are used.
 const mostLinkTexts = 50
 
-// addLinkTexts fills in the linkTexts of pages. It hops from key to key, so a million links cost
-// no more than fifty, and the choice favours neither the alphabet nor the order of the crawl.
+// addLinkTexts fills in the linkTexts of pages.
 func (t *txn) addLinkTexts(pages []page) {
-	type target struct {
-		Host string
-		Last int64 // its highest possible key
+	byHost := map[string][]*page{}
+	for i, p := range pages {
+		host := hosts.Of(p.URL)
+		byHost[host] = append(byHost[host], &pages[i])
 	}
-	targets := each(pages, func(p page) target { return target{backlinkHost(hosts.Of(p.URL)), link{to: p.URL}.key() | textBits} })
-	for row := range t.rows(`
-		WITH RECURSIVE sample (target, host, last, key, n) AS (
-			SELECT key, value ->> 'Host', value ->> 'Last', (value ->> 'Last') - ?2 - 1, 0 FROM json_each(?1)
-			UNION ALL
-			SELECT target, host, last, (SELECT min(key) FROM backlinks WHERE host = sample.host AND key > sample.key AND key <= last), n + 1
-			FROM sample WHERE key NOT NULL AND n < ?3
-		)
-		SELECT target, key, (SELECT links FROM backlinks CROSS JOIN outlinks ON page = source WHERE host = sample.host AND key = sample.key)
-		FROM sample WHERE key NOT NULL AND n > 0`, array(t, targets), textBits, mostLinkTexts) {
-		var i int
-		var key int64
-		var list string
-		t.check(row.Scan(&i, &key, &list))
-		address := link{to: pages[i].URL}.address()
-		for l := range linkList(list).all() {
-			if l.address() == address && l.key() == key {
-				pages[i].linkTexts = append(pages[i].linkTexts, l.text)
+	for host, targets := range byHost {
+		lastKeys := each(targets, func(p *page) int64 { return link{to: p.URL}.key() | textBits })
+		for row := range t.rows(sampleOfBacklinks, backlinkHost(host), array(t, lastKeys), textBits, mostLinkTexts) {
+			var i int
+			var key int64
+			var list string
+			if !t.check(row.Scan(&i, &key, &list)) {
+				return
+			}
+			p := targets[i]
+			for l := range linkList(list).all() {
+				if l.address() == crawler.PageKey(p.URL) && l.key() == key {
+					p.linkTexts = append(p.linkTexts, l.text)
+				}
 			}
 		}
 	}
 }
+
+// sampleOfBacklinks gives the first keys of each range, and for each key the links of a page that has it. It hops from key
+// to key, so a million links cost no more than fifty, and the choice favours neither the alphabet nor the order of the crawl.
+const sampleOfBacklinks = `
+	WITH RECURSIVE sample (target, last, key, n) AS (
+		SELECT key, value, value - ?3 - 1, 0 FROM json_each(?2)
+		UNION ALL
+		SELECT target, last, (SELECT min(key) FROM backlinks WHERE host = ?1 AND key > sample.key AND key <= last), n + 1
+		FROM sample WHERE key NOT NULL AND n < ?4
+	)
+	SELECT target, key, (SELECT links FROM backlinks CROSS JOIN outlinks ON page = source WHERE host = ?1 AND key = sample.key)
+	FROM sample WHERE key NOT NULL AND n > 0`
