@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -67,51 +66,6 @@ func (x *Index) migrate(ctx context.Context) error {
 	return x.rebuild(ctx)
 }
 
-// moveOldLinks empties the table in which versions 1 and 2 had a row for each link.
-func (x *Index) moveOldLinks(ctx context.Context) error {
-	const pagesPerStep = 2000
-	var all int
-	if err := x.read(ctx, func(t *txn) { all = value[int](t, `SELECT count(DISTINCT source) FROM old_links`) }); err != nil {
-		return err
-	}
-	sometimes := rate.Sometimes{Interval: time.Second}
-	for done := 0; done < all; done += pagesPerStep {
-		sometimes.Do(func() { x.log.Info("upgrading the index's links", "pages_done", done, "of", all) })
-		err := x.write(ctx, func(t *txn) {
-			links := map[int64][]link{}
-			for row := range t.rows(`
-				DELETE FROM old_links WHERE source IN (SELECT DISTINCT source FROM old_links ORDER BY source LIMIT ? + 0)
-				RETURNING source, address, host, text`, pagesPerStep) {
-				var page int64
-				var address, host, text string
-				t.check(row.Scan(&page, &address, &host, &text))
-				links[page] = append(links[page], link{urlOf(address, host), text})
-			}
-			lists := map[int64]linkList{}
-			for page := range links {
-				lists[page] = listOf(links[page])
-			}
-			t.setLinks(lists)
-			t.exec(`DELETE FROM stale`) // every site is stale anyway
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// urlOf rebuilds an old link's URL from its [crawler.PageKey], and its host written backwards.
-func urlOf(address, host string) string {
-	if strings.HasSuffix(host, ".www.") {
-		address = "www." + address
-	}
-	if !strings.Contains(address, "/") || strings.HasSuffix(address, "/") {
-		address += "/"
-	}
-	return "https://" + address
-}
-
 // rebuildStep is how many sites one transaction of an upgrade takes.
 const rebuildStep = 200
 
@@ -122,7 +76,7 @@ func (x *Index) rebuild(ctx context.Context) error {
 	if err := x.read(ctx, func(t *txn) { all = value[int](t, `SELECT count(DISTINCT site) FROM stale_sites`) }); err != nil || all == 0 {
 		return err
 	}
-	progress := x.progress("upgrading the index", all)
+	progress := x.progress("upgrading the index", "sites_done", all)
 	for done := 0; done < all; done += rebuildStep {
 		progress(done)
 		err := x.write(ctx, func(t *txn) {
@@ -140,8 +94,8 @@ func (x *Index) rebuild(ctx context.Context) error {
 	return err
 }
 
-// progress returns a function that logs, once a second at most, how many of all the sites are done.
-func (x *Index) progress(doing string, all int) func(done int) {
+// progress returns a function that logs, once a second at most, how many of all are done.
+func (x *Index) progress(doing, counted string, all int) func(done int) {
 	sometimes := rate.Sometimes{Interval: time.Second}
-	return func(done int) { sometimes.Do(func() { x.log.Info(doing, "sites_done", done, "of", all) }) }
+	return func(done int) { sometimes.Do(func() { x.log.Info(doing, counted, done, "of", all) }) }
 }

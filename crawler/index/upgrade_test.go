@@ -1,6 +1,7 @@
 package index
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -67,5 +68,33 @@ func TestAKilledUpgradeLosesNothing(t *testing.T) {
 			t.Errorf("its %d rows differ from the %d of an upgrade that was not killed", len(got), len(want))
 		}
 		testOpensWhole(t, path)
+	})
+}
+
+func TestAnUpgradeMovesEveryLink(t *testing.T) {
+	slow(t)
+	eachRelease(t, func(t *testing.T, path string) {
+		const pages = oldLinksStep + 1
+		file, err := sqlite.Connect(path, "")
+		must(t, err)
+		_, err = file.Exec(fmt.Sprintf(`
+			WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+			INSERT INTO pages SELECT NULL, 'https://c.test/' || i, 'c.test', 'test.c.', 'c.test/' || i, '', '', '[]', '[]' FROM n;
+			INSERT INTO links SELECT id, 'b.test', 1, 'test.b.www.', 'rye' FROM pages WHERE site = 'c.test';
+			INSERT INTO links SELECT id, 'd.test:8080/' || id, 2, 'test.d.', '' FROM pages WHERE site = 'c.test';
+			DELETE FROM stale`, pages))
+		must(t, errors.Join(err, file.Close()))
+
+		x := openAt(t, path)
+		x.expect("rye", "https://www.b.test/")
+		for _, step := range []struct {
+			optOut string
+			links  int
+		}{{"e.test", 2 * pages}, {"d.test", pages}, {"b.test", 0}} {
+			x.store(optOut(step.optOut))
+			if links, err := x.Links(t.Context(), "c.test"); err != nil || len(links) != step.links {
+				t.Errorf("after the opt-out of %s there are %d links (%v), want %d", step.optOut, len(links), err, step.links)
+			}
+		}
 	})
 }

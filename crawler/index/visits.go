@@ -31,7 +31,7 @@ func (x *Index) handOverVisits(ctx context.Context) error {
 		return err
 	}
 	err = list.Import(ctx, interval, func(yield func(solo.Past, error) bool) {
-		progress := x.progress("handing the sites' budgets and waits to the crawl list", len(sites))
+		progress := x.progress("handing the sites' budgets and waits to the crawl list", "sites_done", len(sites))
 		for done, site := range sites {
 			progress(done)
 			if !yield(site, nil) {

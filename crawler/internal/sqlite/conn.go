@@ -43,9 +43,9 @@ func (c *Conn) Query(ctx context.Context, query string, args ...any) (*sql.Rows,
 	return stmt.QueryContext(ctx, args...)
 }
 
-func (c *Conn) close() (err error) {
+func (c *Conn) discard() (err error) {
 	for _, stmt := range c.prepared {
 		err = errors.Join(err, stmt.Close())
 	}
-	return errors.Join(err, c.Conn.Close())
+	return errors.Join(err, c.Close())
 }

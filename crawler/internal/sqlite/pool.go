@@ -110,7 +110,7 @@ func (p *Pool) giveBack(c *Conn, mayBeInterrupted bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.isClosed || mayBeInterrupted {
-		_ = c.close() // its work has ended, so nothing is lost
+		_ = c.discard() // its work has ended, so nothing is lost
 	} else {
 		p.idle = append(p.idle, c)
 	}
@@ -122,7 +122,7 @@ func (p *Pool) Close() error {
 	defer p.mu.Unlock()
 	err := p.db.Close()
 	for _, c := range p.idle {
-		err = errors.Join(err, c.close())
+		err = errors.Join(err, c.discard())
 	}
 	p.idle, p.isClosed = nil, true
 	return err
