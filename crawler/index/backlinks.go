@@ -19,9 +19,9 @@ type backlink struct {
 
 // A key's high half is a hash of the target's address, and its low half one of the text. So the
 // links to a page are one range of keys, and those with the same text are neighbours.
-const textBits = 1<<32 - 1
+const textMask = 1<<32 - 1
 
-func (l link) key() int64 { return int64(hash(l.address())&^textBits | hash(l.text)>>32) }
+func (l link) key() int64 { return int64(hash(l.address())&^textMask | hash(l.text)>>32) }
 
 // backlinkHost leaves out "www.", as an address does.
 func backlinkHost(host string) string { return backwards(strings.TrimPrefix(host, "www.")) }
@@ -87,8 +87,8 @@ func (t *txn) addLinkTexts(pages []page) {
 		byHost[host] = append(byHost[host], &pages[i])
 	}
 	for host, targets := range byHost {
-		lastKeys := each(targets, func(p *page) int64 { return link{to: p.URL}.key() | textBits })
-		for row := range t.rows(sampleOfBacklinks, backlinkHost(host), array(t, lastKeys), textBits, mostLinkTexts) {
+		lastKeys := each(targets, func(p *page) int64 { return link{to: p.URL}.key() | textMask })
+		for row := range t.rows(sampleOfBacklinks, backlinkHost(host), array(t, lastKeys), textMask, mostLinkTexts) {
 			var i int
 			var key int64
 			var list string
@@ -105,8 +105,9 @@ func (t *txn) addLinkTexts(pages []page) {
 	}
 }
 
-// sampleOfBacklinks gives the first keys of each range, and for each key the links of a page that has it. It hops from key
-// to key, so a million links cost no more than fifty, and the choice favours neither the alphabet nor the order of the crawl.
+// sampleOfBacklinks takes a host, the last key of each target's range, textMask and a number. It gives that many keys
+// of each range, each with the links of a page that has it. It hops from key to key, so a million
+// links cost no more than fifty, and the choice favours neither the alphabet nor the order of the crawl.
 const sampleOfBacklinks = `
 	WITH RECURSIVE sample (target, last, key, n) AS (
 		SELECT key, value, value - ?3 - 1, 0 FROM json_each(?2)

@@ -80,7 +80,7 @@ const (
 	scratchInMemory = `PRAGMA temp_store = memory;`
 )
 
-// Close closes the file.
+// Close waits for the reads and writes that are under way, and closes the file.
 func (x *Index) Close() error {
 	x.stop()
 	x.chores.Wait()

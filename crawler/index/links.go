@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/lohisoft/lohibot/crawler"
-	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
 )
 
 // A site has hundreds of links to other sites, and each row costs a write. So a page's
@@ -107,15 +106,13 @@ func (t *txn) linksFrom(condition string, args ...any) (links []crawler.Link) {
 	return links
 }
 
-// dropLinksTo drops the links to a domain and all under it.
-func (t *txn) dropLinksTo(domain string) {
-	const pagesAtOnce = 1000
-	purged := []string{domain}
-	sources := column[int64](t, `SELECT DISTINCT source FROM backlinks WHERE `+underPrefix+` OR host = ?2`, backwards(domain), backlinkHost(domain))
-	for some := range slices.Chunk(sources, pagesAtOnce) {
+// dropLinks drops those links of some pages that isDropped reports true for.
+func (t *txn) dropLinks(pages []int64, isDropped func(link) bool) {
+	const pagesAtOnce = 100 // a purge may have millions
+	for some := range slices.Chunk(pages, pagesAtOnce) {
 		lists := t.linksOf(some)
 		for page, list := range lists {
-			lists[page] = listOf(slices.DeleteFunc(slices.Collect(list.all()), func(l link) bool { return hosts.Covers(purged, hosts.Of(l.to)) }))
+			lists[page] = listOf(slices.DeleteFunc(slices.Collect(list.all()), isDropped))
 		}
 		t.setLinks(lists)
 	}

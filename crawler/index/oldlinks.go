@@ -5,22 +5,22 @@ import (
 	"strings"
 )
 
-// oldLinksStep is how many pages' links one transaction of an upgrade moves.
-const oldLinksStep = 2000
+// oldLinksStep is how many links one transaction of an upgrade moves, besides the rest of the last page's.
+const oldLinksStep = 20_000
 
 // moveOldLinks empties the table in which versions 1 and 2 had a row for each link.
 func (x *Index) moveOldLinks(ctx context.Context) error {
 	var all int
-	if err := x.read(ctx, func(t *txn) { all = value[int](t, `SELECT count(DISTINCT source) FROM old_links`) }); err != nil {
+	if err := x.read(ctx, func(t *txn) { all = value[int](t, `SELECT count(*) FROM old_links`) }); err != nil {
 		return err
 	}
-	progress := x.progress("upgrading the index's links", "pages_done", all)
+	progress := x.progress("upgrading the index's links", "links_done", all)
 	for done := 0; done < all; done += oldLinksStep {
 		progress(done)
 		err := x.write(ctx, func(t *txn) {
 			links := map[int64][]link{}
 			for row := range t.rows(`
-				DELETE FROM old_links WHERE source IN (SELECT DISTINCT source FROM old_links ORDER BY source LIMIT ? + 0)
+				DELETE FROM old_links WHERE source <= (SELECT max(source) FROM (SELECT source FROM old_links ORDER BY source LIMIT ? + 0))
 				RETURNING source, address, host, text`, oldLinksStep) {
 				var page int64
 				var address, host, text string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lohisoft/lohibot/crawler"
 	"github.com/lohisoft/lohibot/crawler/index/internal/hosts"
+	"github.com/lohisoft/lohibot/internal/weburl"
 )
 
 func (x *Index) logPurges(dropped map[string]int) {
@@ -18,6 +19,10 @@ func (x *Index) logPurges(dropped map[string]int) {
 
 // underPrefix is true of a host that begins with ?1. Hosts are ASCII, so DEL sorts after all that can follow.
 const underPrefix = `host BETWEEN ?1 AND ?1 || char(127)`
+
+// mayLeadUnder is true of the backlinks to the hosts that begin with value. They are stored without "www.",
+// so for a domain that has it, those to the bare host count too.
+const mayLeadUnder = `(host BETWEEN value AND value || char(127) OR host = iif(value GLOB '*.www.', substr(value, 1, length(value) - 4), NULL))`
 
 // backwards turns www.example.com into "com.example.www.".
 func backwards(host string) string {
@@ -35,8 +40,7 @@ func (t *txn) held(domains []string) []string {
 	return each(column[int](t, `
 		SELECT wanted.key FROM json_each(?) AS wanted
 		WHERE EXISTS (SELECT 1 FROM pages WHERE host BETWEEN value AND value || char(127))
-		   OR EXISTS (SELECT 1 FROM backlinks WHERE host BETWEEN value AND value || char(127))
-		   OR value GLOB '*.www.' AND EXISTS (SELECT 1 FROM backlinks WHERE host = substr(value, 1, length(value) - 4))`, array(t, each(domains, backwards))),
+		   OR EXISTS (SELECT 1 FROM backlinks WHERE `+mayLeadUnder+`)`, array(t, each(domains, backwards))),
 		func(i int) string { return domains[i] })
 }
 
@@ -48,7 +52,8 @@ func (t *txn) purge(domains []string) map[string]int {
 		// Only a site that loses pages may have link texts from them.
 		t.exec(`UPDATE pages SET anchors = '[]' WHERE site IN (SELECT site FROM pages WHERE `+underPrefix+`)`, prefix)
 		dropped[domain] += t.dropPages(underPrefix, prefix)
-		t.dropLinksTo(domain)
+		sources := column[int64](t, `SELECT DISTINCT source FROM (SELECT ? AS value) CROSS JOIN backlinks WHERE `+mayLeadUnder, prefix)
+		t.dropLinks(sources, func(l link) bool { return weburl.IsUnder(hosts.Of(l.to), domain) })
 	}
 	return dropped
 }

@@ -87,12 +87,7 @@ func (t *txn) store(r *crawler.Result, banned map[string]bool) {
 
 // dropPages drops the pages that meet an SQL condition, with the links from them, and returns how many they were.
 func (t *txn) dropPages(condition string, args ...any) int {
-	noLinks := map[int64]linkList{}
-	for _, page := range column[int64](t, `DELETE FROM pages WHERE `+condition+` RETURNING id`, args...) {
-		noLinks[page] = ""
-	}
-	if len(noLinks) > 0 {
-		t.setLinks(noLinks)
-	}
-	return len(noLinks)
+	pages := column[int64](t, `DELETE FROM pages WHERE `+condition+` RETURNING id`, args...)
+	t.dropLinks(pages, func(link) bool { return true })
+	return len(pages)
 }

@@ -90,7 +90,7 @@ func (x *Index) scrub(ctx context.Context) (took time.Duration, err error) {
 		err = x.mergeWords(ctx)
 	}
 	if err == nil {
-		err = x.writer.Exec(ctx, scratchOnDisk+`VACUUM;`+scratchInMemory)
+		err = errors.Join(x.writer.Exec(ctx, scratchOnDisk+`VACUUM`), x.writer.Exec(ctx, scratchInMemory))
 	}
 	took = time.Since(start)
 	if err == nil {

@@ -74,7 +74,7 @@ func TestAKilledUpgradeLosesNothing(t *testing.T) {
 func TestAnUpgradeMovesEveryLink(t *testing.T) {
 	slow(t)
 	eachRelease(t, func(t *testing.T, path string) {
-		const pages = oldLinksStep + 1
+		const pages = oldLinksStep/2 + 1 // with the link that is there, a step ends within a page
 		file, err := sqlite.Connect(path, "")
 		must(t, err)
 		_, err = file.Exec(fmt.Sprintf(`

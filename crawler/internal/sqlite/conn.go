@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 )
 
@@ -41,6 +42,15 @@ func (c *Conn) Query(ctx context.Context, query string, args ...any) (*sql.Rows,
 		return nil, err
 	}
 	return stmt.QueryContext(ctx, args...)
+}
+
+// isUsable asks the driver, which gives up on a connection that an interrupt may have left in the middle of a statement.
+func (c *Conn) isUsable() (isValid bool) {
+	err := c.Raw(func(conn any) error {
+		isValid = conn.(driver.Validator).IsValid()
+		return nil
+	})
+	return err == nil && isValid
 }
 
 func (c *Conn) discard() (err error) {

@@ -13,9 +13,10 @@ type Pool struct {
 	db    *sql.DB
 	turns chan struct{} // has a value for each connection in use
 
-	mu       sync.Mutex
-	idle     []*Conn // the last was used last, so its cache is the best
-	isClosed bool
+	mu   sync.Mutex
+	idle []*Conn // a stack, so that a connection with a warm cache is used first
+
+	closing sync.Once
 }
 
 // NewPool is like [Connect] for up to so many connections, which it opens when they are needed.
@@ -42,7 +43,7 @@ func (p *Pool) Use(ctx context.Context, work func(*Conn) error) error {
 	if err != nil {
 		return err
 	}
-	defer func() { p.giveBack(c, ctx.Err() != nil) }()
+	defer p.giveBack(c)
 	return work(c)
 }
 
@@ -105,25 +106,27 @@ func (p *Pool) lastUsed() (c *Conn) {
 	return c
 }
 
-// giveBack closes a connection that may have been interrupted, as the driver does not trust those.
-func (p *Pool) giveBack(c *Conn, mayBeInterrupted bool) {
+func (p *Pool) giveBack(c *Conn) {
+	if !c.isUsable() {
+		_ = c.discard() // its work has ended, so nothing is lost
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.isClosed || mayBeInterrupted {
-		_ = c.discard() // its work has ended, so nothing is lost
-	} else {
-		p.idle = append(p.idle, c)
-	}
+	p.idle = append(p.idle, c)
 }
 
-// Close closes the idle connections now, and the others when their work is done.
-func (p *Pool) Close() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	err := p.db.Close()
-	for _, c := range p.idle {
-		err = errors.Join(err, c.discard())
-	}
-	p.idle, p.isClosed = nil, true
+// Close waits for the work that is under way, and closes the connections. Later work fails.
+func (p *Pool) Close() (err error) {
+	p.closing.Do(func() {
+		for range cap(p.turns) {
+			p.turns <- struct{}{}
+			defer func() { <-p.turns }()
+		}
+		for c := p.lastUsed(); c != nil; c = p.lastUsed() {
+			err = errors.Join(err, c.discard())
+		}
+		err = errors.Join(err, p.db.Close())
+	})
 	return err
 }

@@ -3,7 +3,6 @@ package sqlite
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -52,13 +51,16 @@ func TestATransactionIsWholeOrNothing(t *testing.T) {
 		}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, _ := newPool(t)
+			p, file := newPool(t)
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			var err error
 			panicked := panics.Catch(func() {
 				err = p.Transact(ctx, Write, func(conn *Conn) error { return errors.Join(insert(conn), c.last(ctx, cancel, conn)) })
 			})
+			if !hasLog(file) {
+				t.Error("the connection was closed, so the file looks unused")
+			}
 			must(t, p.Transact(t.Context(), Write, insert))
 			var rows int
 			must(t, p.Use(t.Context(), func(c *Conn) error { return c.QueryRowContext(t.Context(), `SELECT count(*) FROM n`).Scan(&rows) }))
@@ -95,22 +97,27 @@ func TestTheWaitForTheLockHeedsItsContext(t *testing.T) {
 	must(t, p.Transact(t.Context(), Write, insert))
 }
 
-// SQLite removes the log when the last connection closes, which a statement that is left open prevents.
-func TestCloseLeavesNoConnection(t *testing.T) {
-	for _, isInUse := range []bool{false, true} {
+// hasLog is true while a connection is open, or a statement of one.
+func hasLog(file string) bool {
+	_, err := os.Stat(file + "-wal")
+	return err == nil
+}
+
+func TestCloseWaitsAndLeavesNoConnection(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
 		p, file := newPool(t)
-		must(t, p.Transact(t.Context(), Write, func(c *Conn) error {
-			if isInUse {
-				must(t, p.Close())
-			}
-			return insert(c)
-		}))
+		written := make(chan error, 1)
+		go func() {
+			written <- p.Transact(t.Context(), Write, func(c *Conn) error {
+				time.Sleep(time.Second)
+				return insert(c)
+			})
+		}()
+		synctest.Wait()
 		must(t, p.Close())
-		if _, err := os.Stat(file + "-wal"); !errors.Is(err, fs.ErrNotExist) {
-			t.Errorf("in use %v: looking for the log gave %v", isInUse, err)
+		if hasLog(file) || p.Use(t.Context(), insert) == nil {
+			t.Error("the pool is still open")
 		}
-		if p.Use(t.Context(), insert) == nil {
-			t.Errorf("in use %v: the closed pool can be used", isInUse)
-		}
-	}
+		must(t, <-written)
+	})
 }
