@@ -119,6 +119,7 @@ type archive struct {
 func (a *archive) Site(ctx context.Context, site string) (*crawler.Result, error) {
 	r := &crawler.Result{Originals: map[string]string{}}
 	err := a.read(ctx, func(t *txn) {
+		r.Started = storedTime(value[int64](t, `SELECT started FROM results WHERE site = ?`, site))
 		start := value[string](t, `SELECT start FROM sites WHERE site = ?`, site)
 		for _, p := range t.pages(`site = ?`, site) {
 			if p.URL == start {

@@ -99,7 +99,7 @@ func (x *Index) scrub(ctx context.Context) (took time.Duration, err error) {
 	if err != nil {
 		return took, err
 	}
-	x.log.Info("purged text has left the file", "took", took.Round(time.Millisecond))
+	x.log.Info("purged text has left the file", "file", x.file, "took", took.Round(time.Millisecond))
 	return took, x.write(ctx, func(t *txn) { t.exec(`UPDATE upkeep SET scrubs_due = scrubs_due - ?`, due) })
 }
 

@@ -236,22 +236,31 @@ type oldPages struct {
 }
 
 // readPages returns nil if there is nothing to take.
-func (m *takeover) readPages(ctx context.Context, site string) (p *oldPages, err error) {
-	r := &crawler.Result{}
-	if m.pages != nil {
-		if r, err = m.pages.Site(ctx, site); err != nil || len(r.Records) == 0 {
-			return nil, err
-		}
-	}
-	r.Site, r.Seed.URL, r.Outcome, r.Replace = site, site, crawler.Completed, true
-	p = &oldPages{Name: site, result: r}
-	err = m.old.db.Read(ctx, `
+func (m *takeover) readPages(ctx context.Context, site string) (*oldPages, error) {
+	p := &oldPages{Name: site}
+	var memory crawler.Memory
+	err := m.old.db.Read(ctx, `
 		SELECT coalesce((SELECT memory FROM lohibot.memories WHERE site = @site), ''),
 			coalesce((SELECT max(started_at) FROM lohibot.visits WHERE site = @site AND `+hasRead+`), 'epoch')`,
-		args{"site": site}, into(&r.Memory, &p.ReadAt))
-	if err != nil || m.pages == nil && r.Memory == "" {
+		args{"site": site}, into(&memory, &p.ReadAt))
+	if err != nil || m.pages == nil && memory == "" {
 		return nil, err
 	}
+	r := &crawler.Result{}
+	if m.pages != nil {
+		if r, err = m.pages.Site(ctx, site); err != nil {
+			return nil, err
+		}
+		if memory != "" && r.Started.Before(fromStored(p.ReadAt)) { // the last visit went to another sink, such as OpenSearch
+			r = &crawler.Result{Site: site, Memory: memory}
+			addRemembered(r)
+		}
+		if len(r.Records) == 0 {
+			return nil, nil
+		}
+	}
+	r.Site, r.Seed.URL, r.Outcome, r.Replace, r.Memory = site, site, crawler.Completed, true, memory
+	p.result = r
 	if p.dropped, err = m.dropOptedOut(ctx, r); err != nil {
 		return nil, err
 	}

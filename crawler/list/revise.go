@@ -19,8 +19,17 @@ const queueRevision = `
 
 // revision returns the parameters of queueRevision: r, with its Memory turned into Records and Links.
 func revision(l *lease, r crawler.Result, hasNews bool) (args, error) {
+	r.Site = l.site
+	addRemembered(&r)
+	r.Seed, r.Outcome, r.Err, r.Memory = crawler.Seed{URL: l.seed.URL, Moves: l.seed.Moves}, Revised, nil, ""
+	packed, err := r.Pack()
+	return args{"site": l.site, "epoch": l.epoch, "started": l.stamp, "priority": revisionPriority, "result": packed, "has_news": hasNews}, err
+}
+
+// addRemembered gives r the Records, Links and Originals that its Memory holds.
+func addRemembered(r *crawler.Result) {
 	r.Originals = map[string]string{}
-	for _, p := range revisit.Records(string(r.Memory), l.site) {
+	for _, p := range revisit.Records(string(r.Memory), r.Site) {
 		url := string(p.URL)
 		r.Records = append(r.Records, crawler.Record{ // empty lists are [] in JSON, not null
 			URL: url, Title: p.Title, Description: p.Description,
@@ -33,9 +42,6 @@ func revision(l *lease, r crawler.Result, hasNews bool) (args, error) {
 			r.Originals[url] = string(p.Original)
 		}
 	}
-	r.Site, r.Seed, r.Outcome, r.Err, r.Memory = l.site, crawler.Seed{URL: l.seed.URL, Moves: l.seed.Moves}, Revised, nil, ""
-	packed, err := r.Pack()
-	return args{"site": l.site, "epoch": l.epoch, "started": l.stamp, "priority": revisionPriority, "result": packed, "has_news": hasNews}, err
 }
 
 // resendAfterPurges restores the link texts of sites of which a subdomain has opted

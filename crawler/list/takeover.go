@@ -24,6 +24,7 @@ type Archive interface {
 	Sites(ctx context.Context, after string, limit int) ([]string, error)
 
 	// Site returns a result with all the Records, Links and Originals of a site, and the home page first.
+	// Its Started is that of the site's newest result, or zero if there was none.
 	Site(ctx context.Context, site string) (*crawler.Result, error)
 }
 
@@ -38,8 +39,9 @@ type Taken struct {
 }
 
 // TakeOver moves old, a list of package solo, into l, the list of a fleet. It copies
-// all that old knows of its sites, and copies the stored pages from pages to sink. Pass
-// nil for pages if the fleet goes on with the same store.
+// all that old knows of its sites, and copies the stored pages from pages to sink. Where
+// pages has missed a site's last visit, it copies those that the site's Memory holds.
+// Pass nil for pages if the fleet goes on with the same store.
 // Progress goes to log; nil means [slog.Default].
 //
 // It refuses a list that is being crawled, and old is never crawled again. Where both

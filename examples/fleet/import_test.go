@@ -71,6 +71,26 @@ func TestImportMovesAllThatTheFileKnows(t *testing.T) {
 	d.want(`SELECT unchanged FROM lohibot.sites WHERE site = 'a.test'`, "1") // so the memory was used
 }
 
+// With -opensearch, search keeps only its list in the file, and perhaps pages from before.
+func TestImportOfAFileWhosePagesWentElsewhere(t *testing.T) {
+	d := migrated(t)
+	d.web.Handle("*/*", titled("Old", "/more"))
+	file := d.newFile()
+	d.alone(file, func(m *machine) {
+		m.crawl("stale.test", "shut.test", "here.test", "purged.test")
+		m.must(m.sink.Put(t.Context(), &crawler.Result{Site: "purged.test", Started: time.Now(), Outcome: crawler.OptedOut, Purge: []string{"purged.test"}}))
+		d.web.Handle("*/*", titled("New", "/more", "https://www.here.test/"))
+		d.web.Handle("shut.test/robots.txt", crawlertest.Reply(http.StatusOK, "User-agent: *\nDisallow: /", "Content-Type", "text/plain"))
+		m.sink = crawler.SinkFunc(func(context.Context, *crawler.Result) error { return nil })
+		m.must(errors.Join(m.MakeDue(t.Context(), "stale.test"), m.MakeDue(t.Context(), "shut.test")))
+		m.crawl("new.test")
+	})
+	d.do(0, "import "+file, "5 sites, 6 pages")
+	d.want(`SELECT DISTINCT site || '=' || title FROM pages.records`, "here.test=Old new.test=New stale.test=New")
+	d.want(`SELECT DISTINCT target FROM pages.links`, "https://www.here.test/")
+	d.want(`SELECT home FROM pages.latest WHERE site = 'new.test'`, "https://new.test/")
+}
+
 func TestImportIntoAFleetThatKnowsTheSites(t *testing.T) {
 	d := migrated(t)
 	d.web.Handle("*/*", titled("First", "/more"))

@@ -25,6 +25,7 @@ var (
 	errMissing   = &problem{http.StatusNotFound, "error_missing", "the API has /api/search, /api/site and /api/look-again"}
 	errMethod    = &problem{http.StatusMethodNotAllowed, "error_method", "this part of the API answers only GET and HEAD"}
 	errFailed    = &problem{http.StatusInternalServerError, "error_failed", "the index could not be searched"}
+	errDown      = &problem{http.StatusServiceUnavailable, errFailed.TextID, errFailed.api}
 	errTooSlow   = &problem{http.StatusServiceUnavailable, "error_slow", "that search takes too long; try fewer or rarer words"}
 	errBusy      = &problem{http.StatusServiceUnavailable, "error_busy", "the server is busy; try again in a moment"}
 )
@@ -32,9 +33,15 @@ var (
 // consult runs job through the gate. An error that is not for a visitor's eyes goes to the log.
 func (h *handler) consult(r *http.Request, looksSlow bool, job func(context.Context) error) *problem {
 	err := h.gate.run(r, looksSlow, job)
+	if h.Remote && errors.Is(err, errTooSlow) { // a cluster that hangs is likelier than a query that needs seconds
+		return errBusy
+	}
 	if p, isProblem := errors.AsType[*problem](err); isProblem || err == nil {
 		return p
 	}
 	h.Logger.Error("search failed", "err", err)
+	if h.Remote {
+		return errDown
+	}
 	return errFailed
 }

@@ -44,7 +44,7 @@ type Config struct {
 	Index Index
 
 	// Remote says that Index runs its searches on other machines, as package opensearch does. Up to 16
-	// then run at once, and a search counts as slow only after 2 seconds.
+	// then run at once, a search counts as slow only after 2 seconds, and one that fails gets 503, not 500.
 	Remote bool
 
 	// UserAgent is that of the crawler that fills the index, such as "MyBot/1.0

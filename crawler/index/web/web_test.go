@@ -100,6 +100,7 @@ func TestEachProblemHasItsStatusAndItsTextInEachLanguage(t *testing.T) {
 	var log bytes.Buffer
 	broken := serve(t, Config{Index: canned{err: errors.New("secret cause")}, Logger: slog.New(slog.NewTextHandler(&log, nil))})
 	busy, slow := serve(t, Config{Index: canned{err: errBusy}}), serve(t, Config{Index: canned{err: errTooSlow}})
+	down, hung := serve(t, Config{Index: canned{err: errors.New("secret cause")}, Remote: true}), serve(t, Config{Index: canned{err: errTooSlow}, Remote: true})
 	for _, c := range []struct {
 		server  visitor
 		request string
@@ -123,6 +124,8 @@ func TestEachProblemHasItsStatusAndItsTextInEachLanguage(t *testing.T) {
 		{broken, "GET /site?domain=a.test", 500, errFailed},
 		{busy, "GET /search?q=tea", 503, errBusy},
 		{slow, "GET /search?q=tea", 503, errTooSlow},
+		{down, "GET /search?q=tea", 503, errFailed},
+		{hung, "GET /search?q=tea", 503, errBusy},
 	} {
 		method, path, _ := strings.Cut(c.request, " ")
 		replies := []reply{c.server.ask(method, c.server.origin+prefix+"/api"+path).shows(`{"error":"` + c.want.api + `"}`)}
