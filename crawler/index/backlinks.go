@@ -76,7 +76,7 @@ func (t *txn) changeBacklinks(c backlinkChanges) {
 	}
 }
 
-// mostLinkTexts is how many of the distinct texts that other sites link to a page with are used.
+// mostLinkTexts is how many distinct texts of other sites' links count for a page.
 const mostLinkTexts = 50
 
 // addLinkTexts fills in the linkTexts of pages.

@@ -17,7 +17,7 @@ type link struct{ to, text string }
 
 func (l link) address() string { return crawler.PageKey(l.to) }
 
-// A linkList is a page's links as they are stored: a line for the URL, and one for the text.
+// A linkList is a page's links as they are stored. Each has a line for its URL, and one for its text.
 type linkList string
 
 // listOf gives the same list for the same links, in whatever order they come.

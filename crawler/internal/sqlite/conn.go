@@ -13,9 +13,9 @@ type Conn struct {
 	prepared map[string]*sql.Stmt
 }
 
-// Stmt prepares a query, unless it has done so before. Write "LIMIT ? + 0": with a
+// prepare prepares each query once. Write "LIMIT ? + 0": with a
 // plain "LIMIT ?", SQLite prepares the statement again for each value.
-func (c *Conn) Stmt(ctx context.Context, query string) (*sql.Stmt, error) {
+func (c *Conn) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	if c.prepared[query] == nil {
 		stmt, err := c.PrepareContext(ctx, query)
 		if err != nil {
@@ -28,7 +28,7 @@ func (c *Conn) Stmt(ctx context.Context, query string) (*sql.Stmt, error) {
 
 // Exec runs a prepared statement. Watching a ctx that can end costs a goroutine.
 func (c *Conn) Exec(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	stmt, err := c.Stmt(ctx, query)
+	stmt, err := c.prepare(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (c *Conn) Exec(ctx context.Context, query string, args ...any) (sql.Result,
 
 // Query is like [Conn.Exec] for a statement that gives rows.
 func (c *Conn) Query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	stmt, err := c.Stmt(ctx, query)
+	stmt, err := c.prepare(ctx, query)
 	if err != nil {
 		return nil, err
 	}

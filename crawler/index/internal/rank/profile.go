@@ -102,8 +102,10 @@ func sharedWords(pages []Page) (shared [fieldCount][]string) {
 	return shared
 }
 
-// A pageCount is on how many pages a word stands, and the last of them, from 1.
-type pageCount struct{ pages, last int }
+type pageCount struct {
+	pages int // that have the word
+	last  int // the number of the last of them, from 1, so that none counts twice
+}
 
 func countPages(pages []Page, f field) map[string]pageCount {
 	counts := map[string]pageCount{}
