@@ -54,33 +54,48 @@ func (t *txn) storeLinks(from []string, links []crawler.Link) {
 	for _, l := range links {
 		byURL[l.From] = append(byURL[l.From], link{l.To, l.Text})
 	}
-	lists := map[int64]linkList{}
+	byPage := map[int64][]link{}
 	for row := range t.rows(`SELECT url, pages.id FROM json_each(?) CROSS JOIN pages ON url = value`, array(t, from)) {
 		var url string
 		var page int64
 		t.check(row.Scan(&url, &page))
-		lists[page] = listOf(byURL[url])
+		byPage[page] = byURL[url]
 	}
-	t.setLinks(lists)
+	t.setLinks(byPage)
 }
 
-// setLinks replaces the links of some pages. It is the only writer of outlinks and backlinks.
-func (t *txn) setLinks(lists map[int64]linkList) {
-	pages := slices.Sorted(maps.Keys(lists))
-	stored := t.linksOf(pages)
-	var changes backlinkChanges
-	for _, page := range pages {
-		switch list := lists[page]; list {
-		case stored[page]:
-			continue
-		case "":
-			t.exec(`DELETE FROM outlinks WHERE page = ?`, page)
-		default:
-			t.exec(`REPLACE INTO outlinks VALUES (?, ?)`, page, list)
+// setLinks replaces the links of some pages.
+func (t *txn) setLinks(byPage map[int64][]link) {
+	t.changeLinks(slices.Sorted(maps.Keys(byPage)), func(page int64, _ linkList) linkList { return listOf(byPage[page]) })
+}
+
+// dropLinks drops those links of some pages that isDropped reports true for.
+func (t *txn) dropLinks(pages []int64, isDropped func(link) bool) {
+	t.changeLinks(pages, func(_ int64, stored linkList) linkList {
+		return listOf(slices.DeleteFunc(slices.Collect(stored.all()), isDropped))
+	})
+}
+
+// changeLinks gives each page the list that change returns. It is the only writer of outlinks and backlinks.
+func (t *txn) changeLinks(pages []int64, change func(page int64, stored linkList) linkList) {
+	const pagesAtOnce = 100 // a purge may have millions
+	for some := range slices.Chunk(pages, pagesAtOnce) {
+		stored := t.linksOf(some)
+		var changes backlinkChanges
+		for _, page := range some {
+			list := change(page, stored[page])
+			switch list {
+			case stored[page]:
+				continue
+			case "":
+				t.exec(`DELETE FROM outlinks WHERE page = ?`, page)
+			default:
+				t.exec(`REPLACE INTO outlinks VALUES (?, ?)`, page, list)
+			}
+			changes.add(page, stored[page], list)
 		}
-		changes.add(page, stored[page], lists[page])
+		t.changeBacklinks(changes)
 	}
-	t.changeBacklinks(changes)
 }
 
 func (t *txn) linksOf(pages []int64) map[int64]linkList {
@@ -104,16 +119,4 @@ func (t *txn) linksFrom(condition string, args ...any) (links []crawler.Link) {
 		}
 	}
 	return links
-}
-
-// dropLinks drops those links of some pages that isDropped reports true for.
-func (t *txn) dropLinks(pages []int64, isDropped func(link) bool) {
-	const pagesAtOnce = 100 // a purge may have millions
-	for some := range slices.Chunk(pages, pagesAtOnce) {
-		lists := t.linksOf(some)
-		for page, list := range lists {
-			lists[page] = listOf(slices.DeleteFunc(slices.Collect(list.all()), isDropped))
-		}
-		t.setLinks(lists)
-	}
 }

@@ -27,11 +27,7 @@ func (x *Index) moveOldLinks(ctx context.Context) error {
 				t.check(row.Scan(&page, &address, &host, &text))
 				links[page] = append(links[page], link{urlOf(address, host), text})
 			}
-			lists := map[int64]linkList{}
-			for page := range links {
-				lists[page] = listOf(links[page])
-			}
-			t.setLinks(lists)
+			t.setLinks(links)
 			t.exec(`DELETE FROM stale`) // every site is stale anyway
 		})
 		if err != nil {

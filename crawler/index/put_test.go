@@ -36,12 +36,13 @@ func (x testIndex) expectInStep() {
 	x.t.Helper()
 	kept := x.derived()
 	must(x.t, x.write(x.t.Context(), func(t *txn) {
-		links := t.linksOf(column[int64](t, `SELECT id FROM pages`))
+		pages := column[int64](t, `SELECT id FROM pages`)
+		links := t.linksOf(pages)
 		t.exec(`
 			INSERT INTO terms (terms) VALUES ('delete-all');
 			DELETE FROM entries; DELETE FROM vocabulary; DELETE FROM stems; DELETE FROM outlinks; DELETE FROM backlinks;
 			INSERT INTO stale_sites SELECT site FROM pages UNION SELECT site FROM sites`)
-		t.setLinks(links)
+		t.changeLinks(pages, func(page int64, _ linkList) linkList { return links[page] })
 		t.reindex()
 		t.applyCounts()
 	}))

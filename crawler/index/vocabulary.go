@@ -30,9 +30,10 @@ func (c wordCounts) add(e entry, pages int) {
 	}
 }
 
-func (c wordCounts) sorted(test func(change int) bool) (some []string) {
+// notRising returns, sorted, the words whose counts may have fallen to zero.
+func (c wordCounts) notRising() (some []string) {
 	for word, change := range c {
-		if test(change) {
+		if change <= 0 {
 			some = append(some, word)
 		}
 	}
@@ -80,7 +81,7 @@ func (t *txn) applyCountsWith(sum wordCounts) {
 		ON CONFLICT DO UPDATE SET pages = pages + excluded.pages`, t.json(sum))
 	t.stemNewWords()
 	gone := column[string](t, `DELETE FROM vocabulary WHERE word IN (SELECT value FROM json_each(?)) AND pages = 0 RETURNING word`,
-		array(t, sum.sorted(func(change int) bool { return change <= 0 })))
+		array(t, sum.notRising()))
 	t.exec(`DELETE FROM stems WHERE (stem, word) IN (`+stemPairs+`)`, array(t, stemsOf(gone)))
 }
 

@@ -7,14 +7,13 @@ import (
 	"errors"
 )
 
-// A Conn is a connection of a [Pool].
+// A Conn is a connection of a [Pool]. Its Exec and Query prepare each statement once. Write
+// "LIMIT ? + 0": with a plain "LIMIT ?", SQLite prepares the statement again for each value.
 type Conn struct {
 	*sql.Conn
 	prepared map[string]*sql.Stmt
 }
 
-// prepare prepares each query once. Write "LIMIT ? + 0": with a
-// plain "LIMIT ?", SQLite prepares the statement again for each value.
 func (c *Conn) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	if c.prepared[query] == nil {
 		stmt, err := c.PrepareContext(ctx, query)
